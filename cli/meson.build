@@ -1,0 +1,2 @@
+subdir('perfq')
+subdir('wrap')

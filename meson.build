@@ -1,0 +1,73 @@
+project(
+  'perfd',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.63',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'libdir=lib'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+
+if cc.sizeof('void *') != 8 or host_machine.system() != 'linux'
+  error('perfd needs 64-bit Linux')
+endif
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments(
+    '-fvisibility=hidden',
+    '-ffunction-sections',
+    '-fdata-sections',
+    '-Wshadow',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wstrict-prototypes',
+    '-Wvla',
+  ),
+  language: 'c',
+)
+add_project_link_arguments('-Wl,--gc-sections', language: 'c')
+
+sqlite_dep = dependency('sqlite3', version: '>= 3.36')
+libuv_dep = dependency('libuv')
+libdw_dep = dependency('libdw')
+libelf_dep = dependency('libelf')
+jansson_dep = dependency('jansson')
+inih_dep = dependency('inih')
+threads_dep = dependency('threads')
+dl_dep = dependency('dl')
+math_dep = cc.find_library('m')
+
+# Installed parts find each other by relative paths, so an installation can be moved.
+bindir = get_option('prefix') / get_option('bindir')
+libdir = get_option('prefix') / get_option('libdir')
+relative = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
+build_config = configuration_data()
+build_config.set_quoted('PERFD_VERSION', meson.project_version())
+build_config.set_quoted(
+  'PERFD_DEFAULT_CONFIG',
+  get_option('prefix') / get_option('sysconfdir') / 'perfd/perfd.conf',
+)
+build_config.set_quoted(
+  'PERFD_AGENT_FROM_BINDIR',
+  run_command(relative, libdir / 'libperfd.so.0', bindir, check: true).stdout(),
+)
+build_config.set_quoted(
+  'PERFD_DAEMON_FROM_LIBDIR',
+  run_command(relative, bindir / 'perfd', libdir, check: true).stdout(),
+)
+configure_file(output: 'build_config.h', configuration: build_config)
+
+top = include_directories('.')
+
+subdir('support')
+subdir('proto')
+subdir('client-lib')
+subdir('sql')
+subdir('agent')
+subdir('collectd')
+subdir('cli')
+subdir('docs/man')
+subdir('tests/unit')

@@ -1,0 +1,75 @@
+#include "sql/db.h"
+
+#include <string.h>
+
+#include "sql/layout.h"
+#include "sql/schema.h"
+#include "support/alloc.h"
+
+int db_error(sqlite3 *db, struct error *error)
+{
+    int code = sqlite3_errcode(db);
+    errno = sqlite3_system_errno(db);
+    if (errno && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR))
+        return error_errno(error, "%s", sqlite3_errmsg(db));
+    return error_set(error, "%s", sqlite3_errmsg(db));
+}
+
+sqlite3 *db_open(const char *path, int flags, struct error *error)
+{
+    AUTO_DB sqlite3 *db = NULL;
+    if (sqlite3_open_v2(path, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+        db_error(db, error);
+        return NULL;
+    }
+    return TAKE(db);
+}
+
+char *db_published_uri(const char *path)
+{
+    AUTO_FREE char *escaped = layout_escape(path);
+    return must_format("file:%s?immutable=1&mode=ro", escaped);
+}
+
+sqlite3 *db_open_published(const char *path, struct error *error)
+{
+    AUTO_FREE char *uri = db_published_uri(path);
+    AUTO_DB sqlite3 *db = db_open(uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+    if (!db || schema_check(db, error) < 0)
+        return NULL;
+    return TAKE(db);
+}
+
+int db_run(sqlite3 *db, const char *sql, struct error *error)
+{
+    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : db_error(db, error);
+}
+
+sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *error)
+{
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
+        db_error(db, error);
+    return statement;
+}
+
+int db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *error)
+{
+    AUTO_STATEMENT sqlite3_stmt *statement = db_prepare(db, sql, error);
+    if (!statement)
+        return -1;
+    if (sqlite3_step(statement) != SQLITE_ROW)
+        return db_error(db, error);
+    *value = sqlite3_column_int64(statement, 0);
+    return 0;
+}
+
+int db_copy(sqlite3 *to, sqlite3 *from, struct error *error)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+    if (!backup)
+        return db_error(to, error);
+    int result = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return result == SQLITE_DONE ? 0 : error_set(error, "%s", sqlite3_errstr(result));
+}

@@ -1,0 +1,46 @@
+/* The few things that every user of SQLite here needs. */
+#pragma once
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "support/cleanup.h"
+#include "support/error.h"
+
+#define AUTO_DB CLEANUP(cleanup_db)
+#define AUTO_STATEMENT CLEANUP(cleanup_statement)
+
+static inline void cleanup_db(sqlite3 **db)
+{
+    sqlite3_close_v2(*db);
+}
+
+static inline void cleanup_statement(sqlite3_stmt **statement)
+{
+    sqlite3_finalize(*statement);
+}
+
+/* Sets the error from the connection's last failure, and returns -1. */
+int db_error(sqlite3 *db, struct error *error);
+
+/* `flags` are SQLITE_OPEN_ flags. NULL on failure. */
+sqlite3 *db_open(const char *path, int flags, struct error *error);
+
+/* Opens a published file read-only and immutable: no lock, no journal, no WAL.
+ * Refuses what is not a store file of a format that this release reads. */
+sqlite3 *db_open_published(const char *path, struct error *error);
+
+/* The URI that db_open_published uses, for ATTACH. The caller frees it. */
+char *db_published_uri(const char *path);
+
+/* Runs any number of statements. */
+int db_run(sqlite3 *db, const char *sql, struct error *error);
+
+/* NULL on failure. */
+sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *error);
+
+/* Runs a query that yields one integer. */
+int db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *error);
+
+/* Replaces all of `to` with all of `from`. */
+int db_copy(sqlite3 *to, sqlite3 *from, struct error *error);

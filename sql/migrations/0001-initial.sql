@@ -1,0 +1,169 @@
+-- One file holds one run's ranks on one node. Tables are private; the views are the interface.
+-- Times are seconds, sizes are bytes, moments are seconds since 1970, and NULL is "not measured".
+
+-- A single row.
+CREATE TABLE node (
+    job TEXT NOT NULL,
+    run_key TEXT NOT NULL,      -- also the name of the run's directory
+    name TEXT NOT NULL,
+    user TEXT NOT NULL,
+    mpi_library TEXT,           -- NULL in a run without MPI
+    world_size INTEGER NOT NULL,
+    destination TEXT NOT NULL,  -- where this file is published
+    updated REAL NOT NULL,
+    due REAL                    -- when the next state will be published; NULL if this is the last
+);
+
+CREATE TABLE process (
+    id INTEGER PRIMARY KEY,
+    token INTEGER NOT NULL UNIQUE,  -- tells processes apart where pids would not
+    rank INTEGER NOT NULL,
+    pid INTEGER NOT NULL,
+    program TEXT NOT NULL,
+    command TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('running', 'exited', 'killed', 'ended', 'lost')),
+    start REAL NOT NULL,
+    elapsed_s REAL,
+    mpi_s REAL,
+    max_rss_bytes INTEGER,
+    -- The call that the process was last seen inside, if any.
+    in_call TEXT,
+    peer INTEGER,
+    tag INTEGER,
+    site TEXT,
+    waiting_s REAL
+);
+
+-- Keys of wrapped shells and launchers that started this run, and so are not runs themselves.
+CREATE TABLE launcher (run_key TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE region (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    "group" TEXT NOT NULL,
+    UNIQUE (name, "group")
+);
+
+CREATE TABLE site (
+    id INTEGER PRIMARY KEY,
+    object TEXT NOT NULL,
+    build_id TEXT NOT NULL,
+    address INTEGER NOT NULL,  -- the return address, as the object's own symbols number it
+    function TEXT,
+    file TEXT,
+    line INTEGER,
+    label TEXT NOT NULL,
+    UNIQUE (object, build_id, address)
+);
+
+CREATE TABLE path (
+    process INTEGER NOT NULL REFERENCES process,
+    id INTEGER NOT NULL,
+    parent INTEGER,              -- NULL for a thread's own row
+    thread INTEGER NOT NULL,
+    region INTEGER NOT NULL REFERENCES region,
+    site INTEGER REFERENCES site,
+    outermost INTEGER NOT NULL,  -- 0 beneath a path of the same region
+    calls INTEGER NOT NULL,
+    subrs INTEGER NOT NULL,
+    incl_s REAL NOT NULL,
+    excl_s REAL NOT NULL,
+    min_s REAL,
+    max_s REAL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (process, id)
+) WITHOUT ROWID;
+
+-- Bucket 0 holds empty messages, and bucket b those from 2^(b-1) to 2^b - 1 bytes.
+CREATE TABLE size (
+    process INTEGER NOT NULL REFERENCES process,
+    path INTEGER NOT NULL,
+    bucket INTEGER NOT NULL,
+    messages INTEGER NOT NULL,
+    PRIMARY KEY (process, path, bucket)
+) WITHOUT ROWID;
+
+CREATE TABLE peer (
+    process INTEGER NOT NULL REFERENCES process,
+    received INTEGER NOT NULL,
+    peer INTEGER NOT NULL,
+    messages INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    min_bytes INTEGER NOT NULL,
+    max_bytes INTEGER NOT NULL,
+    PRIMARY KEY (process, received, peer)
+) WITHOUT ROWID;
+
+CREATE TABLE loss (
+    process INTEGER NOT NULL REFERENCES process,
+    kind TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    description TEXT NOT NULL,
+    PRIMARY KEY (process, kind)
+) WITHOUT ROWID;
+
+-- Each region over this node's ranks, so that whole-job reports need not read `path`.
+CREATE TABLE total (
+    region INTEGER PRIMARY KEY REFERENCES region,
+    ranks INTEGER NOT NULL,
+    calls INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    excl_sum_s REAL NOT NULL,
+    excl_min_s REAL NOT NULL,
+    excl_min_rank INTEGER NOT NULL,
+    excl_max_s REAL NOT NULL,
+    excl_max_rank INTEGER NOT NULL,
+    incl_sum_s REAL NOT NULL,
+    incl_min_s REAL NOT NULL,
+    incl_max_s REAL NOT NULL
+);
+
+-- A digest has rows in these five views only.
+
+CREATE VIEW nodes AS
+SELECT job, run_key, name AS node, user, mpi_library, world_size, updated, due FROM node;
+
+CREATE VIEW launchers AS SELECT run_key FROM launcher;
+
+CREATE VIEW ranks AS
+SELECT rank, node.name AS node, pid, program, command, state, start, elapsed_s, mpi_s,
+       max_rss_bytes, in_call, peer, tag, site, waiting_s
+FROM process, node;
+
+CREATE VIEW losses AS
+SELECT rank, kind, count, description FROM loss JOIN process ON process.id = loss.process;
+
+CREATE VIEW rollup AS
+SELECT node.name AS node, region.name, "group", ranks, calls, bytes,
+       excl_sum_s, excl_min_s, excl_min_rank, excl_max_s, excl_max_rank,
+       incl_sum_s, incl_min_s, incl_max_s
+FROM total JOIN region ON region.id = total.region, node;
+
+-- These need the whole file.
+
+CREATE VIEW paths AS
+SELECT rank, thread, path.id AS path, parent, region.name, "group", site.label AS site,
+       site.function, site.file, site.line, site.object, outermost,
+       calls, subrs, incl_s, excl_s, min_s, max_s, bytes
+FROM path
+JOIN process ON process.id = path.process
+JOIN region ON region.id = path.region
+LEFT JOIN site ON site.id = path.site;
+
+CREATE VIEW sizes AS
+SELECT rank, region.name, site.label AS site,
+       CASE bucket WHEN 0 THEN 0 ELSE 1 << (bucket - 1) END AS min_bytes,
+       CASE WHEN bucket < 41 THEN (1 << bucket) - 1 END AS max_bytes,
+       messages
+FROM size
+JOIN process ON process.id = size.process
+JOIN path ON path.process = size.process AND path.id = size.path
+JOIN region ON region.id = path.region
+LEFT JOIN site ON site.id = path.site;
+
+CREATE VIEW peers AS
+SELECT CASE received WHEN 0 THEN 'send' ELSE 'recv' END AS side,
+       CASE received WHEN 0 THEN rank ELSE peer.peer END AS src,
+       CASE received WHEN 0 THEN peer.peer ELSE rank END AS dst,
+       messages, bytes, min_bytes, max_bytes
+FROM peer JOIN process ON process.id = peer.process;

@@ -1,0 +1,27 @@
+/* Files and directories. Nothing here allocates. */
+#pragma once
+
+#include <limits.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "support/error.h"
+
+/* Formats a path, and refuses one that does not fit. */
+int path_format(char path[PATH_MAX], struct error *error, const char *format, ...) PRINTF(3, 4);
+
+/* Puts the working directory in front of a relative path. */
+int path_absolute(char path[PATH_MAX], const char *given, struct error *error);
+
+/* The path `relative` from the directory of `file`: how installed parts find each other. */
+int path_beside(char path[PATH_MAX], const char *file, const char *relative, struct error *error);
+
+/* Like mkdir -p. New directories are for their owner alone. */
+int make_directories(const char *path, struct error *error);
+
+/* Reads up to size - 1 bytes and adds a NUL. Returns the length, or -1 with errno. */
+ssize_t read_small_file(const char *path, char *buffer, size_t size);
+
+/* Writes a copy for the owner alone, syncs it and renames it to `path`. Readers see the old file
+ * or the new one, never a part. Takes no lock. */
+int replace_file(const char *path, const void *bytes, size_t size, struct error *error);
