@@ -1,0 +1,16 @@
+/* What perfq takes from its surroundings: the store, the job that it runs in, and this node. */
+#pragma once
+
+#include <limits.h>
+
+#include "support/error.h"
+
+/* The store directory: `flag` (may be NULL), else the variable, the site's setting, the default. */
+int context_store(char store[PATH_MAX], const char *flag, struct error *error);
+
+/* PERFD_JOB, else the batch job that this process runs in, else NULL. */
+const char *context_job(void);
+
+/* Has this node's collectors publish what they hold for `store`, and publishes what dead ones
+ * left behind. Waits for a second at most on one that does not answer; warns on stderr. */
+void context_refresh(const char *store);
