@@ -1,0 +1,81 @@
+"""Waits for, finds and ends the processes that a test started."""
+
+import contextlib
+import ctypes
+import os
+import signal
+import socket
+import struct
+import time
+from pathlib import Path
+
+TIMEOUT = 60
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def wait_until(condition, what, timeout=TIMEOUT):
+    """Returns the first true value of `condition()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout} s for {what}")
+        time.sleep(0.02)
+    return value
+
+
+def adopt_orphans():
+    """Makes daemons our children, so that none escapes `children`."""
+    if ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
+        raise OSError(ctypes.get_errno(), "prctl")
+
+
+def _stat(pid):
+    """The fields of /proc/PID/stat from the state on, or None if the process is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
+def is_alive(pid):
+    fields = _stat(pid)
+    return fields is not None and fields[0] not in "ZX"
+
+
+def children():
+    pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+    return {pid for pid in pids if (fields := _stat(pid)) and int(fields[1]) == os.getpid()}
+
+
+def end_children(spare):
+    """Kills one generation after another: each becomes ours as its parents die."""
+    while pids := children() - spare:
+        for pid in pids:
+            os.kill(pid, signal.SIGKILL)
+        for pid in pids:
+            with contextlib.suppress(ChildProcessError):
+                os.waitpid(pid, 0)
+
+
+def kill(pid, signum=signal.SIGKILL):
+    """Returns once the process is dead."""
+    os.kill(pid, signum)
+    wait_until(lambda: not is_alive(pid), f"process {pid} to die")
+
+
+def listener_of(socket_path):
+    """The pid behind a Unix socket, or None. The path may be longer than an address holds."""
+    try:
+        handle = os.open(socket_path, os.O_PATH)
+    except FileNotFoundError:
+        return None
+    try:
+        with socket.socket(socket.AF_UNIX) as client:
+            client.settimeout(TIMEOUT)
+            client.connect(f"/proc/self/fd/{handle}")
+            credentials = client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+            return struct.unpack("3i", credentials)[0]
+    except ConnectionRefusedError:
+        return None
+    finally:
+        os.close(handle)
