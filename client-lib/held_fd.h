@@ -1,0 +1,20 @@
+/* A descriptor of ours inside a program that may close it and use its number for something else. */
+#pragma once
+
+#include <sys/types.h>
+
+/* All zeros holds nothing. */
+struct held_fd {
+    int fd;
+    dev_t device;
+    ino_t inode;
+};
+
+/* Takes over `fd`, and moves it to a high number so that the program gets the numbers that it
+ * would have got without us. */
+void held_fd_take(struct held_fd *held, int fd);
+
+/* The descriptor, or -1 if it is no longer ours. Ask before each use. */
+int held_fd_get(struct held_fd *held);
+
+void held_fd_close(struct held_fd *held);

@@ -1,0 +1,113 @@
+/* The arena: all that one process has recorded, in memory that outlives it.
+ *
+ * It is a header and a few tables, found by offset. Rows are appended and never move; a table's
+ * count is raised after the row is filled. Ids are row numbers, and row 0 is never used. Only
+ * one thread writes to a given row, and the row's sequence is odd while it does. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "proto/clock.h"
+#include "proto/loss.h"
+
+#define ARENA_MAGIC UINT64_C(0x616e657261667270) /* "prfarena" */
+#define ARENA_VERSION 1
+#define ARENA_MAX_SIZE ((size_t)64 << 20)
+#define ARENA_MIN_SIZE ((size_t)256 << 10)
+
+#define ARENA_NAME_LIMIT 1024 /* bytes in a region's name, with its terminator */
+#define ARENA_BUCKETS 42      /* 0 bytes, 1, 2-3, 4-7, ..., 1 TiB and more */
+#define ARENA_NO_PEER (-1)    /* also no tag */
+
+enum arena_table_id {
+    ARENA_PATHS,
+    ARENA_PEERS,
+    ARENA_SIZES,
+    ARENA_REGIONS,
+    ARENA_OBJECTS,
+    ARENA_TEXT, /* rows are bytes, and the id of a string is that of its first */
+    ARENA_TABLES,
+};
+
+struct arena_table {
+    uint64_t offset;
+    uint32_t capacity;
+    uint32_t count; /* row 0 included */
+};
+
+struct arena_header {
+    uint64_t magic;
+    uint32_t version;
+    uint32_t use_counter;
+    struct stamp end; /* its ticks, written last, are 0 until the process says goodbye */
+    struct arena_table tables[ARENA_TABLES];
+    uint64_t losses[32];
+};
+
+/* One region, reached from one parent and one call site, in one thread. The open call stack is
+ * the chain of rows whose `opened` is set. What every call touches is in the first cache line. */
+struct arena_path {
+    uint64_t caller;
+    uint32_t parent; /* 0 in a thread's own row */
+    uint32_t region;
+    uint32_t sequence;
+    uint32_t id;
+    uint64_t opened;
+    uint64_t calls, ticks, min_ticks, max_ticks;
+
+    uint64_t bytes;
+    uint32_t sizes; /* its row in ARENA_SIZES, if any */
+    int32_t peer, tag;
+    uint32_t thread;
+    uint32_t object;
+    uint32_t muted;   /* set only in the agent's stand-in for a row, outside the arena */
+    uint64_t address; /* `caller`, less the object's load address */
+} __attribute__((aligned(128)));
+
+/* One direction of one thread's traffic with one rank of MPI_COMM_WORLD. */
+struct arena_peer {
+    uint32_t sequence;
+    uint32_t peer;
+    uint64_t messages, bytes, min_bytes, max_bytes;
+    uint32_t received;
+} __attribute__((aligned(64)));
+
+/* Guarded by the sequence of the path that owns it. */
+struct arena_sizes {
+    uint64_t messages[ARENA_BUCKETS];
+} __attribute__((aligned(64)));
+
+struct arena_region {
+    uint32_t name, group;
+};
+
+struct arena_object {
+    uint32_t path, build_id;
+};
+
+extern const size_t arena_row_sizes[ARENA_TABLES];
+
+/* The most rows that a table has in any arena. */
+uint32_t arena_row_limit(enum arena_table_id table);
+
+/* Lays out an empty arena in `size` zeroed bytes, from ARENA_MIN_SIZE to ARENA_MAX_SIZE. */
+void arena_format(struct arena_header *header, size_t size, bool use_counter);
+
+static inline unsigned arena_bucket(uint64_t bytes)
+{
+    unsigned bits = bytes ? 64 - (unsigned)__builtin_clzll(bytes) : 0;
+    return bits < ARENA_BUCKETS ? bits : ARENA_BUCKETS - 1;
+}
+
+/* The owner brackets each update of a row with these. On x86 they are plain stores. */
+ALWAYS_INLINE void arena_update_begin(uint32_t *sequence)
+{
+    store_relaxed(sequence, *sequence + 1);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
+ALWAYS_INLINE void arena_update_end(uint32_t *sequence)
+{
+    store_release(sequence, *sequence + 1);
+}

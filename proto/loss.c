@@ -1,0 +1,18 @@
+#include "proto/loss.h"
+
+const struct loss_text loss_texts[LOSS_KINDS] = {
+    [LOSS_FOLDED_CALLS] = {"folded_calls",
+                           "calls were folded into (other) because the table of paths was full"},
+    [LOSS_PEER_MESSAGES] = {"peer_messages",
+                            "messages are not in the matrix because the table of peers was full"},
+    [LOSS_SIZE_MESSAGES] = {"size_messages",
+                            "messages are not in the histogram because its table was full"},
+    [LOSS_OUTSIDE_WORLD] = {"outside_world", "messages are not in the matrix because their peer "
+                                             "is outside MPI_COMM_WORLD"},
+    [LOSS_UNSEEN_RECEIVES] = {"unseen_receives", "receives were freed before their message came, "
+                                                 "so only the sender counts it"},
+    [LOSS_PAUSED_CALLS] = {"paused_calls", "calls were not recorded because of MPI_Pcontrol(0)"},
+    [LOSS_NO_MEMORY] = {"no_memory", "calls or messages were not recorded for lack of memory"},
+    [LOSS_TORN_ROWS] = {"torn_rows", "rows were being updated when the process died, and may "
+                                     "be off by one call"},
+};
