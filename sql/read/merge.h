@@ -1,0 +1,32 @@
+/* One run as one database, with the views of docs/views.md.
+ *
+ * Only the views that a query uses are copied from the node files. The copy is a temporary file
+ * behind a small cache, so memory does not grow with the run. */
+#pragma once
+
+#include "sql/db.h"
+#include "sql/read/rank_set.h"
+#include "sql/read/texts.h"
+
+/* The part of the run that the views show. It must outlive the merge. */
+struct merge_scope {
+    const struct rank_set *ranks; /* NULL for all */
+    const char *side;             /* of `peers`: "send", "recv", or NULL for both */
+};
+
+struct merge;
+
+/* Reads no node yet. `warnings` will get a line for each file that cannot be read, and for detail
+ * that is missing or behind. NULL on failure. */
+struct merge *merge_create(const char *run_directory, struct merge_scope scope,
+                           struct texts *warnings, struct error *error);
+
+/* Every statement must have been finalized. */
+void merge_destroy(struct merge *merge);
+
+/* Compiles `sql`, and refuses all but a single statement that only reads. NULL on failure. */
+sqlite3_stmt *merge_prepare(struct merge *merge, const char *sql, struct error *error);
+
+/* Copies what the statements prepared so far need, in one pass over the nodes. It must come before
+ * their first step. Fails if no node can be read. */
+int merge_load(struct merge *merge, struct error *error);

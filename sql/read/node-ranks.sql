@@ -1,0 +1,6 @@
+-- One node file's ranks. If the node's next state is long overdue, its running ranks are lost.
+SELECT rank, ranks.node, pid, program, command,
+       iif(state = 'running' AND due + 30 < (julianday('now') - 2440587.5) * 86400, 'lost', state)
+           AS state,
+       start, elapsed_s, mpi_s, max_rss_bytes, in_call, peer, tag, site, waiting_s, updated
+FROM ranks, nodes

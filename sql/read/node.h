@@ -1,0 +1,35 @@
+/* Reads what one node has published, while its collector may be replacing it. */
+#pragma once
+
+#include "sql/db.h"
+#include "sql/read/texts.h"
+
+struct node_file {
+    sqlite3 *db;
+    char *path;
+    char *node; /* the node's name */
+    double updated;
+};
+
+struct node {
+    const struct node_file *state;  /* the newer of the digest and the whole file */
+    const struct node_file *detail; /* the whole file; NULL if there is none */
+};
+
+/* If it fails, it must leave no trace: it may be called again for the same node. */
+typedef int node_reader(const struct node *node, void *context, struct error *error);
+
+/* Calls `reader` for each node of the run in `directory`. Whatever cannot be read is passed over,
+ * with a line in `problems` that names it. Returns the number of nodes that were read. */
+size_t node_read_all(const char *directory, node_reader *reader, void *context,
+                     struct texts *problems);
+
+/* For a reader: sets the error from the file's last failure, and returns -1. */
+int node_file_error(const struct node_file *file, struct error *error);
+
+/* A text column, with "" for NULL. It lasts until the statement's next step. */
+static inline const char *row_text(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? text : "";
+}

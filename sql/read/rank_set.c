@@ -1,0 +1,87 @@
+#include "sql/read/rank_set.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "sql/read/texts.h"
+#include "support/text.h"
+
+#define MOST_RANGES_SHOWN 8
+
+bool rank_set_parse(struct rank_set *set, const char *text)
+{
+    AUTO_FREE char *copy = must_strdup(text);
+    for (char *rest = copy; rest;) {
+        char *end = strsep(&rest, ",");
+        const char *start = strsep(&end, "-");
+        long first, last;
+        if (!text_to_long(start, 0, INT_MAX, &first) ||
+            !text_to_long(end ? end : start, first, INT_MAX, &last))
+            return false;
+        rank_set_add(set, first, last);
+    }
+    rank_set_tidy(set);
+    return true;
+}
+
+void rank_set_add(struct rank_set *set, int64_t first, int64_t last)
+{
+    *array_push(&set->ranges) = (struct rank_range){first, last};
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct rank_range *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+void rank_set_tidy(struct rank_set *set)
+{
+    if (set->ranges.count == 0)
+        return;
+    struct rank_range *ranges = set->ranges.items, *kept = ranges;
+    qsort(ranges, set->ranges.count, sizeof *ranges, compare_ranges);
+    for (size_t i = 1; i < set->ranges.count; i++) {
+        if (ranges[i].first <= kept->last || ranges[i].first - 1 == kept->last)
+            kept->last = MAX(kept->last, ranges[i].last);
+        else
+            *++kept = ranges[i];
+    }
+    set->ranges.count = (size_t)(kept - ranges) + 1;
+}
+
+static int compare_rank_to_range(const void *key, const void *item)
+{
+    int64_t rank = *(const int64_t *)key;
+    const struct rank_range *range = item;
+    return (rank > range->last) - (rank < range->first);
+}
+
+bool rank_set_has(const struct rank_set *set, int64_t rank)
+{
+    return set->ranges.count > 0 && bsearch(&rank, set->ranges.items, set->ranges.count,
+                                            sizeof *set->ranges.items, compare_rank_to_range);
+}
+
+char *rank_set_text(const struct rank_set *set)
+{
+    AUTO_TEXTS struct texts parts = {0};
+    for (size_t i = 0; i < MIN(set->ranges.count, MOST_RANGES_SHOWN); i++) {
+        struct rank_range range = set->ranges.items[i];
+        if (range.first == range.last)
+            texts_add(&parts, "%" PRId64, range.first);
+        else
+            texts_add(&parts, "%" PRId64 "-%" PRId64, range.first, range.last);
+    }
+    if (set->ranges.count > MOST_RANGES_SHOWN)
+        texts_add(&parts, "...");
+    return texts_join(&parts, ",", SIZE_MAX);
+}
+
+void rank_set_clear(struct rank_set *set)
+{
+    free(set->ranges.items);
+    *set = (struct rank_set){0};
+}

@@ -1,0 +1,41 @@
+-- The private tables of a merged run. Each is filled, when a query first needs it, with the
+-- columns of the same names from every node.
+
+CREATE TABLE merged_nodes (
+    job TEXT, run_key TEXT, node TEXT, user TEXT, mpi_library TEXT, world_size INTEGER,
+    updated REAL, due REAL
+);
+
+CREATE TABLE merged_launchers (run_key TEXT);
+
+CREATE TABLE merged_ranks (
+    rank INTEGER, node TEXT, pid INTEGER, program TEXT, command TEXT, state TEXT, start REAL,
+    elapsed_s REAL, mpi_s REAL, max_rss_bytes INTEGER, in_call TEXT, peer INTEGER, tag INTEGER,
+    site TEXT, waiting_s REAL, updated REAL
+);
+
+CREATE TABLE merged_losses (rank INTEGER, kind TEXT, count INTEGER, description TEXT);
+
+CREATE TABLE merged_rollup (
+    node TEXT, name TEXT, "group" TEXT, ranks INTEGER, calls INTEGER, bytes INTEGER,
+    excl_sum_s REAL, excl_min_s REAL, excl_min_rank INTEGER, excl_max_s REAL,
+    excl_max_rank INTEGER, incl_sum_s REAL, incl_min_s REAL, incl_max_s REAL
+);
+
+-- The ranks that the tables below cover.
+CREATE TABLE merged_detailed (rank INTEGER, node TEXT);
+
+CREATE TABLE merged_paths (
+    rank INTEGER, thread INTEGER, path INTEGER, parent INTEGER, name TEXT, "group" TEXT, site TEXT,
+    function TEXT, file TEXT, line INTEGER, object TEXT, outermost INTEGER, calls INTEGER,
+    subrs INTEGER, incl_s REAL, excl_s REAL, min_s REAL, max_s REAL, bytes INTEGER
+);
+
+CREATE TABLE merged_sizes (
+    rank INTEGER, name TEXT, site TEXT, min_bytes INTEGER, max_bytes INTEGER, messages INTEGER
+);
+
+CREATE TABLE merged_peers (
+    side TEXT, src INTEGER, dst INTEGER, messages INTEGER, bytes INTEGER, min_bytes INTEGER,
+    max_bytes INTEGER
+);

@@ -1,0 +1,1 @@
+SELECT * FROM balance ORDER BY imbalance_s DESC, name

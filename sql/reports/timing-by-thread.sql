@@ -1,0 +1,1 @@
+SELECT * FROM thread_timing ORDER BY rank, thread, incl_s DESC, name

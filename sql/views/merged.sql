@@ -1,0 +1,20 @@
+-- The views of a node file, across all of a run's nodes. Detail is selected as it is copied.
+
+CREATE VIEW nodes AS SELECT * FROM merged_nodes;
+
+CREATE VIEW launchers AS SELECT DISTINCT run_key FROM merged_launchers;
+
+CREATE VIEW ranks AS
+SELECT rank, node, pid, program, command, state, start, elapsed_s, mpi_s, max_rss_bytes,
+       in_call, peer, tag, site, waiting_s
+FROM merged_ranks WHERE selected(rank);
+
+CREATE VIEW losses AS SELECT * FROM merged_losses WHERE selected(rank);
+
+CREATE VIEW rollup AS SELECT * FROM merged_rollup;
+
+CREATE VIEW paths AS SELECT * FROM merged_paths;
+
+CREATE VIEW sizes AS SELECT * FROM merged_sizes;
+
+CREATE VIEW peers AS SELECT * FROM merged_peers;
