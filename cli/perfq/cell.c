@@ -1,0 +1,161 @@
+#include "cli/perfq/cell.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define BAR_WIDTH 20
+
+struct cell cell_from_row(sqlite3_stmt *row, int column)
+{
+    sqlite3_value *value = sqlite3_column_value(row, column);
+    int type = sqlite3_value_type(value);
+    if (type == SQLITE_INTEGER)
+        return cell_integer(sqlite3_value_int64(value));
+    if (type == SQLITE_FLOAT && isfinite(sqlite3_value_double(value)))
+        return cell_real(sqlite3_value_double(value));
+    if (type == SQLITE_FLOAT || type == SQLITE_NULL)
+        return (struct cell){.kind = CELL_MISSING};
+    const char *text = (const char *)sqlite3_value_text(value);
+    return cell_text(text ? text : "");
+}
+
+static PRINTF(2, 3) char *spell(struct spelling *room, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(room->text, sizeof room->text, format, arguments);
+    va_end(arguments);
+    return room->text;
+}
+
+/* Not printf, which has no separator in the C locale, and would dominate a large CSV. */
+static const char *spell_integer(int64_t integer, bool grouped, struct spelling *room)
+{
+    char *at = room->text + sizeof room->text;
+    *--at = '\0';
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    for (int digits = 0; rest > 0 || digits == 0; digits++, rest /= 10) {
+        if (grouped && digits > 0 && digits % 3 == 0)
+            *--at = ',';
+        *--at = (char)('0' + rest % 10);
+    }
+    if (integer < 0)
+        *--at = '-';
+    return at;
+}
+
+/* As few digits as give the same number back. */
+static const char *spell_real(double real, struct spelling *room)
+{
+    for (int digits = 15; digits < 17; digits++) {
+        if (strtod(spell(room, "%.*g", digits, real), NULL) == real)
+            return room->text;
+    }
+    return spell(room, "%.17g", real);
+}
+
+/* Nine decimals keep a nanosecond. */
+static const char *spell_decimal(double real, struct spelling *room)
+{
+    if (fabs(real) >= 1e18)
+        return spell_real(real, room);
+    if (real == trunc(real))
+        return spell_integer((int64_t)real, false, room);
+    char *end = strchr(spell(room, "%.9f", real), '\0');
+    while (end[-1] == '0')
+        end--;
+    end[end[-1] == '.' ? -1 : 0] = '\0';
+    return room->text;
+}
+
+static double number_of(struct cell cell)
+{
+    return cell.kind == CELL_INTEGER ? (double)cell.integer : cell.real;
+}
+
+static const char *spell_moment(double moment, bool local, struct spelling *room)
+{
+    time_t seconds = fabs(moment) < 1e15 ? (time_t)moment : 0;
+    struct tm parts = {0};
+    if (local && localtime_r(&seconds, &parts))
+        strftime(room->text, sizeof room->text, "%Y-%m-%d %H:%M", &parts);
+    else
+        strftime(room->text, sizeof room->text, "%FT%TZ", gmtime_r(&seconds, &parts));
+    return room->text;
+}
+
+const char *cell_for_programs(struct cell cell, enum column_type type, struct spelling *room)
+{
+    if (cell.kind == CELL_MISSING)
+        return NULL;
+    if (cell.kind == CELL_TEXT)
+        return cell.text;
+    if (type == COLUMN_MOMENT)
+        return spell_moment(number_of(cell), false, room);
+    if (cell.kind == CELL_INTEGER)
+        return spell_integer(cell.integer, false, room);
+    return type == COLUMN_ANY ? spell_real(cell.real, room) : spell_decimal(cell.real, room);
+}
+
+static const char *spell_three_digits(double value, const char *unit, struct spelling *room)
+{
+    return spell(room, "%.*f %s", (value < 99.95) + (value < 9.995), value, unit);
+}
+
+static const char *spell_bytes(double bytes, struct spelling *room)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    for (; bytes >= 1023.5 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1024;
+    if (bytes == trunc(bytes) || unit == 0)
+        return bytes == 0 ? "0" : spell(room, "%.0f %s", bytes, units[unit]);
+    return spell_three_digits(bytes, units[unit], room);
+}
+
+static const char *spell_duration(double seconds, struct spelling *room)
+{
+    static const char *const units[] = {"s", "ms", "µs", "ns"};
+    size_t unit = 0;
+    for (; seconds > 0 && seconds < 0.9995 && unit + 1 < LENGTH(units); unit++)
+        seconds *= 1000;
+    return spell_three_digits(seconds, units[unit], room);
+}
+
+static const char *spell_bar(double share, struct spelling *room)
+{
+    char *end = room->text;
+    for (int i = 0; i < BAR_WIDTH; i++)
+        end = stpcpy(end, i + 0.5 <= share * BAR_WIDTH ? "█" : "·");
+    return room->text;
+}
+
+const char *cell_for_people(struct cell cell, enum column_type type, struct spelling *room)
+{
+    if (cell.kind == CELL_MISSING || cell.kind == CELL_TEXT)
+        return cell.kind == CELL_TEXT ? cell.text : "-";
+    double number = number_of(cell);
+    switch (type) {
+    case COLUMN_BYTES:
+        return spell_bytes(number, room);
+    case COLUMN_SECONDS:
+        return number > 0 && number < 0.0005 ? "<0.001" : spell(room, "%.3f", number);
+    case COLUMN_SPREAD:
+        return spell(room, "± %.3f", number);
+    case COLUMN_DURATION:
+        return spell_duration(number, room);
+    case COLUMN_PERCENT:
+        return spell(room, "%.1f%%", number);
+    case COLUMN_BAR:
+        return spell_bar(number, room);
+    case COLUMN_MOMENT:
+        return spell_moment(number, true, room);
+    default:
+        return cell.kind == CELL_INTEGER ? spell_integer(cell.integer, type == COLUMN_COUNT, room)
+                                         : spell(room, "%.9g", number);
+    }
+}

@@ -1,0 +1,59 @@
+/* One value of a report, and its spelling for programs and for people. */
+#pragma once
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "cli/perfq/column.h"
+
+struct cell {
+    enum {
+        CELL_MISSING,
+        CELL_INTEGER,
+        CELL_REAL,
+        CELL_TEXT
+    } kind;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+    };
+};
+
+/* Room for a spelt number. */
+struct spelling {
+    char text[96];
+};
+
+static inline struct cell cell_integer(int64_t integer)
+{
+    return (struct cell){.kind = CELL_INTEGER, .integer = integer};
+}
+
+static inline struct cell cell_real(double real)
+{
+    return (struct cell){.kind = CELL_REAL, .real = real};
+}
+
+static inline struct cell cell_text(const char *text)
+{
+    return (struct cell){.kind = CELL_TEXT, .text = text};
+}
+
+/* Its text lasts until the statement's next step. An infinity is missing. */
+struct cell cell_from_row(sqlite3_stmt *row, int column);
+
+/* For CSV and JSON: exact, with no unit. NULL for a missing value. */
+const char *cell_for_programs(struct cell cell, enum column_type type, struct spelling *room);
+
+/* For tables and sentences: rounded, with a unit. Text comes back as it is. */
+const char *cell_for_people(struct cell cell, enum column_type type, struct spelling *room);
+
+/* cell_for_people, in room that lasts to the end of the enclosing block. */
+#define SPELL(cell, type) cell_for_people(cell, type, &(struct spelling){{0}})
+
+/* What follows a noun for this many. */
+static inline const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}

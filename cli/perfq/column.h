@@ -1,0 +1,54 @@
+/* What a report says about its columns. The renderer does the rest. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "support/error.h"
+
+enum column_type {
+    COLUMN_TEXT,
+    COLUMN_ID,       /* a rank or a pid: not a quantity */
+    COLUMN_COUNT,    /* 1,234 */
+    COLUMN_BYTES,    /* 1.21 KiB */
+    COLUMN_SECONDS,  /* 0.910, with the unit in the heading */
+    COLUMN_SPREAD,   /* ± 0.336, in seconds */
+    COLUMN_DURATION, /* 12.3 µs */
+    COLUMN_PERCENT,
+    COLUMN_BAR,    /* a share from 0 to 1, drawn */
+    COLUMN_MOMENT, /* seconds since 1970, shown as a date */
+    COLUMN_ANY,    /* from a user's query */
+};
+
+/* Where a column is shown when --columns does not say. */
+enum {
+    IN_TABLE = 1 << 0,
+    IN_DATA = 1 << 1, /* CSV and JSON */
+    IN_ALL = IN_TABLE | IN_DATA,
+    SPARE = 1 << 2,    /* a narrow table drops these first, from the right */
+    IF_ANY = 1 << 3,   /* a table has it only if some row has a value */
+    SECTIONS = 1 << 4, /* a table has an empty line where it changes */
+};
+
+struct column {
+    const char *name; /* in the query, in CSV and JSON, and for --sort and --columns */
+    const char *heading;
+    enum column_type type;
+    unsigned flags;
+};
+
+struct columns {
+    const struct column *items;
+    size_t count;
+};
+
+#define COLUMNS(array)       \
+    {                        \
+        array, LENGTH(array) \
+    }
+
+/* The column's place, or -1 with a suggestion. */
+int columns_find(struct columns columns, const char *name, struct error *error);
+
+/* Quantities sort from the largest down; names and ids sort upwards. */
+bool column_is_quantity(const struct column *column);

@@ -1,0 +1,41 @@
+/* A query and its columns: the usual form of a report, or of a part of one. */
+#pragma once
+
+#include "cli/perfq/request.h"
+
+#define AUTO_LISTER CLEANUP(lister_clear)
+
+struct listing {
+    const char *sql; /* yields a column of each name, in any order */
+    struct columns columns;
+    const char *legend;      /* under a table; may be NULL */
+    int64_t table_rows;      /* unless --limit says otherwise; 0 for the usual number */
+    const char *way_to_more; /* for listing_aside: what shows the rows that it leaves out */
+    bool needs_mpi;
+};
+
+/* A listing on its way out, as --format, --sort, --limit and --columns want it. */
+struct lister {
+    struct request *request;
+    const struct listing *listing;
+    struct renderer *renderer;
+    char *sql;
+};
+
+/* Prints the listing as the whole report. */
+int listing_report(struct request *request, const struct listing *listing);
+
+/* Prints the listing as a further table, to which the user's options for rows do not apply. */
+int listing_aside(struct request *request, const struct listing *listing, const char *sort);
+
+/* In a table, says so and returns true if the run made no MPI calls. Otherwise it is a note. */
+bool listing_lacks_mpi(struct request *request);
+
+/* The steps of listing_report, for a report that does more between them. The first reads no data,
+ * so that wrong usage is found first. The second takes the rows of a statement made from `sql`.
+ * The third prints what remains; `more` is NULL or holds further members for JSON. */
+int lister_init(struct lister *lister, struct request *request, const struct listing *listing);
+int lister_add_rows(struct lister *lister, sqlite3_stmt *rows);
+void lister_finish(struct lister *lister, json_t *more);
+
+void lister_clear(struct lister *lister);

@@ -1,0 +1,55 @@
+/* perfq: reports on what perfd recorded. */
+#include <stdio.h>
+
+#include "build_config.h"
+#include "cli/perfq/help.h"
+#include "cli/perfq/output.h"
+#include "support/say.h"
+
+enum {
+    EXIT_NO_DATA = 1,
+    EXIT_USAGE = 2,
+};
+
+static int serve(struct request *request, int argc, char **argv)
+{
+    const struct options *options = &request->options;
+    if (options_parse(&request->options, argc, argv, &request->error) < 0)
+        return request_misused(request);
+    if (options->given & OPTION_HELP)
+        help_print(options->report);
+    else if (options->given & OPTION_VERSION)
+        puts("perfq " PERFD_VERSION);
+    else
+        return options->report->print(request);
+    return 0;
+}
+
+static void say_each(const char *label, const struct texts *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        say("perfq", "%s%s", label, texts->items[i]);
+}
+
+int main(int argc, char **argv)
+{
+    /* perfq has one thread, and SQLite's count of its memory costs a lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    output_open();
+
+    CLEANUP(request_clear) struct request request = {0};
+    int result = serve(&request, argc, argv);
+    if (result == 0)
+        result = output_close(&request.error);
+    else
+        fflush(stdout);
+
+    /* Last, where a long report does not push them off the screen. */
+    say_each("", &request.notes);
+    say_each("warning: ", &request.warnings);
+    if (result == 0)
+        return 0;
+    say("perfq", "%s", request.error.text);
+    return request.misused ? EXIT_USAGE : EXIT_NO_DATA;
+}

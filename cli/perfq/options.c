@@ -1,0 +1,196 @@
+#include "cli/perfq/options.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+
+#include "cli/perfq/report.h"
+#include "cli/perfq/suggest.h"
+#include "support/text.h"
+
+static const struct option long_options[] = {
+    {"job", required_argument, NULL, OPTION_JOB},
+    {"store", required_argument, NULL, OPTION_STORE},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"rank", required_argument, NULL, OPTION_RANK},
+    {"sort", required_argument, NULL, OPTION_SORT},
+    {"limit", required_argument, NULL, OPTION_LIMIT},
+    {"columns", required_argument, NULL, OPTION_COLUMNS},
+    {"by", required_argument, NULL, OPTION_BY},
+    {"side", required_argument, NULL, OPTION_SIDE},
+    {"grid", no_argument, NULL, OPTION_GRID},
+    {"pairs", no_argument, NULL, OPTION_PAIRS},
+    {"metric", required_argument, NULL, OPTION_METRIC},
+    {"sizes", no_argument, NULL, OPTION_SIZES},
+    {"help", no_argument, NULL, OPTION_HELP},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {0},
+};
+
+static int take_format(struct options *options, const char *word, struct error *error)
+{
+    static const char *const formats[] = {
+        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", NULL};
+    int format = suggest_or_find(error, "format", word, formats);
+    if (format < 0)
+        return -1;
+    options->format = (enum format)format;
+    return 0;
+}
+
+static int take_limit(struct options *options, const char *word, struct error *error)
+{
+    long limit = LONG_MAX;
+    if (strcmp(word, "all") != 0 && !text_to_long(word, 0, LONG_MAX, &limit))
+        return error_set(error, "--limit takes a number of rows or 'all', not '%s'", word);
+    options->limit = limit;
+    return 0;
+}
+
+static int take_report(struct options *options, const char *name, struct error *error)
+{
+    if (options->report)
+        return error_set(error, "one report at a time: '%s' or '%s'", options->report->name, name);
+    options->report = report_find(name, error);
+    return options->report ? 0 : -1;
+}
+
+static int take_craypat_word(struct options *options, const char *word, struct error *error)
+{
+    static const char *const theirs[] = {"profile", "mpi", "load_balance", NULL};
+    static const char *const ours[] = {"timing", "mpi", "balance"};
+    int found = suggest_or_find(error, "-O report", word, theirs);
+    return found < 0 ? -1 : take_report(options, ours[found], error);
+}
+
+static int take_word(struct options *options, const char *word, struct error *error)
+{
+    const struct report *report = options->report;
+    if (!report && strcmp(word, "help") == 0)
+        options->given |= OPTION_HELP;
+    else if (!report)
+        return take_report(options, word, error);
+    else if (report->operand && !options->operand)
+        options->operand = word;
+    else if (report->operand)
+        return error_set(error, "%s takes one %s; put it in quotes", report->name, report->operand);
+    else
+        return error_set(error, "%s takes no argument, but got '%s'; a job is named with --job",
+                         report->name, word);
+    return 0;
+}
+
+static const char **place_of_text(struct options *options, int option)
+{
+    switch (option) {
+    case OPTION_JOB:
+        return &options->job;
+    case OPTION_STORE:
+        return &options->store;
+    case OPTION_SORT:
+        return &options->sort;
+    case OPTION_COLUMNS:
+        return &options->columns;
+    case OPTION_BY:
+        return &options->by;
+    case OPTION_SIDE:
+        return &options->side;
+    case OPTION_METRIC:
+        return &options->metric;
+    default:
+        return NULL;
+    }
+}
+
+static const char *name_of(unsigned option_bits)
+{
+    const struct option *option = long_options;
+    while (option[1].name && !((unsigned)option->val & option_bits))
+        option++;
+    return option->name;
+}
+
+static int take_long_option(struct options *options, int option, const char *value,
+                            struct error *error)
+{
+    options->given |= (unsigned)option;
+    if (!value)
+        return 0;
+    if (!*value)
+        return error_set(error, "--%s needs a value", name_of((unsigned)option));
+    if (option == OPTION_FORMAT)
+        return take_format(options, value, error);
+    if (option == OPTION_LIMIT)
+        return take_limit(options, value, error);
+    if (option == OPTION_RANK && !rank_set_parse(&options->ranks, value))
+        return error_set(error, "--rank takes ranks and ranges such as 0,4-7, not '%s'", value);
+    const char **place = place_of_text(options, option);
+    if (place)
+        *place = value;
+    return 0;
+}
+
+static int refuse_unknown(const char *argument, struct error *error)
+{
+    if (optopt >= OPTION_JOB)
+        return error_set(error, "--%s takes no value", name_of((unsigned)optopt));
+    AUTO_TEXTS struct texts known = {0};
+    for (const struct option *option = long_options; option->name; option++)
+        texts_add(&known, "--%s", option->name);
+    AUTO_FREE char *word = must_format("%.*s", (int)strcspn(argument, "="), argument);
+    return suggest(error, "option", word, &known);
+}
+
+static int take_arguments(struct options *options, int argc, char **argv, struct error *error)
+{
+    int result = 0;
+    while (result == 0) {
+        const char *argument = argv[optind];
+        /* The dash hands over plain words in their place, as option 1. */
+        int option = getopt_long(argc, argv, "-:hO:", long_options, NULL);
+        if (option == -1)
+            break;
+        if (option == 1)
+            result = take_word(options, optarg, error);
+        else if (option == 'O')
+            result = take_craypat_word(options, optarg, error);
+        else if (option == ':')
+            result = error_set(error, "%s needs a value", argument);
+        else if (option == '?')
+            result = refuse_unknown(argument, error);
+        else
+            result = take_long_option(options, option == 'h' ? OPTION_HELP : option, optarg, error);
+    }
+    for (int i = optind; result == 0 && i < argc; i++)
+        result = take_word(options, argv[i], error);
+    return result;
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *error)
+{
+    if (take_arguments(options, argc, argv, error) < 0)
+        return -1;
+    if (options->given & (OPTION_HELP | OPTION_VERSION))
+        return 0;
+    if (!options->report)
+        options->report = &report_summary;
+    const struct report *report = options->report;
+    if (report->operand && !options->operand)
+        return error_set(error, "%s needs a %s (see: perfq %s --help)", report->name,
+                         report->operand, report->name);
+    return options_refuse(options, ~(report->options | OPTIONS_ALWAYS), report->name, error);
+}
+
+int options_refuse(const struct options *options, unsigned unwanted, const char *where,
+                   struct error *error)
+{
+    if (!(options->given & unwanted))
+        return 0;
+    return error_set(error, "--%s does not apply to %s (see: perfq %s --help)",
+                     name_of(options->given & unwanted), where, options->report->name);
+}
+
+void options_clear(struct options *options)
+{
+    rank_set_clear(&options->ranks);
+}

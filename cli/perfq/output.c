@@ -1,0 +1,107 @@
+#include "cli/perfq/output.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+
+#include "cli/perfq/utf8.h"
+#include "support/cleanup.h"
+#include "support/text.h"
+
+#define NARROWEST 20
+#define WIDEST_PROSE 100
+
+static size_t width = SIZE_MAX;
+static bool coloured;
+static int write_errno;
+
+void output_open(void)
+{
+    /* As errors instead, these leave us alive to print the warnings. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    long columns;
+    struct winsize window;
+    if (text_to_long(getenv("COLUMNS"), 1, INT_MAX, &columns))
+        width = (size_t)MAX(columns, NARROWEST);
+    else if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0)
+        width = window.ws_col ? MAX(window.ws_col, NARROWEST) : 80;
+
+    const char *terminal = text_from_environment("TERM");
+    coloured = isatty(STDOUT_FILENO) && !text_from_environment("NO_COLOR") &&
+               !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+size_t output_width(void)
+{
+    return width;
+}
+
+void output_style(enum style style)
+{
+    static const char *const codes[] = {
+        [STYLE_PLAIN] = "\033[0m",
+        [STYLE_BOLD] = "\033[1m",
+        [STYLE_DIM] = "\033[2m",
+        [STYLE_ALERT] = "\033[33m",
+    };
+    static enum style current = STYLE_PLAIN;
+    if (coloured && style != current)
+        fputs(codes[style], stdout);
+    current = style;
+}
+
+/* How much of the text goes on this line: whole words, unless one alone is too long. */
+static size_t line_length(const char *text, size_t room)
+{
+    size_t length = utf8_prefix(text, room);
+    const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+    return space && space > text ? (size_t)(space - text) : length;
+}
+
+void output_line(enum style style, const char *format, ...)
+{
+    char raw[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+
+    AUTO_FREE char *text = utf8_printable(raw);
+    size_t indent = MIN(strspn(text, " "), NARROWEST / 2);
+    size_t room = width == SIZE_MAX ? width : MIN(width, WIDEST_PROSE) - indent;
+    for (const char *rest = text + indent; *rest; rest += strspn(rest, " ")) {
+        size_t length = line_length(rest, room);
+        output_style(style);
+        printf("%*s%.*s", (int)indent, "", (int)length, rest);
+        output_style(STYLE_PLAIN);
+        putchar('\n');
+        rest += length;
+    }
+    output_failed();
+}
+
+bool output_failed(void)
+{
+    if (!write_errno && ferror(stdout))
+        write_errno = errno ? errno : EIO;
+    return write_errno != 0;
+}
+
+int output_close(struct error *error)
+{
+    fflush(stdout);
+    /* NFS may report a full disk only on close. */
+    if (!output_failed() && fclose(stdout) != 0)
+        write_errno = errno;
+    if (write_errno == 0 || write_errno == EPIPE)
+        return 0;
+    errno = write_errno;
+    return error_errno(error, "cannot write the report");
+}

@@ -1,0 +1,61 @@
+/* One object, with a row on each line. Numbers are spelt as in CSV. */
+#include <stdio.h>
+
+#include "cli/perfq/render_format.h"
+#include "cli/perfq/utf8.h"
+
+#define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
+
+json_t *json_from_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    AUTO_FREE char *valid = utf8_valid(text);
+    return json_string(valid);
+}
+
+static void begin(struct renderer *renderer)
+{
+    for (size_t i = 0; i < renderer->columns.count; i++) {
+        json_auto_t *name = json_from_text(renderer->columns.items[i].name);
+        AUTO_FREE char *key = json_dumps(name, DUMP_FLAGS);
+        texts_add(&renderer->kept, "%s%s: ", i > 0 ? ", " : "", key);
+    }
+    fputs("{\"rows\": [", stdout);
+}
+
+static void put_value(struct cell cell, enum column_type type)
+{
+    struct spelling room;
+    const char *text = cell_for_programs(cell, type, &room);
+    if (!text || cell.kind == CELL_TEXT || type == COLUMN_MOMENT) {
+        json_auto_t *value = json_from_text(text);
+        json_dumpf(value, stdout, DUMP_FLAGS);
+    } else {
+        fputs_unlocked(text, stdout);
+    }
+}
+
+static void put_row(struct renderer *renderer)
+{
+    fputs_unlocked(renderer->rows > 0 ? ",\n  {" : "\n  {", stdout);
+    for (size_t i = 0; i < renderer->columns.count; i++) {
+        fputs_unlocked(renderer->kept.items[i], stdout);
+        put_value(renderer->cells[i], renderer->columns.items[i].type);
+    }
+    putchar_unlocked('}');
+}
+
+static void end(struct renderer *renderer, json_t *beside)
+{
+    fputs(renderer->rows > 0 ? "\n ]" : "]", stdout);
+    const char *key;
+    json_t *value;
+    json_object_foreach (beside, key, value) {
+        printf(",\n \"%s\": ", key);
+        json_dumpf(value, stdout, DUMP_FLAGS);
+    }
+    fputs("}\n", stdout);
+}
+
+const struct format_methods json_format = {.begin = begin, .row = put_row, .end = end};

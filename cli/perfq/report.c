@@ -1,0 +1,17 @@
+#include "cli/perfq/report.h"
+
+#include "cli/perfq/suggest.h"
+
+const struct report *const reports[] = {
+    &report_summary, &report_jobs,       &report_ranks, &report_timing, &report_balance,
+    &report_mpi,     &report_commmatrix, &report_sql,   NULL,
+};
+
+const struct report *report_find(const char *name, struct error *error)
+{
+    const char *names[sizeof reports / sizeof(void *)] = {0};
+    for (size_t i = 0; reports[i]; i++)
+        names[i] = reports[i]->name;
+    int found = suggest_or_find(error, "report", name, names);
+    return found < 0 ? NULL : reports[found];
+}

@@ -1,0 +1,22 @@
+/* The reports. Each has its file in reports/, and its queries in sql/reports/. */
+#pragma once
+
+#include "cli/perfq/request.h"
+
+struct report {
+    const char *name;
+    const char *operand; /* the name of its one argument, or NULL */
+    const char *purpose; /* a line for the list of reports */
+    const char *help;    /* its meaning, its own options, and examples */
+    unsigned options;    /* those that apply, beside OPTIONS_ALWAYS */
+    int (*print)(struct request *request);
+};
+
+extern const struct report report_summary, report_jobs, report_ranks, report_timing, report_balance,
+    report_mpi, report_commmatrix, report_sql;
+
+/* In the order of the help, and ending with NULL. */
+extern const struct report *const reports[];
+
+/* NULL, with a suggestion, if there is no such report. */
+const struct report *report_find(const char *name, struct error *error);

@@ -1,0 +1,122 @@
+#include "cli/perfq/findings.h"
+#include "cli/perfq/listing.h"
+#include "cli/perfq/output.h"
+#include "cli/perfq/report.h"
+#include "sql/read/report_sql.h"
+
+/* The columns of summary-time.sql. */
+enum {
+    ELAPSED,
+    IN_MPI,
+    IN_SET_UP,
+    MEMORY,
+    MEMORY_RANK,
+    RANKS
+};
+
+static const struct column routine_columns[] = {
+    {"name", "Routine", COLUMN_TEXT, IN_DATA},
+    {"group", "Group", COLUMN_TEXT, IN_DATA},
+    {"routine", "Where the time went", COLUMN_TEXT, IN_TABLE},
+    {"time_s", "Time (s)", COLUMN_SECONDS, IN_ALL},
+    {"percent", "Share", COLUMN_PERCENT, IN_ALL},
+    {"share", "", COLUMN_BAR, IN_TABLE | SPARE},
+    {"calls", "Calls", COLUMN_COUNT, IN_ALL | SPARE},
+    {"bytes", "Bytes", COLUMN_BYTES, IN_DATA},
+};
+
+static const struct column rank_columns[] = {
+    {"rank", "Rank", COLUMN_ID, IN_TABLE},
+    {"node", "Node", COLUMN_TEXT, IN_TABLE | SPARE},
+    {"compute_s", "Compute (s)", COLUMN_SECONDS, IN_TABLE},
+    {"mpi_s", "MPI (s)", COLUMN_SECONDS, IN_TABLE},
+    {"share", "█ compute  · MPI", COLUMN_BAR, IN_TABLE | SPARE},
+};
+
+static const struct listing routines = {
+    .sql = sql_reports_summary,
+    .columns = COLUMNS(routine_columns),
+    .table_rows = 6,
+};
+
+static const struct listing ranks = {
+    .sql = sql_reports_summary_ranks,
+    .columns = COLUMNS(rank_columns),
+};
+
+static void print_time(const struct request *request, sqlite3_stmt *time)
+{
+    double elapsed = sqlite3_column_double(time, ELAPSED);
+    double in_mpi = sqlite3_column_double(time, IN_MPI);
+    double in_set_up = sqlite3_column_double(time, IN_SET_UP);
+    if (!request->status.has_mpi)
+        output_line(STYLE_PLAIN, "No MPI calls were seen in this run.");
+    else if (elapsed > 0 && sqlite3_column_type(time, IN_MPI) != SQLITE_NULL)
+        output_line(
+            STYLE_PLAIN, "Time: %.0f%% compute, %.0f%% MPI (%.0f%% in MPI_Init and MPI_Finalize)",
+            100 * (1 - in_mpi / elapsed), 100 * in_mpi / elapsed, 100 * in_set_up / elapsed);
+    if (sqlite3_column_type(time, MEMORY) != SQLITE_NULL)
+        output_line(STYLE_PLAIN, "Peak memory: %s, on rank %d",
+                    SPELL(cell_from_row(time, MEMORY), COLUMN_BYTES),
+                    sqlite3_column_int(time, MEMORY_RANK));
+    putchar('\n');
+}
+
+static int print_ranks(struct request *request, int64_t count)
+{
+    putchar('\n');
+    if (listing_aside(request, &ranks, NULL) < 0)
+        return -1;
+    if (count > 8)
+        output_line(STYLE_DIM, "The 4 of %s ranks that compute most, and the 4 that compute least.",
+                    SPELL(cell_integer(count), COLUMN_COUNT));
+    return 0;
+}
+
+static int print_screen(struct lister *lister, const struct findings *findings)
+{
+    struct request *request = lister->request;
+    AUTO_STATEMENT sqlite3_stmt *time = request_row(request, sql_reports_summary_time);
+    if (!time)
+        return -1;
+    request_print_headline(request);
+    print_time(request, time);
+    findings_print(findings);
+    lister_finish(lister, NULL);
+    if (!request->status.has_mpi)
+        return 0;
+    if (print_ranks(request, sqlite3_column_int64(time, RANKS)) < 0)
+        return -1;
+    putchar('\n');
+    output_line(STYLE_DIM, "More: perfq timing | balance | mpi | commmatrix | ranks");
+    return 0;
+}
+
+static int print(struct request *request)
+{
+    AUTO_LISTER struct lister lister = {0};
+    if (lister_init(&lister, request, &routines) < 0)
+        return -1;
+    AUTO_STATEMENT sqlite3_stmt *rows = request_query(request, lister.sql);
+    if (!rows || lister_add_rows(&lister, rows) < 0)
+        return -1;
+    AUTO_FINDINGS struct findings findings = {0};
+    findings_collect(&findings, request);
+    if (request->options.format == FORMAT_TABLE)
+        return print_screen(&lister, &findings);
+    json_auto_t *more = findings_json(&findings);
+    lister_finish(&lister, more);
+    return 0;
+}
+
+const struct report report_summary = {
+    .name = "summary",
+    .purpose = "Where the time went, on one screen (the default)",
+    .help = "The rows are the routines' exclusive times on the average rank. Compute is all\n"
+            "time outside MPI. JSON also has findings, each with a kind and a text.\n\n"
+            "Examples:\n"
+            "  perfq\n"
+            "  perfq --job 1234 --format json\n",
+    .options = OPTION_RANK | OPTIONS_OF_ROWS,
+    .print = print,
+};

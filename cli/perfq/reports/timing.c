@@ -1,0 +1,85 @@
+#include "cli/perfq/listing.h"
+#include "cli/perfq/report.h"
+#include "cli/perfq/suggest.h"
+#include "sql/read/report_sql.h"
+
+static const struct column summary_columns[] = {
+    {"name", "Routine", COLUMN_TEXT, IN_ALL},
+    {"group", "Group", COLUMN_TEXT, IN_DATA},
+    {"ranks", "Ranks", COLUMN_COUNT, IN_ALL},
+    {"calls", "Calls", COLUMN_COUNT, IN_ALL},
+    {"excl_percent", "Share", COLUMN_PERCENT, IN_TABLE | SPARE},
+    {"excl_avg_s", "Excl (s)", COLUMN_SECONDS, IN_ALL},
+    {"excl_maxdiff_s", "± diff", COLUMN_SPREAD, IN_ALL},
+    {"excl_min_s", "Excl min (s)", COLUMN_SECONDS, IN_DATA},
+    {"excl_max_s", "Excl max (s)", COLUMN_SECONDS, IN_DATA},
+    {"incl_avg_s", "Incl (s)", COLUMN_SECONDS, IN_ALL},
+    {"incl_maxdiff_s", "± diff", COLUMN_SPREAD, IN_ALL},
+    {"incl_min_s", "Incl min (s)", COLUMN_SECONDS, IN_DATA},
+    {"incl_max_s", "Incl max (s)", COLUMN_SECONDS, IN_DATA},
+    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE},
+    {"incl_per_call_s", "Per call", COLUMN_DURATION, 0},
+};
+
+static const struct column rank_columns[] = {
+    {"rank", "Rank", COLUMN_ID, IN_ALL | SECTIONS},
+    {"name", "Routine", COLUMN_TEXT, IN_ALL},
+    {"group", "Group", COLUMN_TEXT, IN_DATA},
+    {"percent", "Incl", COLUMN_PERCENT, IN_ALL},
+    {"calls", "Calls", COLUMN_COUNT, IN_ALL},
+    {"subrs", "Subrs", COLUMN_COUNT, IN_ALL | SPARE},
+    {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_ALL},
+    {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_ALL},
+    {"incl_per_call_s", "Per call", COLUMN_DURATION, IN_ALL | SPARE},
+    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE},
+};
+
+static const struct column thread_columns[] = {
+    {"rank", "Rank", COLUMN_ID, IN_ALL | SECTIONS},
+    {"thread", "Thread", COLUMN_ID, IN_ALL | SECTIONS},
+    {"name", "Routine", COLUMN_TEXT, IN_ALL},
+    {"group", "Group", COLUMN_TEXT, IN_DATA},
+    {"percent", "Incl", COLUMN_PERCENT, IN_ALL},
+    {"calls", "Calls", COLUMN_COUNT, IN_ALL},
+    {"subrs", "Subrs", COLUMN_COUNT, IN_ALL | SPARE},
+    {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_ALL},
+    {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_ALL},
+    {"incl_per_call_s", "Per call", COLUMN_DURATION, IN_ALL | SPARE},
+    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE},
+};
+
+static const struct listing summary = {
+    .sql = sql_reports_timing,
+    .columns = COLUMNS(summary_columns),
+    .legend = "Times are the average over the ranks that made the call ± the furthest rank. Calls "
+              "and bytes are sums. The program's own Excl is its time outside the other rows.",
+};
+
+static const char *const by_words[] = {"rank", "thread", NULL};
+static const struct listing by_listings[] = {
+    {.sql = sql_reports_timing_by_rank, .columns = COLUMNS(rank_columns)},
+    {.sql = sql_reports_timing_by_thread, .columns = COLUMNS(thread_columns)},
+};
+
+static int print(struct request *request)
+{
+    if (!request->options.by)
+        return listing_report(request, &summary);
+    int by = suggest_or_find(&request->error, "--by value", request->options.by, by_words);
+    return by < 0 ? request_misused(request) : listing_report(request, &by_listings[by]);
+}
+
+const struct report report_timing = {
+    .name = "timing",
+    .purpose = "Calls and time in each routine",
+    .help = "Inclusive time runs from entry to return. Exclusive time leaves out the measured\n"
+            "routines called meanwhile, whose number of calls is Subrs.\n\n"
+            "  --by rank         Each rank's own profile, in place of averages\n"
+            "  --by thread       Each thread's\n\n"
+            "Examples:\n"
+            "  perfq timing --sort calls --limit 10\n"
+            "  perfq timing --by rank --rank 0\n"
+            "  perfq timing --columns name,excl_min_s,excl_max_s\n",
+    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_BY,
+    .print = print,
+};

@@ -1,0 +1,255 @@
+#include "cli/perfq/request.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/perfq/context.h"
+#include "cli/perfq/output.h"
+#include "cli/perfq/utf8.h"
+#include "sql/read/node.h"
+#include "sql/read/report_sql.h"
+#include "sql/read/store.h"
+
+#define MOST_RUNS_NAMED 5
+#define LONGEST_COMMAND 48
+
+int request_misused(struct request *request)
+{
+    request->misused = true;
+    return -1;
+}
+
+int request_open_store(struct request *request)
+{
+    if (context_store(request->store, request->options.store, &request->error) < 0)
+        return -1;
+    context_refresh(request->store);
+    return 0;
+}
+
+static int no_such_job(struct request *request, const char *name)
+{
+    struct error *error = &request->error;
+    if (request->warnings.count > 0)
+        return error_set(error, "nothing of job %s in %s can be read", name, request->store);
+    AUTO_JOB struct job latest = {0};
+    AUTO_TEXTS struct texts problems = {0};
+    store_latest_job(request->store, &latest, &problems);
+    if (latest.runs.count == 0)
+        return error_set(error, "no job %s in %s, and no other (see: perfq --help)", name,
+                         request->store);
+    return error_set(error, "no job %s in %s; the latest is %s (see: perfq jobs)", name,
+                     request->store, job_latest_run(&latest)->job);
+}
+
+int request_find_job(struct request *request, const char *name)
+{
+    struct job *job = &request->job;
+    size_t number = (size_t)store_find_job(request->store, name, job, &request->warnings);
+    if (job->runs.count == 0)
+        return no_such_job(request, name);
+    if (number > job->runs.count)
+        return error_set(&request->error, "job %s has no run %zu, only %zu (see: perfq jobs)",
+                         job_latest_run(job)->job, number, job->runs.count);
+    request->run = number > 0 ? &job->runs.items[number - 1] : NULL;
+    return 0;
+}
+
+static int find_latest_job(struct request *request)
+{
+    store_latest_job(request->store, &request->job, &request->warnings);
+    if (request->job.runs.count > 0)
+        return 0;
+    if (request->warnings.count > 0)
+        return error_set(&request->error, "no job in %s can be read", request->store);
+    return error_set(&request->error, "no jobs in %s; record one with: perfd-wrap PROGRAM",
+                     request->store);
+}
+
+static void note_other_runs(struct request *request, const char *reason)
+{
+    const struct job *job = &request->job;
+    AUTO_TEXTS struct texts others = {0};
+    for (const struct run *run = job->runs.items; run <= job_latest_run(job); run++) {
+        if (run != request->run)
+            texts_add(&others, "%s.%d (%s)", run->job, run->number, run->program);
+    }
+    if (others.count == 0)
+        return;
+    AUTO_FREE char *names = texts_join(&others, ", ", MOST_RUNS_NAMED);
+    texts_add(&request->notes, "this is %s.%d, the %s of %zu runs; --job also takes %s",
+              request->run->job, request->run->number, reason, job->runs.count, names);
+}
+
+static int choose_run(struct request *request)
+{
+    const char *surrounding = context_job();
+    const char *name = request->options.job ? request->options.job : surrounding;
+    if ((name ? request_find_job(request, name) : find_latest_job(request)) < 0)
+        return -1;
+    /* So far these are about other runs, and say nothing of this one's data. */
+    texts_merge(&request->notes, &request->warnings);
+    texts_clear(&request->warnings);
+    if (request->run)
+        return 0;
+    /* A job script asks about the step that it has just run. */
+    bool inside = surrounding && strcmp(surrounding, name) == 0;
+    request->run = inside ? job_latest_run(&request->job) : job_longest_run(&request->job);
+    note_other_runs(request, inside ? "latest" : "longest");
+    return 0;
+}
+
+static const struct rank_set *selection(const struct request *request)
+{
+    return request->options.given & OPTION_RANK ? &request->options.ranks : NULL;
+}
+
+static int open_run(struct request *request)
+{
+    if (request_open_store(request) < 0 || choose_run(request) < 0)
+        return -1;
+    const struct rank_set *ranks = selection(request);
+    int64_t size = request->run->ranks_expected;
+    if (ranks && ranks->ranges.items[0].first >= size) {
+        error_set(&request->error, "no rank %" PRId64 " in job %s, whose last is %" PRId64,
+                  ranks->ranges.items[0].first, request->run->job, size - 1);
+        return request_misused(request);
+    }
+    request->merge =
+        merge_create(request->run->directory, (struct merge_scope){ranks, request->side},
+                     &request->warnings, &request->error);
+    return request->merge ? 0 : -1;
+}
+
+int request_query_failed(struct request *request, sqlite3_stmt *statement)
+{
+    db_error(sqlite3_db_handle(statement), &request->error);
+    return error_set(&request->error, "the query failed: %s", request->error.text);
+}
+
+/* Its queries use only tables that every load fills. */
+static int read_status(struct request *request)
+{
+    AUTO_STATEMENT sqlite3_stmt *row =
+        merge_prepare(request->merge, sql_reports_status, &request->error);
+    AUTO_STATEMENT sqlite3_stmt *warning =
+        merge_prepare(request->merge, sql_reports_incomplete, &request->error);
+    if (!row || !warning)
+        return -1;
+    if (sqlite3_step(row) != SQLITE_ROW)
+        return request_query_failed(request, row);
+    request->status = (struct run_status){
+        .ranks_expected = sqlite3_column_int64(row, 0),
+        .ranks_reported = sqlite3_column_int64(row, 1),
+        .nodes = sqlite3_column_int64(row, 2),
+        .has_mpi = sqlite3_column_int(row, 3),
+        .command = must_strdup(row_text(row, 4)),
+    };
+    int result;
+    while ((result = sqlite3_step(warning)) == SQLITE_ROW)
+        texts_add_once(&request->warnings, row_text(warning, 0));
+    return result == SQLITE_DONE ? 0 : request_query_failed(request, warning);
+}
+
+static sqlite3_stmt *query(struct request *request, const char *sql, bool from_user)
+{
+    if (!request->merge && open_run(request) < 0)
+        return NULL;
+    AUTO_STATEMENT sqlite3_stmt *statement = merge_prepare(request->merge, sql, &request->error);
+    if (!statement) {
+        request->misused = from_user;
+        return NULL;
+    }
+    if (merge_load(request->merge, &request->error) < 0 ||
+        (!request->status.command && read_status(request) < 0))
+        return NULL;
+    return TAKE(statement);
+}
+
+sqlite3_stmt *request_query(struct request *request, const char *sql)
+{
+    return query(request, sql, false);
+}
+
+sqlite3_stmt *request_user_query(struct request *request, const char *sql)
+{
+    return query(request, sql, true);
+}
+
+sqlite3_stmt *request_row(struct request *request, const char *sql)
+{
+    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql);
+    if (row && sqlite3_step(row) != SQLITE_ROW) {
+        request_query_failed(request, row);
+        return NULL;
+    }
+    return TAKE(row);
+}
+
+bool request_selects(const struct request *request, int64_t rank)
+{
+    return !selection(request) || rank_set_has(selection(request), rank);
+}
+
+static char *describe_ranks(const struct run_status *status)
+{
+    if (status->ranks_reported < status->ranks_expected)
+        return must_format("%" PRId64 " of %" PRId64 " ranks", status->ranks_reported,
+                           status->ranks_expected);
+    return must_format("%" PRId64 " rank%s", status->ranks_expected,
+                       plural(status->ranks_expected));
+}
+
+void request_print_headline(const struct request *request)
+{
+    const struct run *run = request->run;
+    const struct run_status *status = &request->status;
+    AUTO_FREE char *name = request->job.runs.count > 1 ? must_format("%s.%d", run->job, run->number)
+                                                       : must_strdup(run->job);
+    AUTO_FREE char *whole = utf8_printable(*status->command ? status->command : run->program);
+    AUTO_FREE char *command = utf8_shorten(whole, LONGEST_COMMAND);
+    AUTO_FREE char *ranks = describe_ranks(status);
+    AUTO_FREE char *time =
+        run->elapsed_s < 0 ? must_strdup("") : must_format(" after %.3f s", run->elapsed_s);
+    output_line(STYLE_BOLD, "Job %s: %s", name, command);
+    output_line(STYLE_PLAIN, "%s on %" PRId64 " node%s, %s%s", ranks, status->nodes,
+                plural(status->nodes), run_state(run), time);
+    if (selection(request)) {
+        AUTO_FREE char *selected = rank_set_text(selection(request));
+        output_line(STYLE_PLAIN, "Showing only rank%s %s", strpbrk(selected, ",-") ? "s" : "",
+                    selected);
+    }
+    putchar('\n');
+}
+
+json_t *request_json(const struct request *request)
+{
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < request->warnings.count; i++)
+        json_array_append_new(warnings, json_from_text(request->warnings.items[i]));
+    if (!request->merge)
+        return json_pack("{s:{s:n, s:n, s:n, s:o}}", "run", "job", "ranks_expected",
+                         "ranks_reported", "warnings", warnings);
+
+    const struct run *run = request->run;
+    json_t *about = json_object();
+    json_object_set_new(about, "job", json_from_text(run->job));
+    json_object_set_new(about, "run", json_integer(run->number));
+    json_object_set_new(about, "program", json_from_text(run->program));
+    json_object_set_new(about, "state", json_string(run_state(run)));
+    json_object_set_new(about, "nodes", json_integer(request->status.nodes));
+    json_object_set_new(about, "ranks_expected", json_integer(request->status.ranks_expected));
+    json_object_set_new(about, "ranks_reported", json_integer(request->status.ranks_reported));
+    json_object_set_new(about, "warnings", warnings);
+    return json_pack("{s:o}", "run", about);
+}
+
+void request_clear(struct request *request)
+{
+    merge_destroy(request->merge);
+    job_clear(&request->job);
+    free(request->status.command);
+    texts_clear(&request->warnings);
+    texts_clear(&request->notes);
+    options_clear(&request->options);
+}

@@ -1,0 +1,64 @@
+/* One use of perfq: its options, the run that it is about, and what it has to tell the user.
+ * A function that fails here leaves its reason in `error`. */
+#pragma once
+
+#include <limits.h>
+
+#include "cli/perfq/options.h"
+#include "sql/read/job.h"
+#include "sql/read/merge.h"
+
+/* As of the data that the report shows. */
+struct run_status {
+    int64_t ranks_expected, ranks_reported, nodes;
+    bool has_mpi;
+    char *command;
+};
+
+struct request {
+    struct options options;
+    const char *side; /* of the messages to read; a report may set it before its first query */
+
+    char store[PATH_MAX];
+    struct job job;
+    const struct run *run;
+    struct merge *merge;
+    struct run_status status; /* set by the first query */
+
+    struct texts warnings; /* how the data falls short */
+    struct texts notes;    /* other things to say on stderr */
+    struct error error;
+    bool misused; /* the failure is wrong usage */
+};
+
+/* Marks the failure in `error` as wrong usage. Returns -1. */
+int request_misused(struct request *request);
+
+/* Sets `store`, and brings this node's data there up to date. */
+int request_open_store(struct request *request);
+
+/* Sets `job` to the one called `name`, and `run` if the name has a run's number. */
+int request_find_job(struct request *request, const char *name);
+
+/* A query on the run, ready to step. The first one chooses and opens the run. NULL on failure. */
+sqlite3_stmt *request_query(struct request *request, const char *sql);
+
+/* The same for SQL from the user, whose faults are wrong usage. */
+sqlite3_stmt *request_user_query(struct request *request, const char *sql);
+
+/* A query that has been stepped to its one row. */
+sqlite3_stmt *request_row(struct request *request, const char *sql);
+
+/* Sets the error from the statement's failure. Returns -1. */
+int request_query_failed(struct request *request, sqlite3_stmt *statement);
+
+/* Whether --rank lets this rank in. */
+bool request_selects(const struct request *request, int64_t rank);
+
+/* Prints the line that names the run above a table. */
+void request_print_headline(const struct request *request);
+
+/* What JSON has beside `rows`: an object with the member `run`. */
+json_t *request_json(const struct request *request);
+
+void request_clear(struct request *request);
