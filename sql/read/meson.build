@@ -37,7 +37,17 @@ report_sql = custom_target(
 store_read_dep = declare_dependency(
   link_with: static_library(
     'store-read',
-    files('functions.c', 'job.c', 'merge.c', 'node.c', 'rank_set.c', 'run.c', 'store.c', 'texts.c'),
+    files(
+      'copy.c',
+      'functions.c',
+      'job.c',
+      'merge.c',
+      'node.c',
+      'rank_set.c',
+      'run.c',
+      'store.c',
+      'texts.c',
+    ),
     read_sql,
     report_sql,
     dependencies: store_dep,

@@ -1,0 +1,200 @@
+#include "sql/read/copy.h"
+
+#include <strings.h>
+#include <sys/param.h>
+
+#include "sql/read/functions.h"
+#include "sql/read/node.h"
+#include "sql/read/read_sql.h"
+
+#define MOST_NODES_NAMED 3
+
+enum origin {
+    STATUS, /* from the node's newer file, and tells how complete the run is */
+    STATE,  /* from the newer file */
+    DETAIL, /* from the whole file */
+};
+
+static const struct source {
+    const char *table; /* in tables.sql */
+    enum origin origin;
+    const char *query; /* on a node file */
+} sources[] = {
+    {"merged_nodes", STATUS, "SELECT * FROM nodes"},
+    {"merged_ranks", STATUS, sql_read_node_ranks},
+    {"merged_losses", STATUS, "SELECT * FROM losses"},
+    {"merged_launchers", STATE, "SELECT * FROM launchers"},
+    {"merged_rollup", STATE, "SELECT * FROM rollup"},
+    {"merged_detailed", DETAIL, "SELECT * FROM ranks WHERE selected(rank)"},
+    {"merged_paths", DETAIL, "SELECT * FROM paths WHERE selected(rank)"},
+    {"merged_sizes", DETAIL, "SELECT * FROM sizes WHERE selected(rank)"},
+    {"merged_peers", DETAIL,
+     "SELECT * FROM peers"
+     " WHERE side = coalesce(?1, side) AND selected(iif(side = 'send', src, dst))"},
+};
+
+/* One pass over the nodes. */
+struct pass {
+    const struct copy_target *target;
+    char *selects[LENGTH(sources)]; /* NULL for a source that is not part of this pass */
+    sqlite3_stmt *inserts[LENGTH(sources)];
+    bool reads_detail;
+    struct texts without_detail, with_old_detail;
+    double largest_lag_s;
+    bool failed; /* on our side, not in a node file */
+    struct error *error;
+};
+
+unsigned copy_table_named(const char *name)
+{
+    for (size_t i = 0; i < LENGTH(sources); i++) {
+        if (strcasecmp(name, sources[i].table) == 0)
+            return 1U << i;
+    }
+    return 0;
+}
+
+unsigned copy_status_tables(void)
+{
+    unsigned tables = 0;
+    for (size_t i = 0; i < LENGTH(sources); i++)
+        tables |= sources[i].origin == STATUS ? 1U << i : 0;
+    return tables;
+}
+
+static int pass_fail(struct pass *pass)
+{
+    pass->failed = true;
+    db_error(pass->target->db, pass->error);
+    return error_set(pass->error,
+                     "cannot merge the nodes' data in a temporary file: %s (TMPDIR "
+                     "names its directory)",
+                     pass->error->text);
+}
+
+/* The table's own columns decide what is copied. */
+static int pass_add_source(struct pass *pass, size_t source)
+{
+    sqlite3 *db = pass->target->db;
+    AUTO_FREE char *all = must_format("SELECT * FROM %s", sources[source].table);
+    AUTO_STATEMENT sqlite3_stmt *shape = db_prepare(db, all, pass->error);
+    if (!shape)
+        return -1;
+    AUTO_TEXTS struct texts names = {0};
+    AUTO_TEXTS struct texts marks = {0};
+    for (int i = 0; i < sqlite3_column_count(shape); i++) {
+        texts_add(&names, "[%s]", sqlite3_column_name(shape, i));
+        texts_add(&marks, "?");
+    }
+    AUTO_FREE char *columns = texts_join(&names, ",", SIZE_MAX);
+    AUTO_FREE char *values = texts_join(&marks, ",", SIZE_MAX);
+    AUTO_FREE char *insert =
+        must_format("INSERT INTO %s VALUES (%s)", sources[source].table, values);
+    pass->selects[source] = must_format("SELECT %s FROM (%s)", columns, sources[source].query);
+    pass->inserts[source] = db_prepare(db, insert, pass->error);
+    pass->reads_detail |= sources[source].origin == DETAIL;
+    return pass->inserts[source] ? 0 : -1;
+}
+
+static void pass_clear(struct pass *pass)
+{
+    for (size_t i = 0; i < LENGTH(sources); i++) {
+        free(pass->selects[i]);
+        sqlite3_finalize(pass->inserts[i]);
+    }
+    texts_clear(&pass->without_detail);
+    texts_clear(&pass->with_old_detail);
+}
+
+static int copy_source(struct pass *pass, size_t source, const struct node_file *file,
+                       struct error *error)
+{
+    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(file->db, pass->selects[source], error);
+    if (!row)
+        return node_file_error(file, error);
+    if (sqlite3_bind_parameter_count(row) > 0)
+        sqlite3_bind_text(row, 1, pass->target->scope.side, -1, SQLITE_STATIC);
+
+    sqlite3_stmt *insert = pass->inserts[source];
+    int columns = sqlite3_column_count(row), result;
+    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+        for (int i = 0; i < columns; i++)
+            sqlite3_bind_value(insert, i + 1, sqlite3_column_value(row, i));
+        sqlite3_step(insert);
+        if (sqlite3_reset(insert) != SQLITE_OK)
+            return pass_fail(pass);
+    }
+    return result == SQLITE_DONE ? 0 : node_file_error(file, error);
+}
+
+static int copy_sources(struct pass *pass, const struct node *node, struct error *error)
+{
+    if (node->detail && functions_add_selected(node->detail->db, pass->target->scope.ranks, error))
+        return -1;
+    for (size_t i = 0; i < LENGTH(sources); i++) {
+        const struct node_file *file = sources[i].origin == DETAIL ? node->detail : node->state;
+        if (pass->selects[i] && file && copy_source(pass, i, file, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void note_age_of_detail(struct pass *pass, const struct node *node)
+{
+    if (!node->detail) {
+        texts_add(&pass->without_detail, "%s", node->state->node);
+    } else if (node->detail != node->state) {
+        texts_add(&pass->with_old_detail, "%s", node->state->node);
+        pass->largest_lag_s =
+            MAX(pass->largest_lag_s, node->state->updated - node->detail->updated);
+    }
+}
+
+/* A transaction for each node, so that a file that fails half-way leaves no rows. */
+static int copy_node(const struct node *node, void *context, struct error *error)
+{
+    struct pass *pass = context;
+    sqlite3 *db = pass->target->db;
+    if (pass->failed)
+        return 0;
+    if (db_run(db, "BEGIN", error) == 0 && copy_sources(pass, node, error) < 0) {
+        KEEP_ERRNO;
+        sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
+        return pass->failed ? 0 : -1;
+    }
+    if (db_run(db, "COMMIT", error) < 0)
+        pass_fail(pass);
+    else if (pass->reads_detail)
+        note_age_of_detail(pass, node);
+    return 0;
+}
+
+static void warn_of_detail(const struct pass *pass)
+{
+    if (pass->without_detail.count > 0) {
+        AUTO_FREE char *nodes = texts_join(&pass->without_detail, ", ", MOST_NODES_NAMED);
+        AUTO_FREE char *text =
+            must_format("there are only totals from %s, and no detail for this report", nodes);
+        texts_add_once(pass->target->warnings, text);
+    }
+    if (pass->with_old_detail.count > 0) {
+        AUTO_FREE char *nodes = texts_join(&pass->with_old_detail, ", ", MOST_NODES_NAMED);
+        AUTO_FREE char *text = must_format("the detail from %s is up to %.1f s older than the "
+                                           "totals",
+                                           nodes, pass->largest_lag_s);
+        texts_add_once(pass->target->warnings, text);
+    }
+}
+
+int copy_tables(const struct copy_target *target, unsigned tables, struct error *error)
+{
+    CLEANUP(pass_clear) struct pass pass = {.target = target, .error = error};
+    for (size_t i = 0; i < LENGTH(sources); i++) {
+        if ((tables & (1U << i)) && pass_add_source(&pass, i) < 0)
+            return -1;
+    }
+    if (node_read_all(target->directory, copy_node, &pass, target->warnings) == 0)
+        return error_set(error, "nothing in %s can be read", target->directory);
+    warn_of_detail(&pass);
+    return pass.failed ? -1 : 0;
+}
