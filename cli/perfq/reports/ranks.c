@@ -31,7 +31,7 @@ static int print(struct request *request)
 const struct report report_ranks = {
     .name = "ranks",
     .purpose = "Each rank's node, state, time and memory, and the call that it is in",
-    .help = "A rank is running, exited, killed (an MPI rank that died; its totals were saved),\n"
+    .help = "A rank is running, exited, killed (an MPI rank that died; its totals are kept),\n"
             "ended (any other process that did), or lost (its node stopped publishing).\n\n"
             "Examples:\n"
             "  perfq ranks --sort mpi_s --limit 5\n"

@@ -1,0 +1,100 @@
+"""perfq sql, and the views that it offers."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from synthetic_store import Node, write_ring, write_stencil
+
+NODE_VIEWS = {
+    "nodes": "job run_key node user mpi_library world_size updated due",
+    "launchers": "run_key",
+    "ranks": "rank node pid program command state start elapsed_s mpi_s max_rss_bytes in_call peer "
+    "tag site waiting_s",
+    "losses": "rank kind count description",
+    "rollup": "node name group ranks calls bytes excl_sum_s excl_min_s excl_min_rank excl_max_s "
+    "excl_max_rank incl_sum_s incl_min_s incl_max_s",
+    "paths": "rank thread path parent name group site function file line object outermost calls "
+    "subrs incl_s excl_s min_s max_s bytes",
+    "sizes": "rank name site min_bytes max_bytes messages",
+    "peers": "side src dst messages bytes min_bytes max_bytes",
+}
+
+RUN_VIEWS = {
+    "timing": "name group ranks calls excl_avg_s excl_maxdiff_s excl_min_s excl_max_s incl_avg_s "
+    "incl_maxdiff_s incl_min_s incl_max_s bytes",
+    "rank_timing": "rank name group percent calls subrs excl_s incl_s incl_per_call_s bytes",
+    "thread_timing": "rank thread name group percent calls subrs excl_s incl_s incl_per_call_s "
+    "bytes",
+    "balance": "name group ranks avg_s min_s min_rank max_s max_rank imbalance_s imbalance_percent",
+    "mpi": "name site calls time_s bytes",
+    "commmatrix": "src dst messages bytes min_bytes max_bytes avg_bytes",
+}
+
+VIEW_COLUMNS = """
+    SELECT view.name AS view, group_concat(c.name, ' ') AS columns
+    FROM sqlite_schema AS view, pragma_table_info(view.name) AS c
+    WHERE view.type = 'view' GROUP BY 1"""
+
+
+def values(box, query, *options):
+    return [tuple(row.values()) for row in box.report.rows("sql", query, *options)]
+
+
+def test_views_and_their_columns_are_fixed(box):
+    first, _ = write_ring(box.store)
+    with closing(sqlite3.connect(first)) as db:
+        assert dict(db.execute(VIEW_COLUMNS)) == NODE_VIEWS
+    assert dict(values(box, VIEW_COLUMNS)) == NODE_VIEWS | RUN_VIEWS
+    assert dict(values(box, VIEW_COLUMNS, "--rank", "0")) == NODE_VIEWS | RUN_VIEWS
+
+
+def test_query_spans_more_nodes_than_sqlite_can_attach(box):
+    write_stencil(box.store, nodes=12, ranks_per_node=2, neighbours=2)
+    assert values(box, "SELECT count(*) FROM nodes; -- all") == [(12,)]
+    assert values(box, "SELECT sum(messages), sum(bytes) FROM commmatrix") == [(72, 900)]
+    assert values(box, "SELECT count(*) FROM ranks JOIN paths USING (rank)") == [(48,)]
+    assert values(box, "SELECT rank_list(src) FROM peers", "--rank", "2-5,9") == [("2-5,9",)]
+
+
+def test_only_the_views_in_the_query_are_read(box):
+    with Node(box.store) as node:
+        node.rank(0)
+        node.execute("DROP VIEW peers")
+    assert values(box, "SELECT name FROM paths") == [("app",)]
+    assert "peers" in box.perfq("sql", "SELECT * FROM peers", status=1).stderr
+
+
+def test_values_keep_their_types(box):
+    write_ring(box.store)
+    query = "SELECT 1 AS a, 1e-12 AS a, 0.1 + 0.2 AS b, '' AS c, NULL AS d, 1e999 AS e"
+    assert box.report.rows("sql", query) == [
+        {"a": 1, "a:2": 1e-12, "b": 0.1 + 0.2, "c": "", "d": None, "e": None}
+    ]
+    assert box.perfq("sql", query, "--format", "csv").stdout.endswith(',"",,\r\n')
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM merged_ranks",
+        "DROP VIEW ranks",
+        "CREATE TEMP TABLE t (x)",
+        "ATTACH 'made.db' AS other",
+        "VACUUM INTO 'made.db'",
+        "PRAGMA user_version = 7",
+        "PRAGMA writable_schema = ON",
+        "UPDATE sqlite_master SET sql = ''",
+        "BEGIN",
+        "SELECT 1; SELECT 2",
+        "SELECT 1; DROP VIEW ranks",
+        'SELECT "no_such_column" FROM ranks',
+        "SELEKT 1",
+        " ",
+    ],
+)
+def test_all_but_one_reading_statement_is_refused(box, query):
+    write_ring(box.store)
+    assert box.perfq("sql", query, status=2).stdout == ""
+    assert not (box.directory / "made.db").exists()
