@@ -1,0 +1,137 @@
+perfq(1)
+
+# NAME
+
+perfq - report on runs that perfd recorded
+
+# SYNOPSIS
+
+*perfq* [_REPORT_] [_OPTION_]...
+
+*perfq sql* [_OPTION_]... _QUERY_
+
+# DESCRIPTION
+
+*perfq* shows what *perfd-wrap*(1) recorded, during the job or after it.
+
+Without *--job* it shows *PERFD_JOB*, else the batch job that it runs in, else
+the latest job. Of a job's runs it shows the latest from inside the job and the
+longest from outside, and names the others on standard error.
+
+Missing, running, killed and lost ranks, unreadable files and whatever could not
+be measured are warnings on standard error. The report has the rest.
+
+# REPORTS
+
+*summary*
+	Where the time went, on one screen. This is the default.
+
+*jobs*
+	The jobs in the store and their runs, newest first.
+
+*ranks*
+	Each rank's node, state, time and memory, and the call that it is in.
+
+*timing* [*--by* *rank*|*thread*]
+	Calls, exclusive time and inclusive time of each routine: the average over
+	the ranks that called it, with the largest distance of a rank from that
+	average. *--by* gives each rank's or thread's own profile.
+
+*balance*
+	For each routine, the ranks with the least and the most exclusive time, and
+	how far the most is above the average.
+
+*mpi* [*--sizes*]
+	MPI calls by call site, or each call's histogram of message sizes.
+
+*commmatrix* [*--side* *send*|*recv*] [*--grid*|*--pairs*|*--by rank*]
+	Point-to-point messages and bytes between ranks, as the senders or the
+	receivers counted them. *--grid*, a table's default, has senders down,
+	receivers across, and totals; it becomes a shaded map if it is too wide.
+	*--metric* *bytes*|*messages* chooses one grid. *--pairs*, the default in CSV
+	and JSON, lists each pair with its shortest, longest and average message.
+	*--by rank* gives the same for each rank.
+
+*sql* _QUERY_
+	One read-only SQLite statement over all of the run's nodes.
+	*perfq sql --help* lists the views.
+
+# OPTIONS
+
+*--job* _ID_[._RUN_]
+	The job, and which of its runs. Runs are numbered from 1 by their start.
+
+*--store* _DIR_
+	Where results are.
+
+*--format* *table*|*csv*|*json*
+	A table is rounded and fits the terminal. CSV follows RFC 4180. JSON is one
+	object with _rows_ and _run_. In both, times are seconds, sizes are bytes,
+	and a value that was not measured is empty or null.
+
+*--rank* _LIST_
+	Only these ranks, such as 0,4-7. Sums and averages then cover only them.
+
+*--sort* _COLUMN_[*:asc*|*:desc*]
+	By default, quantities sort downwards, and names and ranks upwards.
+
+*--limit* _N_|*all*
+	At most _N_ rows. By default only a table has a limit.
+
+*--columns* _LIST_
+	These columns in this order, by their names in CSV.
+
+*-O* *profile*|*load_balance*|*mpi*
+	CrayPat's names for *timing*, *balance* and *mpi*.
+
+*-h*, *--help*
+	Help with examples; after a report's name, that report's.
+
+*--version*
+	The version.
+
+# ENVIRONMENT
+
+*PERFD_JOB*, *PERFD_STORE*
+	Defaults for *--job* and *--store*. Without the second, the store is the
+	site's setting, else _$XDG_DATA_HOME/perfd_.
+
+*COLUMNS*
+	The width of tables. Without it, a table in a pipe is not cut.
+
+*NO_COLOR*
+	Turns colour off.
+
+*TMPDIR*
+	Where a large run's data is merged. The default is _/var/tmp_.
+
+# EXIT STATUS
+
+*0*
+	The report was printed, perhaps with warnings.
+
+*1*
+	There is no such job, nothing can be read, or the output cannot be written.
+
+*2*
+	Wrong usage.
+
+# EXAMPLES
+
+Record a run, and see where its time went:
+
+```
+mpirun -n 4 perfd-wrap ./app
+perfq
+```
+
+The ten heaviest pairs of an earlier job, for a script:
+
+```
+perfq commmatrix --job 1234 --sort bytes --limit 10 --format csv
+```
+
+# SEE ALSO
+
+*perfd-wrap*(1). In perfd's source, _docs/reports.md_ defines each column and
+_docs/views.md_ each view.
