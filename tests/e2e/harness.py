@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from dataclasses import dataclass
 
@@ -12,6 +13,10 @@ from processes import TIMEOUT, wait_until
 from reports import Reports
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+needs_user_namespaces = pytest.mark.skipif(
+    subprocess.run(["unshare", "-Urm", "true"], capture_output=True).returncode != 0,
+    reason="needs user namespaces",
+)
 
 # Lets both libraries run on few cores, as root, and without probing for a network.
 _MPI_SETTINGS = {
@@ -22,6 +27,7 @@ _MPI_SETTINGS = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
     "OMPI_MCA_osc": "^ucx",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
@@ -43,6 +49,12 @@ class Result:
         return [line for line in lines if line.startswith(("perfd-wrap: ", "perfd: "))]
 
 
+class ExitStatusError(AssertionError):
+    def __init__(self, result, expected):
+        super().__init__(f"exit status {result.status}, not {expected}\n{result.stderr}")
+        self.status = result.status
+
+
 class Command:
     """A running command. Its output goes to files, so that it never waits for the test."""
 
@@ -54,7 +66,7 @@ class Command:
                 arguments, stdin=stdin, stdout=stdout, stderr=stderr, **options
             )
 
-    def wait_for(self, word, count=1):
+    def wait_for(self, word, count=1, timeout=TIMEOUT):
         """Waits for lines that start with `word`, and returns the rest of each."""
 
         def printed():
@@ -64,7 +76,7 @@ class Command:
             assert len(found) >= count or not ended, self._stderr.read_text()
             return len(found) >= count and found
 
-        return wait_until(printed, f"{count} lines of {word!r}")
+        return wait_until(printed, f"{count} lines of {word!r}", timeout)
 
     def finish(self, status=0, timeout=TIMEOUT):
         """Waits for the end, and checks the exit status unless `status` is None."""
@@ -74,7 +86,8 @@ class Command:
             stderr = self._stderr.read_text(errors="replace")
             print(stderr, end="")
         result = Result(self.process.returncode, self._stdout.read_bytes().decode(), stderr)
-        assert status is None or result.status == status, result.stdout
+        if status is not None and result.status != status:
+            raise ExitStatusError(result, status)
         return result
 
 
@@ -82,6 +95,7 @@ class Sandbox:
     """Commands run in `directory`, with `env` and nothing of the caller's environment."""
 
     def __init__(self, prefix, directory):
+        self.prefix = prefix
         self.directory = directory
         self.store = directory / "store"
         self.runtime = directory / "runtime"
@@ -95,12 +109,12 @@ class Sandbox:
             "HOME": directory / "home",
             "LC_ALL": "C.UTF-8",
             "OMPI_MCA_btl_vader_backing_directory": directory / "tmp",
+            "PATH": f"{prefix}/bin:/usr/bin:/bin",
             "PERFD_CONFIG": directory / "perfd.conf",
             "PERFD_RUNTIME_DIR": self.runtime,
             "PERFD_STORE": self.store,
             "TMPDIR": directory / "tmp",
         }
-        self.use_installation(prefix)
 
     def __enter__(self):
         processes.adopt_orphans()
@@ -113,8 +127,11 @@ class Sandbox:
             command.process.wait()
         processes.end_children(spare=self._not_ours)
 
-    def use_installation(self, prefix):
-        self.env["PATH"] = f"{prefix}/bin:/usr/bin:/bin"
+    def copy_installation(self, name):
+        """Switches to a copy of the installation, and returns its prefix."""
+        copy = shutil.copytree(self.prefix, self.directory / name, symlinks=True)
+        self.env["PATH"] = f"{copy}/bin:/usr/bin:/bin"
+        return copy
 
     def start(self, *arguments, env=None, stdin=subprocess.DEVNULL, **options):
         """`env` adds variables, or removes those that it sets to None."""
@@ -163,3 +180,25 @@ class Sandbox:
     def collector(self):
         (pid,) = wait_until(self.collectors, "a collector")
         return pid
+
+    def runs(self):
+        """Each run as --job names it, earliest first."""
+        rows = sorted(self.report.rows("jobs"), key=lambda row: (row["start"], row["run"]))
+        return [f"{row['job']}.{row['run']}" for row in rows]
+
+    def wait_for_calls(self, name, count, report=None):
+        """Waits until a running job's report has that many calls. At first there is no report."""
+
+        def seen():
+            try:
+                return (report or self.report).calls().get(name) == count
+            except ExitStatusError as error:
+                if error.status != 1:
+                    raise
+                return False
+
+        wait_until(seen, f"{count} calls of {name}")
+
+    def release(self, pause):
+        """Lets a program go on from its pause_at(pause)."""
+        (self.directory / pause).touch()

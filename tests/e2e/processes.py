@@ -42,9 +42,24 @@ def is_alive(pid):
     return fields is not None and fields[0] not in "ZX"
 
 
+def wait_until_spinning(pid):
+    """Returns once the process has used more processor time than any short step takes."""
+
+    def ticks():
+        return sum(int(field) for field in _stat(pid)[11:13])
+
+    start = ticks()
+    wait_until(lambda: ticks() >= start + 3, f"process {pid} to spin")
+
+
 def children():
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
     return {pid for pid in pids if (fields := _stat(pid)) and int(fields[1]) == os.getpid()}
+
+
+def children_named(name):
+    living = filter(is_alive, children())
+    return {pid for pid in living if Path(f"/proc/{pid}/comm").read_text() == f"{name}\n"}
 
 
 def end_children(spare):

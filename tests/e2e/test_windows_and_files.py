@@ -1,0 +1,49 @@
+"""One-sided calls and MPI-IO have bytes, and stay out of the matrix."""
+
+import pytest
+
+from toolchain import MPICH, OPENMPI
+
+
+@pytest.mark.parametrize(
+    "scenario, sizes, calls",
+    [
+        ("fenced", {"Put": 12, "Get": 20, "Accumulate": 28}, {"allocate": 2, "fence": 4}),
+        (
+            "locked",
+            {"Rput": 12, "Rget": 20, "Raccumulate": 28, "Get_accumulate": 8},
+            {"lock": 1, "flush": 1, "unlock": 1},
+        ),
+        ("posted", {"Put": 12}, {"post": 1, "start": 1, "complete": 1, "wait": 1, "free": 2}),
+    ],
+)
+def test_one_sided_bytes_belong_to_the_origin(box, mpi, scenario, sizes, calls):
+    box.profile(mpi, 2, "one_sided.c", scenario)
+    assert box.report.bytes_by_rank(2) == {f"MPI_{name}": [n, 0] for name, n in sizes.items()}
+    assert box.report.calls().items() >= {(f"MPI_Win_{name}", n) for name, n in calls.items()}
+    assert box.report.matrix() == {}
+
+
+@pytest.mark.parametrize(
+    "mpi, env",
+    [
+        pytest.param(OPENMPI, {"OMPI_MCA_io": "ompio"}, id="openmpi-ompio"),
+        pytest.param(OPENMPI, {"OMPI_MCA_io": "^ompio"}, id="openmpi-romio"),
+        pytest.param(MPICH, {}, id="mpich-romio"),
+    ],
+)
+def test_file_calls_count_without_the_calls_inside_them(box, mpi, env):
+    box.profile(mpi, 2, "file_io.c", "write_and_read", env=env)
+    sizes = {
+        "MPI_File_write": 80,
+        "MPI_File_write_all": 160,
+        "MPI_File_write_at_all": 240,
+        "MPI_File_iwrite_at": 320,
+        "MPI_File_read_at": 40,
+        "MPI_File_read_at_all": 800,
+    }
+    others = "Init_thread Comm_rank Comm_size File_open File_set_view File_sync Wait File_close"
+    names = [*sizes, *(f"MPI_{name}" for name in others.split()), "MPI_Finalize"]
+    assert box.report.bytes() == sizes
+    assert box.report.calls() == dict.fromkeys(names, 2)
+    assert box.report.matrix() == {}

@@ -1,0 +1,71 @@
+/* Rank 0 works on rank 1's window, under each kind of synchronisation. */
+#include "scenario.h"
+
+static int local[100], fetched[100], *exposed;
+
+static MPI_Win open_window(void)
+{
+    MPI_Win window;
+    MPI_Win_allocate(100 * sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed,
+                     &window);
+    memset(exposed, 0, 100 * sizeof(int));
+    local[0] = 17;
+    MPI_Barrier(MPI_COMM_WORLD);
+    return window;
+}
+
+static void fenced(void)
+{
+    MPI_Win window = open_window();
+    MPI_Win_fence(0, window);
+    if (rank == 0) {
+        MPI_Put(local, 3, MPI_INT, 1, 0, 3, MPI_INT, window);
+        MPI_Get(fetched, 5, MPI_INT, 1, 10, 5, MPI_INT, window);
+        MPI_Accumulate(local, 7, MPI_INT, 1, 20, 7, MPI_INT, MPI_SUM, window);
+    }
+    MPI_Win_fence(0, window);
+    CHECK(rank == 0 || (exposed[0] == 17 && exposed[20] == 17));
+    MPI_Win_free(&window);
+}
+
+static void locked(void)
+{
+    MPI_Win window = open_window();
+    if (rank == 0) {
+        MPI_Request requests[3];
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, window);
+        MPI_Rput(local, 3, MPI_INT, 1, 0, 3, MPI_INT, window, &requests[0]);
+        MPI_Rget(fetched, 5, MPI_INT, 1, 10, 5, MPI_INT, window, &requests[1]);
+        MPI_Raccumulate(local, 7, MPI_INT, 1, 20, 7, MPI_INT, MPI_SUM, window, &requests[2]);
+        MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+        MPI_Win_flush(1, window);
+        /* With MPI_NO_OP the origin's arguments are ignored. */
+        MPI_Get_accumulate(NULL, 0, MPI_DATATYPE_NULL, fetched, 2, MPI_INT, 1, 0, 2, MPI_INT,
+                           MPI_NO_OP, window);
+        MPI_Win_unlock(1, window);
+        CHECK(fetched[0] == 17);
+    }
+    MPI_Win_free(&window);
+}
+
+static void posted(void)
+{
+    MPI_Win window = open_window();
+    MPI_Group world, other;
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_excl(world, 1, &rank, &other);
+    if (rank == 0) {
+        MPI_Win_start(other, 0, window);
+        MPI_Put(local, 3, MPI_INT, 1, 0, 3, MPI_INT, window);
+        MPI_Win_complete(window);
+    } else {
+        MPI_Win_post(other, 0, window);
+        MPI_Win_wait(window);
+        CHECK(exposed[0] == 17);
+    }
+    MPI_Group_free(&other);
+    MPI_Group_free(&world);
+    MPI_Win_free(&window);
+}
+
+SCENARIOS(SCENARIO(fenced), SCENARIO(locked), SCENARIO(posted))

@@ -1,0 +1,48 @@
+/* The frame of an MPI program whose argument names one of its functions. */
+#pragma once
+
+#include <mpi.h>
+
+#include "check.h"
+
+struct scenario {
+    const char *name;
+    void (*run)(void);
+};
+
+#define SCENARIO(function) ((struct scenario){#function, function})
+
+#define SCENARIOS(...)                                       \
+    int main(int argc, char **argv)                          \
+    {                                                        \
+        const struct scenario all[] = {__VA_ARGS__};         \
+        return run_scenario(all, COUNT_OF(all), argc, argv); \
+    }
+
+#ifndef THREAD_LEVEL
+#define THREAD_LEVEL MPI_THREAD_SINGLE
+#endif
+
+static int rank, ranks;
+
+static inline int run_scenario(const struct scenario *all, int count, int argc, char **argv)
+{
+    CHECK(argc == 2);
+    int chosen = 0, level;
+    while (chosen < count && strcmp(all[chosen].name, argv[1]) != 0)
+        chosen++;
+    CHECK(chosen < count);
+
+    MPI_Init_thread(&argc, &argv, THREAD_LEVEL, &level);
+    CHECK(level >= THREAD_LEVEL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    all[chosen].run();
+    return MPI_Finalize();
+}
+
+static inline void barriers(int count)
+{
+    for (int i = 0; i < count; i++)
+        MPI_Barrier(MPI_COMM_SELF);
+}
