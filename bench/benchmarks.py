@@ -1,0 +1,86 @@
+"""The benchmarks. To add one, write a function that yields figures, and list it in BENCHMARKS."""
+
+import os
+from collections.abc import Callable, Iterator
+from math import inf
+from pathlib import Path
+from statistics import mean, median
+
+from figures import Figure
+from lab import PERFD, TOOLS, BenchError, Lab
+
+MELT = Path(__file__).resolve().parent.parent / "examples/melt.in"
+MIX_CALLS = ("MPI_Iprobe", "MPI_Allreduce", "MPI_Irecv", "MPI_Send", "MPI_Wait")
+
+
+def for_perfd(tool: str, bar: float) -> float | None:
+    return bar if tool == PERFD else None
+
+
+def mix(lab: Lab) -> Iterator[Figure]:
+    """time added to five MPI calls, against two reads of the cycle counter for each"""
+    rounds, repeats = 200, 1000
+    for tool in TOOLS:
+        floor_ns, tool_ns, ratios = [], [], []
+        # Where a process's memory lands shifts all its rounds, so each process is one sample.
+        for _ in range(lab.rounds(11)):
+            run = lab.mpirun(tool, 1, lab.program("mix"), rounds, repeats)
+            if tool == PERFD:
+                calls = {row["name"]: row["calls"] for row in lab.report("timing")}
+                if any(calls.get(name) != rounds * repeats for name in MIX_CALLS):
+                    raise BenchError(f"perfd did not count each call of the mix once: {calls}")
+            added = [(f - bare, t - bare) for bare, f, t in run.numbers_after("round")]
+            floor_ns.append(median(floor for floor, _ in added))
+            tool_ns.append(median(own for _, own in added))
+            ratios.append(median(own / floor if floor > 0 else inf for floor, own in added))
+        if tool == PERFD:
+            yield Figure("MPI mix, added to five calls", "floor", floor_ns, "ns")
+        yield Figure("MPI mix, added to five calls", tool, tool_ns, "ns")
+        yield Figure("MPI mix, against the floor", tool, ratios, "x", for_perfd(tool, 1.5))
+
+
+def lammps(lab: Lab) -> Iterator[Figure]:
+    """wall time added to LAMMPS, from mpirun's start to its end"""
+    ranks = min(4, len(os.sched_getaffinity(0)))
+    command = ["lmp", "-in", str(MELT), "-var", "steps", "4000", "-log", "none"]
+    measured = lab.interleave(21, lambda tool: lab.mpirun(tool, ranks, *command).seconds)
+    what = f"LAMMPS on {ranks} ranks"
+    yield Figure(f"{what}, wall time", "bare", [bare for bare, _ in measured[PERFD]], "s")
+    for tool, pairs in measured.items():
+        percent = [100 * (wrapped / bare - 1) for bare, wrapped in pairs]
+        yield Figure(f"{what}, added", tool, percent, "%", for_perfd(tool, 1))
+
+
+def startup(lab: Lab) -> Iterator[Figure]:
+    """time added to a program that only starts and ends MPI, the collector's start included"""
+    for ranks, what in ((1, "1 rank"), (4, "4 ranks")):
+        measured = lab.interleave(
+            41, lambda tool: lab.mpirun(tool, ranks, lab.program("brief")).seconds
+        )
+        for tool, pairs in measured.items():
+            ms = [1000 * (wrapped - bare) for bare, wrapped in pairs]
+            yield Figure(f"Start and end of {what}, added", tool, ms, "ms", for_perfd(tool, 40))
+
+
+def memory(lab: Lab) -> Iterator[Figure]:
+    """resident memory added to each of four ranks, once batches have been sent"""
+
+    def resident_mib(tool: str) -> float:
+        run = lab.mpirun(tool, 4, lab.program("brief"), "work", env={"PERFD_INTERVAL": "0.05"})
+        return mean(kib for (kib,) in run.numbers_after("Rss:")) / 1024
+
+    for tool, pairs in lab.interleave(9, resident_mib).items():
+        mib = [wrapped - bare for bare, wrapped in pairs]
+        yield Figure("Resident memory of a rank, added", tool, mib, "MiB", for_perfd(tool, 2))
+
+
+def query(lab: Lab) -> Iterator[Figure]:
+    """perfq timing on a four-rank LAMMPS job, from its start to its end"""
+    lab.mpirun(PERFD, 4, "lmp", "-in", MELT, "-log", "none")
+    ms = [1000 * lab.run("perfq", "timing").seconds for _ in range(lab.rounds(101))]
+    yield Figure("perfq timing on 4 ranks", PERFD, ms, "ms", 20)
+
+
+BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
+    benchmark.__name__: benchmark for benchmark in (mix, lammps, startup, memory, query)
+}

@@ -1,0 +1,51 @@
+"""A measured figure: a median, how sure it is, and the bar that it must stay under."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+def median_interval(samples: Sequence[float]) -> tuple[float, float]:
+    """A 95% interval for the median, from order statistics. It assumes no distribution."""
+    ordered, count = sorted(samples), len(samples)
+    cut, ways_below = 0, 1
+    while 40 * (ways_below := ways_below + math.comb(count, cut + 1)) <= 2**count:
+        cut += 1
+    return ordered[cut], ordered[-1 - cut]
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str
+    tool: str
+    samples: Sequence[float]
+    unit: str
+    bar: float | None = None
+
+    @property
+    def verdict(self) -> str:
+        if self.bar is None:
+            return ""
+        low, high = median_interval(self.samples)
+        if high <= self.bar:
+            return "met"
+        return "MISSED" if low > self.bar else "unclear"
+
+    def __str__(self) -> str:
+        low, high = median_interval(self.samples)
+        return _line(
+            self.what,
+            self.tool,
+            f"{statistics.median(self.samples):.2f} {self.unit:<3}",
+            f"{low:.2f} to {high:.2f}",
+            "" if self.bar is None else f"<= {self.bar:g} {self.unit}",
+            self.verdict,
+        )
+
+
+def _line(what: str, tool: str, median: str, interval: str, bar: str, verdict: str) -> str:
+    return f"{what:<38}{tool:<8}{median:>12}  {interval:<20}{bar:<10}{verdict}".rstrip()
+
+
+HEADING = _line("What", "Tool", "Median    ", "95% interval", "Bar", "")
