@@ -14,6 +14,7 @@ from toolchain import MPICH, OPENMPI
             {"Rput": 12, "Rget": 20, "Raccumulate": 28, "Get_accumulate": 8},
             {"lock": 1, "flush": 1, "unlock": 1},
         ),
+        ("atomic", {"Fetch_and_op": 8}, {"lock_all": 2, "flush_all": 1, "unlock_all": 2}),
         ("posted", {"Put": 12}, {"post": 1, "start": 1, "complete": 1, "wait": 1, "free": 2}),
     ],
 )
@@ -40,10 +41,17 @@ def test_file_calls_count_without_the_calls_inside_them(box, mpi, env):
         "MPI_File_write_at_all": 240,
         "MPI_File_iwrite_at": 320,
         "MPI_File_read_at": 40,
+        "MPI_File_iread_at": 48,
         "MPI_File_read_at_all": 800,
     }
-    others = "Init_thread Comm_rank Comm_size File_open File_set_view File_sync Wait File_close"
-    names = [*sizes, *(f"MPI_{name}" for name in others.split()), "MPI_Finalize"]
+    others = "Init_thread Comm_rank Comm_size File_open File_set_view File_sync File_close Finalize"
+    names = [*sizes, *(f"MPI_{name}" for name in others.split())]
     assert box.report.bytes() == sizes
-    assert box.report.calls() == dict.fromkeys(names, 2)
+    assert box.report.calls() == {**dict.fromkeys(names, 2), "MPI_Wait": 4}
     assert box.report.matrix() == {}
+
+
+def test_short_read_counts_what_was_read(box, mpi):
+    (box.directory / "data").write_bytes(bytes(28))
+    box.profile(mpi, 1, "file_io.c", "read_past_the_end")
+    assert box.report.bytes() == {"MPI_File_read": 28}

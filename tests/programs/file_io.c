@@ -17,9 +17,22 @@ static void write_and_read(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_File_sync(file);
     MPI_File_read_at(file, 0, in, 5, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_iread_at(file, 0, in, 6, MPI_INT, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_File_read_at_all(file, 0, in, 100, MPI_INT, MPI_STATUS_IGNORE);
     CHECK(in[0] == rank + 1 && in[10] == rank + 1 && in[30] == rank + 1 && in[60] == rank + 1);
     MPI_File_close(&file);
 }
 
-SCENARIOS(SCENARIO(write_and_read))
+/* The test makes a file of 28 bytes. */
+static void read_past_the_end(void)
+{
+    char in[100];
+    MPI_File file;
+    CHECK(MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_RDONLY, MPI_INFO_NULL, &file) ==
+          MPI_SUCCESS);
+    MPI_File_read(file, in, 100, MPI_CHAR, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+}
+
+SCENARIOS(SCENARIO(write_and_read), SCENARIO(read_past_the_end))

@@ -48,6 +48,20 @@ static void locked(void)
     MPI_Win_free(&window);
 }
 
+static void atomic(void)
+{
+    MPI_Win window = open_window();
+    MPI_Win_lock_all(0, window);
+    if (rank == 0) {
+        MPI_Fetch_and_op(local, &fetched[0], MPI_INT, 1, 0, MPI_SUM, window);
+        MPI_Win_flush_all(window);
+        MPI_Fetch_and_op(NULL, &fetched[1], MPI_INT, 1, 0, MPI_NO_OP, window);
+    }
+    MPI_Win_unlock_all(window);
+    CHECK(rank == 1 || fetched[1] == 17);
+    MPI_Win_free(&window);
+}
+
 static void posted(void)
 {
     MPI_Win window = open_window();
@@ -68,4 +82,4 @@ static void posted(void)
     MPI_Win_free(&window);
 }
 
-SCENARIOS(SCENARIO(fenced), SCENARIO(locked), SCENARIO(posted))
+SCENARIOS(SCENARIO(fenced), SCENARIO(locked), SCENARIO(atomic), SCENARIO(posted))
