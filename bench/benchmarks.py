@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from math import inf
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from figures import Figure
 from lab import PERFD, TOOLS, BenchError, Lab
@@ -63,11 +63,11 @@ def startup(lab: Lab) -> Iterator[Figure]:
 
 
 def memory(lab: Lab) -> Iterator[Figure]:
-    """resident memory added to each of four ranks, once batches have been sent"""
+    """resident memory added to the largest of four ranks, once batches have been sent"""
 
     def resident_mib(tool: str) -> float:
         run = lab.mpirun(tool, 4, lab.program("brief"), "work", env={"PERFD_INTERVAL": "0.05"})
-        return mean(kib for (kib,) in run.numbers_after("Rss:")) / 1024
+        return max(kib for (kib,) in run.numbers_after("Rss:")) / 1024
 
     for tool, pairs in lab.interleave(9, resident_mib).items():
         mib = [wrapped - bare for bare, wrapped in pairs]
