@@ -126,7 +126,7 @@ const char *launch_batch_job(void)
     return NULL;
 }
 
-void launch_name_job(uint64_t key, char job[LAUNCH_NAME_LIMIT + 1])
+void launch_name_job(uint64_t key, char job[PROTOCOL_NAME_LIMIT + 1])
 {
     /* No vowels, so no words; and a letter first, so that nothing takes it for a number. */
     static const char symbols[] = "bcdfghjkmnpqrstvwxz23456789";
@@ -141,7 +141,7 @@ void launch_name_job(uint64_t key, char job[LAUNCH_NAME_LIMIT + 1])
     job[length] = '\0';
 }
 
-void launch_node(char node[LAUNCH_NAME_LIMIT + 1])
+void launch_node(char node[PROTOCOL_NAME_LIMIT + 1])
 {
     struct utsname host = {0};
     const char *name = text_from_environment("PERFD_NODE");
@@ -151,12 +151,12 @@ void launch_node(char node[LAUNCH_NAME_LIMIT + 1])
         uname(&host);
         name = host.nodename[0] ? host.nodename : "localhost";
     }
-    snprintf(node, LAUNCH_NAME_LIMIT + 1, "%s", name);
+    snprintf(node, PROTOCOL_NAME_LIMIT + 1, "%s", name);
 }
 
 uint64_t launch_scope(void)
 {
-    char node[LAUNCH_NAME_LIMIT + 1];
+    char node[PROTOCOL_NAME_LIMIT + 1];
     launch_node(node);
     uint64_t scope = hash_text(hash_text(proc_host_id(), node), launch_batch_job());
     return hash_variables(scope, NAMES("SLURM_STEP_ID", "SLURM_RESTART_COUNT"));

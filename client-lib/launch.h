@@ -4,11 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define LAUNCH_NAME_LIMIT 64 /* bytes in a job's id or a node's name */
+#include "proto/frame.h"
 
 struct launch {
-    bool launched;  /* by a launcher that we know; else it is rank 0 of 1 */
-    uint64_t key;   /* the same in all processes of this launch, and in no other */
+    bool launched; /* by a launcher that we know; else it is rank 0 of 1 */
+    uint64_t key;  /* the same in all processes of this launch, and in no other */
     uint32_t rank, size;
     bool first_on_node; /* this one speaks for the node */
 };
@@ -20,10 +20,10 @@ struct launch launch_read(void);
 const char *launch_batch_job(void);
 
 /* A short id for a job that has none. */
-void launch_name_job(uint64_t key, char job[LAUNCH_NAME_LIMIT + 1]);
+void launch_name_job(uint64_t key, char job[PROTOCOL_NAME_LIMIT + 1]);
 
 /* PERFD_NODE, else the batch system's name for this node, else the host name. */
-void launch_node(char node[LAUNCH_NAME_LIMIT + 1]);
+void launch_node(char node[PROTOCOL_NAME_LIMIT + 1]);
 
 /* Equal for processes that the batch system ends together, and which can thus share a collector. */
 uint64_t launch_scope(void);

@@ -6,10 +6,17 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "support/text.h"
+
 union control {
     struct cmsghdr header;
     char room[CMSG_SPACE(FRAME_FDS * sizeof(int))];
 };
+
+bool protocol_interval(const char *text, double *seconds)
+{
+    return text_to_decimal(text, seconds) && *seconds >= 0.01 && *seconds <= 86400;
+}
 
 size_t frame_pack(const ProtobufCMessage *message, uint8_t *buffer, size_t size)
 {

@@ -1,6 +1,7 @@
 /* Messages on a stream socket: a 4-byte little-endian length, then one protobuf message. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -9,6 +10,13 @@
 
 /* Raised only when a collector must behave differently for old clients, which it still serves. */
 #define PROTOCOL_VERSION 1
+
+#define PROTOCOL_NAME_LIMIT 64      /* bytes in a job's id or a node's name */
+#define PROTOCOL_COMMAND_LIMIT 4095 /* bytes of a command line; the rest is cut */
+
+/* Reads the time between two batches. */
+#define PROTOCOL_INTERVAL_RANGE "seconds, from 0.01 to 86400"
+bool protocol_interval(const char *text, double *seconds);
 
 #define FRAME_HEADER 4
 #define FRAME_LIMIT (1 << 20) /* bytes of message */

@@ -15,4 +15,6 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
     [LOSS_NO_MEMORY] = {"no_memory", "calls or messages were not recorded for lack of memory"},
     [LOSS_TORN_ROWS] = {"torn_rows", "rows were being updated when the process died, and may "
                                      "be off by one call"},
+    [LOSS_ASSUMED_SIZES] = {"assumed_sizes", "receives of MPI_Isendrecv are counted as they were "
+                                             "posted, since MPI did not say what arrived"},
 };

@@ -11,6 +11,7 @@ enum loss {
     LOSS_PAUSED_CALLS,
     LOSS_NO_MEMORY,
     LOSS_TORN_ROWS,
+    LOSS_ASSUMED_SIZES,
     LOSS_KINDS,
 };
 

@@ -42,6 +42,13 @@ int path_beside(char path[PATH_MAX], const char *file, const char *relative, str
     return path_format(path, error, "%s/%s", real, relative);
 }
 
+bool path_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 int make_directories(const char *path, struct error *error)
 {
     if (mkdir(path, 0700) == 0 || errno == EEXIST)

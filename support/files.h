@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -15,6 +16,9 @@ int path_absolute(char path[PATH_MAX], const char *given, struct error *error);
 
 /* The path `relative` from the directory of `file`: how installed parts find each other. */
 int path_beside(char path[PATH_MAX], const char *file, const char *relative, struct error *error);
+
+/* True if the two are spelt alike, or lead to the same file. */
+bool path_is_same(const char *a, const char *b);
 
 /* Like mkdir -p. New directories are for their owner alone. */
 int make_directories(const char *path, struct error *error);

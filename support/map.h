@@ -50,3 +50,14 @@ void *map_remove(struct map *map, uint64_t key);
 
 /* Frees the map's own memory, not the values, and leaves it empty. */
 void map_clear(struct map *map);
+
+/* For maps whose values are ints. */
+static inline void *map_value_of(int number)
+{
+    return (void *)((uintptr_t)(unsigned)number << 1 | 1);
+}
+
+static inline int map_int_of(const void *value)
+{
+    return (int)((uintptr_t)value >> 1);
+}

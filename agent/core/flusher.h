@@ -1,0 +1,14 @@
+/* The agent's one thread. It blocks all signals and makes no MPI call. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Calls `tick` at once, and then at least once a second; `due` is true every `interval_s`.
+ * Without the thread nothing is lost, since the collector can read the arena itself. */
+void flusher_start(void (*tick)(bool due), double interval_s);
+
+/* Waits for the thread to end, if there is one. */
+void flusher_stop(void);
+
+/* After fork. */
+void flusher_forget(void);

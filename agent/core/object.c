@@ -1,0 +1,103 @@
+#include "agent/core/object.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "agent/core/tables.h"
+
+#define OWN_FILE "/proc/self/exe"
+
+static char program_path[PATH_MAX];
+
+struct search {
+    uintptr_t address;
+    struct object *object;
+};
+
+static void read_build_id(const char *notes, size_t size, size_t align, struct object *object)
+{
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
+        size_t content = roundup(at + sizeof *note + note->n_namesz, align);
+        at = roundup(content + note->n_descsz, align);
+        if (at > size || note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" ||
+            memcmp(note + 1, "GNU", sizeof "GNU") != 0)
+            continue;
+        for (size_t i = 0; i < note->n_descsz && 2 * i + 2 < sizeof object->build_id; i++)
+            snprintf(object->build_id + 2 * i, 3, "%02x", (unsigned char)notes[content + i]);
+    }
+}
+
+static bool holds(const struct dl_phdr_info *info, uintptr_t address)
+{
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - (info->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+static int visit(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    const struct search *search = data;
+    if (!holds(info, search->address))
+        return 0;
+    *search->object = (struct object){.name = info->dlpi_name, .base = info->dlpi_addr};
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE)
+            read_build_id((const char *)(info->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                          segment->p_align == 8 ? 8 : 4, search->object);
+    }
+    return 1;
+}
+
+bool object_find(uintptr_t address, struct object *object)
+{
+    return dl_iterate_phdr(visit, &(struct search){address, object});
+}
+
+static const char *path_of(const struct object *object)
+{
+    static char resolved[PATH_MAX]; /* under the tables' lock; a thread's stack may be small */
+    if (object->name[0] == '/')
+        return object->name;
+    if (object->name[0])
+        return realpath(object->name, resolved) ? resolved : object->name;
+    if (!program_path[0] && readlink(OWN_FILE, program_path, sizeof program_path - 1) < 0)
+        return "(program)";
+    return program_path;
+}
+
+uint32_t object_register(const struct object *object)
+{
+    const char *path = path_of(object);
+    uint32_t id;
+    for (id = 1; id < tables.header->tables[ARENA_OBJECTS].count; id++) {
+        const struct arena_object *known = tables_row(ARENA_OBJECTS, id);
+        if (strcmp(tables_text(known->build_id), object->build_id) == 0 &&
+            strcmp(tables_text(known->path), path) == 0)
+            return id;
+    }
+    struct arena_object *row = tables_next(ARENA_OBJECTS, 0, &id);
+    if (!row || !(row->path = tables_add_text(path)) ||
+        !(row->build_id = tables_add_text(object->build_id)))
+        return 0;
+    tables_publish(ARENA_OBJECTS);
+    return id;
+}
+
+int object_open(const char *path)
+{
+    /* The program itself can be read even after it has been deleted or rebuilt. */
+    return open(strcmp(path, program_path) == 0 ? OWN_FILE : path, O_RDONLY | O_CLOEXEC);
+}

@@ -1,0 +1,20 @@
+/* The binaries that call sites lie in. The collector turns (object, address) into a name. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct object {
+    const char *name; /* as the loader has it; empty for the program */
+    uintptr_t base;
+    char build_id[129];
+};
+
+/* False if no loaded object holds the address. It takes the loader's lock: hold none of ours. */
+bool object_find(uintptr_t address, struct object *object);
+
+/* With the tables' lock held: the object's id, or 0 if there is no room for it. */
+uint32_t object_register(const struct object *object);
+
+/* A descriptor of the file behind a registered path, for the collector; -1 if it is gone. */
+int object_open(const char *path);

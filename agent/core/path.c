@@ -1,0 +1,186 @@
+#include "agent/core/path.h"
+
+#include "agent/core/object.h"
+#include "support/cleanup.h"
+
+#define FIRST_INDEX_SIZE 256
+
+struct arena_path path_vacant = {.parent = UINT32_MAX};
+
+static struct region other_region = {.name = "(other)", .group = "other"};
+
+/* The table's last rows are kept for threads' own rows and for (other). */
+static uint32_t kept_rows(void)
+{
+    return tables.header->tables[ARENA_PATHS].capacity / 32;
+}
+
+static struct arena_path **index_slot(const struct thread *thread, const struct arena_path *key)
+{
+    for (uint32_t at = path_hash(key->parent, key->region, key->caller);; at++) {
+        struct arena_path **slot = &thread->index[at & thread->index_mask];
+        if (*slot == &path_vacant || path_is(*slot, key->parent, key->region, key->caller))
+            return slot;
+    }
+}
+
+static bool index_resize(struct thread *thread, uint32_t size)
+{
+    struct arena_path **fresh = malloc(size * sizeof(void *));
+    if (!fresh)
+        return false;
+    for (uint32_t at = 0; at < size; at++)
+        fresh[at] = &path_vacant;
+    AUTO_FREE struct arena_path **old = thread->index;
+    uint32_t old_size = old ? thread->index_mask + 1 : 0;
+    thread->index = fresh;
+    thread->index_mask = size - 1;
+    for (uint32_t at = 0; at < old_size; at++) {
+        if (old[at] != &path_vacant)
+            *index_slot(thread, old[at]) = old[at];
+    }
+    return true;
+}
+
+/* With the tables' lock held. Copies what identifies a path from `like`. */
+static struct arena_path *append(const struct arena_path *like, uint32_t spare)
+{
+    uint32_t id;
+    struct arena_path *path = like->region ? tables_next(ARENA_PATHS, spare, &id) : NULL;
+    if (!path)
+        return NULL;
+    *path = (struct arena_path){
+        .id = id,
+        .caller = like->caller,
+        .parent = like->parent,
+        .region = like->region,
+        .thread = like->thread,
+        .object = like->object,
+        .address = like->address,
+        .min_ticks = UINT64_MAX,
+        .peer = ARENA_NO_PEER,
+        .tag = ARENA_NO_PEER,
+    };
+    tables_publish(ARENA_PATHS);
+    return path;
+}
+
+/* With the tables' lock held. The index stays a quarter full at most, so most finds are direct. */
+static struct arena_path *find_or_append(struct thread *thread, const struct arena_path *like,
+                                         uint32_t spare)
+{
+    struct arena_path *path = *index_slot(thread, like);
+    if (path != &path_vacant)
+        return path;
+    uint32_t size = thread->index_mask + 1;
+    if (thread->index_count >= size / 4 && !index_resize(thread, size * 2))
+        return NULL;
+    if ((path = append(like, spare))) {
+        *index_slot(thread, like) = path;
+        thread->index_count++;
+    }
+    return path;
+}
+
+/* Calls made inside the stand-in hang beneath its parent. */
+static struct arena_path *stand_in(struct thread *thread, bool muted)
+{
+    struct arena_path *path = &thread->stand_in;
+    path->id = path->parent = thread->current->id;
+    path->thread = thread->root->thread;
+    path->region = other_region.id;
+    path->muted = muted;
+    return path;
+}
+
+/* With the tables' lock held. */
+static struct arena_path *fold(struct thread *thread, const struct arena_path *like)
+{
+    tables_count_loss(LOSS_FOLDED_CALLS);
+    struct arena_path other = {
+        .parent = like->parent,
+        .thread = like->thread,
+        .region = other_region.id,
+    };
+    struct arena_path *path = find_or_append(thread, &other, 0);
+    return path ? path : stand_in(thread, false);
+}
+
+COLD struct arena_path *path_find_or_add(struct thread *thread, struct region *region,
+                                         uintptr_t caller)
+{
+    KEEP_ERRNO;
+    struct arena_path like = {
+        .caller = caller,
+        .address = caller,
+        .parent = thread->current->id,
+        .thread = thread->root->thread,
+    };
+    const struct arena_table *table = &tables.header->tables[ARENA_PATHS];
+    bool full = load_relaxed(&table->count) + kept_rows() >= table->capacity;
+    struct object object;
+    bool located = !full && object_find(caller, &object);
+
+    tables_lock();
+    like.region = region_register(region);
+    if (located && (like.object = object_register(&object)))
+        like.address -= object.base;
+    struct arena_path *path = find_or_append(thread, &like, kept_rows());
+    if (!path)
+        path = fold(thread, &like);
+    tables_unlock();
+    return path;
+}
+
+struct arena_path *path_muted(struct thread *thread)
+{
+    return stand_in(thread, true);
+}
+
+COLD struct arena_path *path_twin(struct thread *thread, const struct arena_path *path)
+{
+    struct arena_path *twin = *index_slot(thread, path);
+    if (twin != &path_vacant)
+        return twin;
+    KEEP_ERRNO;
+    tables_lock();
+    twin = find_or_append(thread, path, kept_rows());
+    if (!twin)
+        twin = fold(thread, path);
+    tables_unlock();
+    return twin;
+}
+
+bool path_start_thread(struct thread *thread, struct region *region, uint32_t number)
+{
+    if (!index_resize(thread, FIRST_INDEX_SIZE))
+        return false;
+    thread->root =
+        append(&(struct arena_path){.region = region_register(region), .thread = number}, 0);
+    region_register(&other_region); /* while there is room */
+    if (!thread->root)
+        free(thread->index);
+    return thread->root;
+}
+
+void path_unwind(struct thread *thread, const struct arena_path *until)
+{
+    while (thread->current && thread->current != until) {
+        struct arena_path *path = thread->current;
+        struct arena_path *parent = path->parent ? &tables.paths[path->parent] : NULL;
+        path_leave(thread, (struct span){path, parent, path->opened});
+    }
+}
+
+COLD uint32_t path_add_sizes(struct arena_path *path)
+{
+    uint32_t id = 0;
+    tables_lock();
+    if (tables_next(ARENA_SIZES, 0, &id))
+        tables_publish(ARENA_SIZES);
+    else
+        tables_count_loss(LOSS_SIZE_MESSAGES);
+    tables_unlock();
+    store_relaxed(&path->sizes, id);
+    return id;
+}

@@ -1,0 +1,21 @@
+#include "agent/core/peer.h"
+
+COLD struct arena_peer *peer_add(struct thread *thread, int rank, bool received)
+{
+    uint32_t id;
+    tables_lock();
+    struct arena_peer *peer = tables_next(ARENA_PEERS, 0, &id);
+    if (peer && map_put(&thread->peers, peer_key(rank, received), peer)) {
+        *peer = (struct arena_peer){
+            .peer = (uint32_t)rank,
+            .received = received,
+            .min_bytes = UINT64_MAX,
+        };
+        tables_publish(ARENA_PEERS);
+    } else {
+        tables_count_loss(peer ? LOSS_NO_MEMORY : LOSS_PEER_MESSAGES);
+        peer = NULL;
+    }
+    tables_unlock();
+    return peer;
+}

@@ -1,0 +1,232 @@
+#include "agent/core/process.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "agent/core/flusher.h"
+#include "agent/core/identity.h"
+#include "agent/core/region.h"
+#include "agent/core/thread.h"
+#include "agent/core/uplink.h"
+#include "client-lib/places.h"
+#include "support/cleanup.h"
+#include "support/proc.h"
+#include "support/say.h"
+
+#define FLUSH_WAIT_MS 100
+#define LOCK_WAIT_S 2
+
+static enum {
+    DORMANT,
+    RECORDING,
+    GONE
+} state;
+static pid_t owner; /* a child of vfork or clone has our memory but is not us */
+static struct stamp start;
+static struct identity identity;
+static bool complained;
+
+/* Guards the state, the identity and the uplink. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void process_complain(const char *text)
+{
+    struct wrapped wrapped;
+    wrapped_import(&wrapped);
+    if (!complained && !wrapped.problem_told && launch_read().first_on_node)
+        say("perfd", "%s", text);
+    complained = true;
+}
+
+static void complain_unrecorded(struct error *error)
+{
+    error_set(error, "%s; running without a profile", error->text);
+    process_complain(error->text);
+}
+
+/* Notes when the process began, and returns whether perfd-wrap became this process. */
+static bool note_start(void)
+{
+    struct wrapped wrapped;
+    bool is_wrapped = wrapped_import(&wrapped) && wrapped.pid == getpid() &&
+                      wrapped.token == proc_token(getpid());
+    start = is_wrapped ? wrapped.start : clock_stamp(true);
+    return is_wrapped;
+}
+
+static int start_recording(struct error *error)
+{
+    char runtime[PATH_MAX];
+    if (!start.ticks) { /* another library's constructor starts MPI before ours has run */
+        note_start();
+        identity_set_command(&identity, (char *[]){program_invocation_name, NULL});
+    }
+    if (tables_create(error) < 0)
+        return -1;
+    if (!tables.use_counter)
+        start.ticks = start.monotonic_ns;
+    if (identity_read(&identity, start, error) < 0)
+        return -1;
+    uid_t uid = identity.wrapped.pid ? identity.wrapped.uid : geteuid();
+    if (places_runtime(runtime, NULL, uid, error) < 0 ||
+        uplink_init(&identity.hello, runtime, error) < 0)
+        return -1;
+    return threads_start(identity.program, start.ticks, error);
+}
+
+bool process_join(void)
+{
+    KEEP_ERRNO;
+    struct error error;
+    pthread_mutex_lock(&lock);
+    if (state == DORMANT) {
+        owner = getpid();
+        state = start_recording(&error) < 0 ? GONE : RECORDING;
+        if (state == GONE)
+            complain_unrecorded(&error);
+    }
+    bool recording = state == RECORDING;
+    pthread_mutex_unlock(&lock);
+    return recording;
+}
+
+static void flush(bool due)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    if (state == RECORDING)
+        uplink_flush(due, clock_ms() + FLUSH_WAIT_MS);
+    pthread_mutex_unlock(&lock);
+}
+
+/* With the lock held. Recording goes on after a failure, since a later try may work. */
+static void introduce(void)
+{
+    struct error error;
+    if (uplink_introduce(&error) < 0)
+        complain_unrecorded(&error);
+}
+
+void process_enter_world(int rank, int size, const char *library)
+{
+    KEEP_ERRNO;
+    pthread_mutex_lock(&lock);
+    if (!identity.hello.mpi_library[0]) {
+        identity_set_world(&identity, rank, size, library);
+        introduce();
+        if (size == 1 && identity.launch.size > 1 && identity.launch.rank == 0)
+            say("perfd",
+                "%u tasks were launched, but each is an MPI world of its own; "
+                "the launcher may not suit this MPI library (see: srun --mpi=list)",
+                identity.launch.size);
+    }
+    pthread_mutex_unlock(&lock);
+
+    double interval_s;
+    if (!protocol_interval(getenv("PERFD_INTERVAL"), &interval_s))
+        interval_s = 1;
+    flusher_start(flush, interval_s);
+}
+
+void process_leave_world(void)
+{
+    KEEP_ERRNO;
+    flusher_stop();
+}
+
+/* A signal handler that calls exit may have interrupted the lock's holder. */
+static bool lock_for_last_words(void)
+{
+    if (state != RECORDING || getpid() != owner)
+        return false;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += LOCK_WAIT_S;
+    return pthread_mutex_timedlock(&lock, &deadline) == 0;
+}
+
+static void request_and_unlock(Wire__Request *request)
+{
+    struct error error;
+    enum uplink_result result = uplink_request(request, &error);
+    /* The collector picks the one rank that hears of its problem. */
+    if (result == UPLINK_PROBLEM)
+        say("perfd", "%s", error.text);
+    else if (result == UPLINK_FAILED)
+        process_complain(error.text);
+    pthread_mutex_unlock(&lock);
+}
+
+void process_checkpoint(void)
+{
+    KEEP_ERRNO;
+    if (!lock_for_last_words())
+        return;
+    Wire__Sync sync = WIRE__SYNC__INIT;
+    sync.store = identity.store;
+    Wire__Request request = WIRE__REQUEST__INIT;
+    request.body_case = WIRE__REQUEST__BODY_SYNC;
+    request.sync = &sync;
+    request_and_unlock(&request);
+}
+
+static void say_goodbye(int status, void *unused)
+{
+    (void)status, (void)unused;
+    if (!lock_for_last_words())
+        return;
+    state = GONE;
+    /* The launcher may kill us while we wait, so the program's output goes first. This does what
+     * exit is about to do: it flushes all streams, without their locks, and leaves them open. */
+    fcloseall();
+
+    struct stamp end = clock_stamp(tables.use_counter);
+    tables.header->end.monotonic_ns = end.monotonic_ns;
+    tables.header->end.wall_ns = end.wall_ns;
+    store_release(&tables.header->end.ticks, end.ticks);
+
+    Wire__Goodbye goodbye = WIRE__GOODBYE__INIT;
+    Wire__Request request = WIRE__REQUEST__INIT;
+    request.body_case = WIRE__REQUEST__BODY_GOODBYE;
+    request.goodbye = &goodbye;
+    request_and_unlock(&request);
+}
+
+static void become_dormant_child(void)
+{
+    KEEP_ERRNO;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    start = clock_stamp(true);
+    if (state == RECORDING) {
+        flusher_forget();
+        uplink_forget();
+        threads_forget();
+        region_forget_all();
+        tables_forget();
+        state = DORMANT;
+    }
+}
+
+/* A process ends with its last thread, which must not be ours. */
+static void main_thread_left(void *unused)
+{
+    (void)unused;
+    flusher_stop();
+}
+
+__attribute__((constructor)) static void load(int argc, char **argv)
+{
+    (void)argc;
+    KEEP_ERRNO;
+    identity_set_command(&identity, argv);
+    pthread_atfork(NULL, NULL, become_dormant_child);
+    /* Registered before the C library's own handler that runs destructors, this comes after
+     * them, and so after an MPI_Finalize in any of them. */
+    on_exit(say_goodbye, NULL);
+    pthread_key_t leaving;
+    if (pthread_key_create(&leaving, main_thread_left) == 0)
+        pthread_setspecific(leaving, &start);
+
+    if (state == DORMANT && note_start() && process_join())
+        introduce();
+}

@@ -1,0 +1,46 @@
+/* This process's arena, from the writing side. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "client-lib/held_fd.h"
+#include "proto/arena.h"
+#include "support/error.h"
+
+struct tables {
+    struct arena_header *header; /* NULL until the process records */
+    struct arena_path *paths;
+    struct arena_sizes *sizes;
+    bool use_counter;
+    size_t size;
+    struct held_fd memfd; /* empty if the arena cannot be shared, and so not salvaged either */
+};
+
+extern struct tables tables __attribute__((visibility("hidden")));
+
+int tables_create(struct error *error);
+
+/* After fork: the child must not write to its parent's arena. */
+void tables_forget(void);
+
+/* The lock serialises appending, and nothing else. */
+void tables_lock(void);
+void tables_unlock(void);
+
+/* With the lock held: the next row, zeroed, and its id; NULL if fewer than `spare` would be left
+ * after it. Readers see it after tables_publish. */
+void *tables_next(enum arena_table_id table, uint32_t spare, uint32_t *id);
+void tables_publish(enum arena_table_id table);
+
+/* With the lock held: stores a string and returns its id, or 0 if there is no room. */
+uint32_t tables_add_text(const char *text);
+const char *tables_text(uint32_t id);
+
+void *tables_row(enum arena_table_id table, uint32_t id);
+
+void tables_count_loss(enum loss kind);
+
+ALWAYS_INLINE uint64_t clock_ticks(void)
+{
+    return likely(tables.use_counter) ? clock_counter() : clock_ns(CLOCK_MONOTONIC);
+}

@@ -1,0 +1,84 @@
+#include "agent/mpi/abi/abi.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/mpi/abi/comms.h"
+#include "agent/mpi/library.h"
+#include "agent/mpi/requests.h"
+
+struct abi abi;
+
+#if defined(OPEN_MPI)
+
+static bool find_handles(void)
+{
+    return (abi.comm_world = library_variable("ompi_mpi_comm_world")) &&
+           (abi.comm_null = library_variable("ompi_mpi_comm_null")) &&
+           (abi.request_null = library_variable("ompi_request_null")) &&
+           (abi.datatype_null = library_variable("ompi_mpi_datatype_null"));
+}
+
+/* Releases 3 to 5 share one ABI. */
+static bool version_fits(const char *title)
+{
+    const char *number = strpbrk(title, "0123456789");
+    long major = number ? strtol(number, NULL, 10) : 0;
+    return major == OMPI_MAJOR_VERSION ||
+           (major >= 3 && major <= 5 && OMPI_MAJOR_VERSION >= 3 && OMPI_MAJOR_VERSION <= 5);
+}
+
+#else
+
+/* MPI_DUP_FN stands for this symbol, so every library with MPICH's ABI has it. */
+static bool find_handles(void)
+{
+    abi.comm_world = MPI_COMM_WORLD;
+    abi.comm_null = MPI_COMM_NULL;
+    abi.request_null = MPI_REQUEST_NULL;
+    abi.datatype_null = MPI_DATATYPE_NULL;
+    return library_next("MPIR_Dup_fn");
+}
+
+static bool version_fits(const char *title)
+{
+    (void)title;
+    return true;
+}
+
+#endif
+
+static bool find_queries(void)
+{
+#define FIND(name) &&(abi.name = (__typeof__(abi.name))library_next("PMPI_" #name))
+    return true ABI_QUERIES(FIND);
+}
+
+/* The version's first phrase, with its white space evened out. */
+static void read_title(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int unused;
+    size_t length = 0;
+    abi.Get_library_version(version, &unused);
+    for (const char *at = version; !strchr(",\n", *at) && length + 1 < sizeof abi.title; at++) {
+        if (!isblank((unsigned char)*at))
+            abi.title[length++] = *at;
+        else if (!isblank((unsigned char)at[1]))
+            abi.title[length++] = ' ';
+    }
+    if (length == 0)
+        memcpy(abi.title, ABI, sizeof ABI);
+}
+
+const function *abi_attach(void)
+{
+    if (!find_handles() || !find_queries())
+        return NULL;
+    read_title();
+    if (!version_fits(abi.title))
+        return NULL;
+    requests_init(comms_release);
+    return abi_wrappers;
+}

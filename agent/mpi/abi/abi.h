@@ -1,0 +1,79 @@
+/* One MPI library's ABI. The files in this folder are compiled once for each, against its mpi.h
+ * but never linked with it: all of its symbols are looked up at run time. */
+#pragma once
+
+#include <mpi.h>
+
+#include "agent/mpi/call.h"
+
+/* Gives a declaration a linker name of its own for each ABI. */
+#define PER_ABI(name) __asm__(ABI "_" #name) __attribute__((visibility("hidden")))
+
+/* The agent's own questions. None of them communicates. */
+#define ABI_QUERIES(X)            \
+    X(Cart_shift)                 \
+    X(Cartdim_get)                \
+    X(Comm_group)                 \
+    X(Comm_rank)                  \
+    X(Comm_remote_group)          \
+    X(Comm_remote_size)           \
+    X(Comm_size)                  \
+    X(Comm_test_inter)            \
+    X(Dist_graph_neighbors_count) \
+    X(Error_class)                \
+    X(Get_library_version)        \
+    X(Graph_neighbors_count)      \
+    X(Group_free)                 \
+    X(Group_rank)                 \
+    X(Group_size)                 \
+    X(Group_translate_ranks)      \
+    X(Initialized)                \
+    X(Query_thread)               \
+    X(Request_get_status)         \
+    X(Topo_test)                  \
+    X(Type_size_x)
+
+struct abi {
+#define ABI_MEMBER(name) __typeof__(&PMPI_##name) name;
+    ABI_QUERIES(ABI_MEMBER)
+    MPI_Comm comm_world, comm_null;
+    MPI_Request request_null;
+    MPI_Datatype datatype_null;
+    char title[128];
+};
+
+extern struct abi abi PER_ABI(abi);
+extern const function abi_wrappers[CALLS] PER_ABI(abi_wrappers);
+
+/* The wrappers, if the loaded library has this ABI; else NULL. */
+const function *abi_attach(void) PER_ABI(abi_attach);
+
+/* A status is part of the ABI, and reading it costs less than asking. */
+#if defined(OPEN_MPI)
+
+static inline uint64_t status_bytes(const MPI_Status *status)
+{
+    return status->_ucount;
+}
+
+static inline bool status_cancelled(const MPI_Status *status)
+{
+    return status->_cancelled;
+}
+
+#elif defined(MPICH)
+
+static inline uint64_t status_bytes(const MPI_Status *status)
+{
+    return (uint64_t)((unsigned)status->count_hi_and_cancelled >> 1) << 32 |
+           (unsigned)status->count_lo;
+}
+
+static inline bool status_cancelled(const MPI_Status *status)
+{
+    return status->count_hi_and_cancelled & 1;
+}
+
+#else
+#error "this mpi.h is neither Open MPI's nor that of MPICH or a derivative"
+#endif

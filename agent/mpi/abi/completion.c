@@ -1,0 +1,133 @@
+#include "agent/mpi/abi/completion.h"
+
+#include "support/cleanup.h"
+
+static int sender_at_end(const struct request *request, const MPI_Status *status)
+{
+    if (likely(request->peer != PEER_UNKNOWN))
+        return request->peer;
+    return request->comm ? comms_peer(request->comm, status->MPI_SOURCE) : status->MPI_SOURCE;
+}
+
+ALWAYS_INLINE void finish(struct thread *thread, struct request *request, const MPI_Status *status)
+{
+    struct arena_path *path = TAKE(request->path);
+    if (!path)
+        return;
+    if (unlikely(request->thread != thread))
+        path = path_twin(thread, path);
+
+    uint64_t bytes = status_bytes(status);
+    if (unlikely(request->kind == REQUEST_READ)) {
+        count_message(thread, path, PEER_NONE, false, bytes);
+    } else if (unlikely(status_cancelled(status))) {
+        return;
+    } else if (unlikely(request->bytes && !bytes)) {
+        tables_count_loss(LOSS_ASSUMED_SIZES);
+        count_message(thread, path, request->peer, true, request->bytes);
+    } else if (likely(status->MPI_SOURCE >= 0)) {
+        count_message(thread, path, sender_at_end(request, status), true, bytes);
+    }
+}
+
+/* MPI clears the handle of a request that it frees, also if the request failed. */
+ALWAYS_INLINE void release(struct request *request, MPI_Request handle)
+{
+    if (handle == abi.request_null)
+        requests_drop(request);
+    else
+        requests_unclaim(request);
+}
+
+void settle_one(const struct call *call, struct request *request, MPI_Request handle,
+                const MPI_Status *status)
+{
+    if (status)
+        finish(call->thread, request, status);
+    release(request, handle);
+}
+
+static bool make_room(struct claims *claims, int count)
+{
+    claims->requests = claims->few_requests;
+    claims->statuses = claims->few_statuses;
+    if (likely((size_t)count <= LENGTH(claims->few_requests)))
+        return true;
+    KEEP_ERRNO;
+    claims->requests = malloc((size_t)count * (sizeof(void *) + sizeof(MPI_Status)));
+    if (!claims->requests) {
+        tables_count_loss(LOSS_NO_MEMORY);
+        return false;
+    }
+    claims->statuses = (MPI_Status *)(claims->requests + count);
+    return true;
+}
+
+static void free_room(struct claims *claims)
+{
+    if (unlikely(claims->requests != claims->few_requests)) {
+        KEEP_ERRNO;
+        free(claims->requests);
+    }
+}
+
+void claims_take(struct claims *claims, int count, const MPI_Request *handles)
+{
+    claims->count = 0;
+    if (count <= 0 || !handles || !make_room(claims, count))
+        return;
+    for (int i = 0; i < count; i++) {
+        bool live = handles[i] != abi.request_null;
+        claims->requests[i] = live ? requests_claim((word)handles[i]) : NULL;
+        if (claims->requests[i])
+            claims->count = count;
+    }
+    if (claims->count == 0)
+        free_room(claims);
+}
+
+bool has_statuses(const struct claims *claims, int result)
+{
+    int class = result;
+    if (claims->count && unlikely(result != MPI_SUCCESS))
+        abi.Error_class(result, &class);
+    return claims->count && (class == MPI_SUCCESS || class == MPI_ERR_IN_STATUS);
+}
+
+void claims_finish(struct claims *claims, const struct call *call, int done, const int *indices,
+                   const MPI_Status *statuses, int result)
+{
+    for (int i = 0; i < done; i++) {
+        int at = indices ? indices[i] : i;
+        if (at >= 0 && at < claims->count && claims->requests[at] &&
+            (result == MPI_SUCCESS || statuses[i].MPI_ERROR == MPI_SUCCESS))
+            finish(call->thread, claims->requests[at], &statuses[i]);
+    }
+}
+
+void claims_release(struct claims *claims, const MPI_Request *handles)
+{
+    if (claims->count == 0)
+        return;
+    for (int i = 0; i < claims->count; i++) {
+        if (claims->requests[i])
+            release(claims->requests[i], handles[i]);
+    }
+    free_room(claims);
+}
+
+void forget_request(const struct call *call, const MPI_Request *handle)
+{
+    struct request *request = handle ? requests_claim((word)*handle) : NULL;
+    if (!request)
+        return;
+    if (request->path) {
+        MPI_Status status;
+        int done = 0;
+        if (abi.Request_get_status(*handle, &done, &status) == MPI_SUCCESS && done)
+            finish(call->thread, request, &status);
+        else
+            tables_count_loss(LOSS_UNSEEN_RECEIVES);
+    }
+    requests_drop(request);
+}

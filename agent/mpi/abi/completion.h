@@ -1,0 +1,47 @@
+/* Calls that end requests. What arrived is counted on the call that posted the receive. */
+#pragma once
+
+#include "agent/mpi/abi/messages.h"
+
+/* The requests of ours among those that one call was given. */
+struct claims {
+    int count; /* of handles; 0 if none of them is ours */
+    struct request **requests;
+    MPI_Status *statuses;
+    struct request *few_requests[16];
+    MPI_Status few_statuses[16];
+};
+
+void claims_take(struct claims *claims, int count, const MPI_Request *handles) PER_ABI(claims_take);
+
+/* The statuses to hand to MPI: the program's, or ours if it ignores them and we need them. */
+static inline MPI_Status *claims_statuses(const struct claims *claims, MPI_Status *given)
+{
+    return claims->count && given == MPI_STATUSES_IGNORE ? claims->statuses : given;
+}
+
+/* True if the call's statuses matter to us and have been filled in. */
+bool has_statuses(const struct claims *claims, int result) PER_ABI(has_statuses);
+
+/* `done` requests have ended: those at `indices`, or with NULL the first ones. */
+void claims_finish(struct claims *claims, const struct call *call, int done, const int *indices,
+                   const MPI_Status *statuses, int result) PER_ABI(claims_finish);
+
+/* `handles` are as the call left them. */
+void claims_release(struct claims *claims, const MPI_Request *handles) PER_ABI(claims_release);
+
+/* Before MPI_Request_free. */
+void forget_request(const struct call *call, const MPI_Request *handle) PER_ABI(forget_request);
+
+/* For MPI_Wait and MPI_Test. */
+ALWAYS_INLINE struct request *claim_one(const struct call *call, const MPI_Request *handle)
+{
+    struct request *request = likely(handle) ? requests_claim((word)*handle) : NULL;
+    path_aim(call->span.path, request ? request->peer : PEER_NONE,
+             request ? request->tag : ARENA_NO_PEER);
+    return request;
+}
+
+/* `status` is NULL unless the request ended well. */
+void settle_one(const struct call *call, struct request *request, MPI_Request handle,
+                const MPI_Status *status) PER_ABI(settle_one);

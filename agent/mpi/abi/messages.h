@@ -1,0 +1,71 @@
+/* Counts the messages of calls that are complete when they return. */
+#pragma once
+
+#include "agent/core/peer.h"
+#include "agent/mpi/abi/comms.h"
+#include "agent/mpi/requests.h"
+
+/* Before a call that may wait for one rank. Returns peer_of's answer. */
+ALWAYS_INLINE int call_aim_at(const struct call *call, MPI_Comm comm, int rank, int tag)
+{
+    int peer = peer_of(call->thread->mpi, comm, rank);
+    path_aim(call->span.path, peer, tag);
+    return peer;
+}
+
+ALWAYS_INLINE void count_message(struct thread *thread, struct arena_path *path, int peer,
+                                 bool received, uint64_t bytes)
+{
+    if (unlikely(path->muted))
+        return;
+    path_add_message(path, bytes);
+    if (likely(peer >= 0))
+        peer_add_message(thread, peer, received, bytes);
+    else if (peer == PEER_OUTSIDE)
+        tables_count_loss(LOSS_OUTSIDE_WORLD);
+}
+
+/* Bytes that are not a message between two ranks: collectives, one-sided calls and files. */
+ALWAYS_INLINE void count_block(const struct call *call, uint64_t bytes)
+{
+    count_message(call->thread, call->span.path, PEER_NONE, false, bytes);
+}
+
+ALWAYS_INLINE void count_sent(const struct call *call, MPI_Comm comm, int dest, int peer,
+                              uint64_t bytes)
+{
+    if (likely(dest != MPI_PROC_NULL))
+        count_message(call->thread, call->span.path, peer_confirmed(comm, dest, peer), false,
+                      bytes);
+}
+
+ALWAYS_INLINE void count_matched(const struct call *call, int peer, const MPI_Status *status)
+{
+    if (likely(status->MPI_SOURCE != MPI_PROC_NULL))
+        count_message(call->thread, call->span.path, peer, true, status_bytes(status));
+}
+
+ALWAYS_INLINE int sender_of(struct mpi_thread *own, MPI_Comm comm, const MPI_Status *status)
+{
+    return peer_confirmed(comm, status->MPI_SOURCE, peer_of(own, comm, status->MPI_SOURCE));
+}
+
+ALWAYS_INLINE void count_received(const struct call *call, MPI_Comm comm, int peer,
+                                  const MPI_Status *status)
+{
+    count_matched(call, likely(peer >= 0) ? peer : sender_of(call->thread->mpi, comm, status),
+                  status);
+}
+
+/* MPI_Mrecv is not told the communicator, so the probe notes the peer. */
+static inline void note_match(struct mpi_thread *own, MPI_Comm comm, MPI_Message message,
+                              const MPI_Status *status)
+{
+    if (status->MPI_SOURCE != MPI_PROC_NULL)
+        matches_add((word)message, sender_of(own, comm, status));
+}
+
+static inline int take_match(const MPI_Message *message)
+{
+    return message ? matches_take((word)*message, PEER_NONE) : PEER_NONE;
+}

@@ -1,0 +1,74 @@
+#include "agent/mpi/abi/posting.h"
+
+static void post_unless_muted(const struct call *call, enum request_kind kind, MPI_Request handle,
+                              int peer)
+{
+    struct request request = {
+        .kind = kind,
+        .handle = (word)handle,
+        .peer = peer,
+        .tag = ARENA_NO_PEER,
+    };
+    if (!call->span.path->muted)
+        post(call, &request);
+}
+
+void post_matched(const struct call *call, MPI_Request handle, int peer)
+{
+    if (peer != PEER_NONE)
+        post_unless_muted(call, REQUEST_RECEIVE, handle, peer);
+}
+
+void post_read(const struct call *call, MPI_Request handle)
+{
+    post_unless_muted(call, REQUEST_READ, handle, PEER_NONE);
+}
+
+void plan_send(struct mpi_thread *own, MPI_Request handle, MPI_Comm comm, int dest, int tag,
+               uint64_t bytes)
+{
+    if (dest == MPI_PROC_NULL)
+        return;
+    requests_add(&(struct request){
+        .kind = REQUEST_SEND,
+        .handle = (word)handle,
+        .peer = peer_confirmed(comm, dest, peer_of(own, comm, dest)),
+        .tag = tag,
+        .bytes = bytes,
+    });
+}
+
+void plan_receive(struct mpi_thread *own, MPI_Request handle, MPI_Comm comm, int source, int tag)
+{
+    if (source == MPI_PROC_NULL)
+        return;
+    struct request request = describe_receive(own, handle, comm, source, tag);
+    requests_add(&request);
+}
+
+void plan_block(MPI_Request handle, uint64_t bytes)
+{
+    requests_add(&(struct request){
+        .kind = REQUEST_BLOCK,
+        .handle = (word)handle,
+        .peer = PEER_NONE,
+        .tag = ARENA_NO_PEER,
+        .bytes = bytes,
+    });
+}
+
+void start_requests(const struct call *call, int count, const MPI_Request *handles)
+{
+    for (int i = 0; i < count && !call->span.path->muted; i++) {
+        struct request *request = requests_claim((word)handles[i]);
+        if (!request)
+            continue;
+        if (request->kind == REQUEST_RECEIVE) {
+            request->path = call->span.path;
+            request->thread = call->thread;
+        } else {
+            count_message(call->thread, call->span.path, request->peer, false, request->bytes);
+        }
+        requests_unclaim(request);
+    }
+}

@@ -1,0 +1,77 @@
+#include "agent/mpi/abi/world.h"
+
+#include "agent/core/process.h"
+#include "agent/mpi/library.h"
+#include "agent/mpi/requests.h"
+#include "support/cleanup.h"
+
+/* Older headers have no MPI_Session. In both ABIs it is a handle like any other. */
+typedef MPI_Comm session_handle;
+
+static bool has_comm_world;
+static session_handle open_session;
+
+void world_start(void)
+{
+    KEEP_ERRNO;
+    int started = 0, rank = 0, size = 1, level = MPI_THREAD_MULTIPLE;
+    abi.Initialized(&started);
+    if (!started) {
+        store_relaxed(&call_gate, GATE_SHUT);
+        process_complain("no MPI calls are recorded: a stub took MPI_Init in the library's place");
+        return;
+    }
+    has_comm_world = true;
+    abi.Query_thread(&level);
+    if (level == MPI_THREAD_MULTIPLE)
+        requests_share();
+    abi.Comm_rank(abi.comm_world, &rank);
+    abi.Comm_size(abi.comm_world, &size);
+    process_enter_world(rank, size, abi.title);
+}
+
+/* It is asked for each time, because a group that we kept would hold up the session's end. */
+static bool get_world_group(MPI_Group *group)
+{
+    if (has_comm_world)
+        return abi.Comm_group(abi.comm_world, group) == MPI_SUCCESS;
+    session_handle session = load_acquire(&open_session);
+    int (*from_set)(session_handle, const char *, MPI_Group *) =
+        (__typeof__(from_set))library_next("PMPI_Group_from_session_pset");
+    return session && from_set && from_set(session, "mpi://WORLD", group) == MPI_SUCCESS;
+}
+
+void world_start_session(const void *session)
+{
+    KEEP_ERRNO;
+    requests_share();
+    store_release(&open_session, *(const session_handle *)session);
+    MPI_Group group;
+    int rank = 0, size = 1;
+    if (!get_world_group(&group))
+        return;
+    abi.Group_rank(group, &rank);
+    abi.Group_size(group, &size);
+    abi.Group_free(&group);
+    process_enter_world(rank, size, abi.title);
+}
+
+void world_end_session(const void *session)
+{
+    if (!session || *(const session_handle *)session != load_acquire(&open_session))
+        return;
+    store_release(&open_session, (session_handle)0);
+    if (!has_comm_world)
+        process_leave_world();
+}
+
+int world_rank_of(MPI_Group group, int rank)
+{
+    MPI_Group world;
+    int translated = MPI_UNDEFINED;
+    if (get_world_group(&world)) {
+        abi.Group_translate_ranks(group, 1, &rank, world, &translated);
+        abi.Group_free(&world);
+    }
+    return translated;
+}

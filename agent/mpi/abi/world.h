@@ -1,0 +1,15 @@
+/* The start of MPI, and the group that gives processes their ranks in reports. */
+#pragma once
+
+#include "agent/mpi/abi/abi.h"
+
+/* After MPI_Init. */
+void world_start(void) PER_ABI(world_start);
+
+/* After MPI_Session_init, and before MPI_Session_finalize. Without MPI_Init, ranks are those in
+ * the process set mpi://WORLD. */
+void world_start_session(const void *session) PER_ABI(world_start_session);
+void world_end_session(const void *session) PER_ABI(world_end_session);
+
+/* The world's rank for a member of `group`, or MPI_UNDEFINED. */
+int world_rank_of(MPI_Group group, int rank) PER_ABI(world_rank_of);

@@ -1,0 +1,8 @@
+/* All that the generated wrappers may call. */
+#pragma once
+
+#include "agent/core/process.h"
+#include "agent/mpi/abi/bytes.h"
+#include "agent/mpi/abi/completion.h"
+#include "agent/mpi/abi/posting.h"
+#include "agent/mpi/abi/world.h"

@@ -1,0 +1,27 @@
+#include "agent/mpi/entry.h"
+
+#include "agent/core/process.h"
+#include "agent/mpi/library.h"
+#include "support/cleanup.h"
+
+COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
+{
+    KEEP_ERRNO;
+    struct error why;
+    function next = (function)library_next(name);
+    if (!next) {
+        error_set(&why, "the program called %s, which no loaded MPI library has", name);
+        process_complain(why.text);
+        return false;
+    }
+    bool is_fortran = name[0] == 'm';
+    const function *wrappers = is_fortran ? NULL : library_wrappers(&why);
+    if (!wrappers && !is_fortran && call_facts[id].starts_mpi) {
+        error_set(&why, "no MPI calls are recorded: %s", why.text);
+        process_complain(why.text);
+    }
+    store_relaxed(&entry->wrapper, wrappers ? wrappers[id] : NULL);
+    store_relaxed(&entry->profiling_name, name[0] == 'P');
+    store_release(&entry->next, next);
+    return true;
+}

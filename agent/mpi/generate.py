@@ -1,0 +1,148 @@
+"""Makes the MPI layer's repetitive code from one table.
+
+generate.py calls.txt call_ids.h entries.c wrappers.c
+"""
+import re
+import sys
+from pathlib import Path
+
+from table import Call, read_calls
+
+# The C type of each parameter that an action may use. COUNT is int, or MPI_Count in a _c call.
+TYPES = {
+    "COUNT": "count scount rcount",
+    "const COUNT *": "scounts rcounts",
+    "MPI_Count": "each",
+    "MPI_Datatype": "type stype rtype",
+    "const MPI_Datatype *": "stypes rtypes",
+    "int": "dest source tag stag root target level parts n",
+    "int *": "flag index done indices",
+    "void *": "sbuf rbuf session",
+    "MPI_Comm": "comm",
+    "MPI_Comm *": "newcomm oldcomm",
+    "MPI_Request *": "request requests",
+    "MPI_Status *": "status statuses",
+    "MPI_Message *": "message",
+}
+TYPE_OF = {name: c_type for c_type, names in TYPES.items() for name in names.split()}
+
+# Fortran adds ierror, and the length of each of at most two strings.
+FORTRAN_EXTRA_WORDS = 3
+
+
+def fortran_names(call: Call) -> list[str]:
+    """The linker's names for mpif.h, `use mpi` and `use mpi_f08`, as Linux compilers spell them."""
+    kinds = ["_f08"] + ["_f08ts"] * any("buf" in name for name in call.parameters)
+    if call.large:
+        kinds = [kind + "_large" for kind in kinds]
+    else:
+        kinds += [""] + ["_cptr"] * ("cptr" in call.forms)
+    return [f"mpi_{call.base.lower()}{kind}_" for kind in kinds]
+
+
+def call_ids(calls: list[Call]) -> str:
+    names = "".join(f"    CALL_{call.name},\n" for call in calls)
+    return f"#pragma once\nenum call_id {{\n{names}    CALLS\n}};\n"
+
+
+def call_facts(call: Call) -> str:
+    flags = {
+        "starts_mpi": call.action.starts_mpi,
+        "runs_callbacks": "attr" in call.forms,
+        "is_io": call.name.startswith("File_"),
+    }
+    fields = "".join(f", .{flag} = true" for flag, value in flags.items() if value)
+    return (
+        f'    {{.region = {{.name = "MPI_{call.name}", .group = "mpi"}}, '
+        f".base = CALL_{call.base}{fields}}},\n"
+    )
+
+
+def word_lists(words: int, first_parameter: str = "", first_argument: str = "") -> str:
+    """A list of parameters and the matching arguments, each in brackets."""
+    parameters = filter(None, [first_parameter, *(f"word a{i}" for i in range(words))])
+    arguments = filter(None, [first_argument, *(f"a{i}" for i in range(words))])
+    return f"({', '.join(parameters) or 'void'}), ({', '.join(arguments)})"
+
+
+def entries(calls: list[Call]) -> str:
+    text = '#include "agent/mpi/entry.h"\n\nstruct call_facts call_facts[CALLS] = {\n'
+    text += "".join(map(call_facts, calls)) + "};\n\n"
+    for call in calls:
+        words = len(call.parameters)
+        lists = f"{word_lists(words)}, {word_lists(words, 'const struct origin *', '&origin')}"
+        for name in (f"MPI_{call.name}", f"PMPI_{call.name}"):
+            text += f"C_ENTRY({name}, CALL_{call.name}, {lists})\n"
+        lists = word_lists(words + FORTRAN_EXTRA_WORDS)
+        for name in fortran_names(call):
+            text += f"FORTRAN_ENTRY({name}, CALL_{call.base}, {lists})\n"
+    return text
+
+
+def declare(call: Call, code: str) -> list[tuple[str, str]]:
+    """Each parameter's type and name. Those that the code does not mention are plain words."""
+    used = set(re.findall(r"\w+", code))
+    count = "MPI_Count" if call.large else "int"
+    return [
+        (TYPE_OF[name].replace("COUNT", count) if name in used else "word", name)
+        for name in call.parameters
+    ]
+
+
+def check_against_header(call: Call, parameters: list[tuple[str, str]]) -> str:
+    """Has the compiler compare the number and types of parameters with mpi.h."""
+    arguments = ", ".join("0" if c_type == "word" else name for c_type, name in parameters)
+    check = f"    (void)sizeof(PMPI_{call.name}({arguments}));\n"
+    return f"#if MPI_VERSION >= 4\n{check}#endif\n" if "v4" in call.forms else check
+
+
+def wrapper(call: Call) -> str:
+    unrecorded, before, after, always = (
+        code.format(*call.arguments)
+        for code in (
+            call.action.unrecorded,
+            call.action.before,
+            call.action.after,
+            call.action.always,
+        )
+    )
+    parameters = declare(call, " ".join((unrecorded, before, after, always)))
+    declarations = "".join(f", {c_type} {name}" for c_type, name in parameters)
+    types = ", ".join(c_type for c_type, _ in parameters) or "void"
+    forward = f"((int (*)({types}))origin->entry->next)({', '.join(call.parameters)})"
+    return f"""
+static int wrap_{call.name}(const struct origin *origin{declarations})
+{{
+{check_against_header(call, parameters)}    {unrecorded}
+    struct call call;
+    if (unlikely(!call_begin(&call, CALL_{call.name}, origin)))
+        return {forward};
+    __attribute__((unused)) struct mpi_thread *own = call.thread->mpi;
+    {before}
+    call_enter(&call, CALL_{call.name}, origin);
+    int result = {forward};
+    call_leave(&call);
+    if (likely(result == MPI_SUCCESS)) {{ {after} }}
+    {always}
+    return result;
+}}
+"""
+
+
+def wrappers(calls: list[Call]) -> str:
+    table = "".join(f"    (function)wrap_{call.name},\n" for call in calls)
+    return (
+        '#include "agent/mpi/abi/wrapping.h"\n'
+        + "".join(map(wrapper, calls))
+        + f"\nconst function abi_wrappers[CALLS] = {{\n{table}}};\n"
+    )
+
+
+def main(table: str, *outputs: str) -> None:
+    calls = read_calls(Path(table))
+    for make, output in zip((call_ids, entries, wrappers), outputs, strict=True):
+        Path(output).write_text(make(calls))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,76 @@
+"""Reads calls.txt, and adds each row's non-blocking, persistent and large-count relatives."""
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from actions import ACTIONS, Action
+
+FORMS = {"i", "init", "c", "v4", "cptr", "attr"}
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str  # without MPI_
+    forms: frozenset[str]
+    parameters: tuple[str, ...]
+    action: Action
+    arguments: tuple[str, ...]
+    large: bool = False
+
+    @property
+    def base(self) -> str:
+        """The name in Fortran, where large counts have none of their own."""
+        return self.name.removesuffix("_c") if self.large else self.name
+
+
+def split_arguments(text: str) -> tuple[str, ...]:
+    """Splits at the commas that are outside brackets."""
+    arguments, depth = [""], 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth == 0:
+            arguments.append("")
+        else:
+            arguments[-1] += character
+    return tuple(f"({argument.strip()})" for argument in arguments if argument)
+
+
+def parse(line: str) -> Call:
+    match = re.fullmatch(r"(\w+)([\w ]*):([\w ]*)(?:: (\w+)\((.*)\))?", line)
+    if not match or not set(match[2].split()) <= FORMS or (match[4] or "") not in ACTIONS:
+        raise SystemExit(f"calls.txt: cannot read: {line}")
+    return Call(
+        name=match[1],
+        forms=frozenset(match[2].split()),
+        parameters=tuple(match[3].split()),
+        action=ACTIONS[match[4] or ""],
+        arguments=split_arguments(match[5] or ""),
+    )
+
+
+def relatives(call: Call) -> list[Call]:
+    calls = [call]
+    version_4 = call.forms | {"v4"}
+    if "i" in call.forms:
+        calls.append(
+            replace(call, name="I" + call.name.lower(), parameters=(*call.parameters, "request"))
+        )
+    if "init" in call.forms:
+        calls.append(
+            replace(
+                call,
+                name=call.name + "_init",
+                forms=version_4,
+                parameters=(*call.parameters, "info", "request"),
+                action=Action(after=call.action.persistent or ""),
+            )
+        )
+    if "c" in call.forms:
+        calls += [replace(one, name=one.name + "_c", forms=version_4, large=True) for one in calls]
+    return calls
+
+
+def read_calls(path: Path) -> list[Call]:
+    lines = (line.strip() for line in path.read_text().splitlines())
+    rows = (parse(line) for line in lines if line and not line.startswith("#"))
+    return [call for row in rows for call in relatives(row)]
