@@ -1,5 +1,6 @@
 #include "sql/db.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 #include "sql/layout.h"
@@ -51,6 +52,36 @@ sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *error)
     if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
         db_error(db, error);
     return statement;
+}
+
+static void bind(sqlite3_stmt *statement, int at, char type, va_list *arguments)
+{
+    sqlite3_bind_null(statement, at);
+    if (type == 't' || type == 'T') {
+        sqlite3_bind_text(statement, at, va_arg(*arguments, const char *), -1, SQLITE_STATIC);
+    } else if (type == 'i' || type == 'I') {
+        int64_t integer = va_arg(*arguments, int64_t);
+        if (type == 'i' || integer >= 0)
+            sqlite3_bind_int64(statement, at, integer);
+    } else {
+        sqlite3_bind_double(statement, at, va_arg(*arguments, double));
+    }
+}
+
+int db_step(sqlite3_stmt *statement, int64_t *value, struct error *error, const char *types, ...)
+{
+    va_list arguments;
+    va_start(arguments, types);
+    for (int i = 0; types[i]; i++)
+        bind(statement, i + 1, types[i], &arguments);
+    va_end(arguments);
+
+    int result = sqlite3_step(statement);
+    if (value)
+        *value = result == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
+    if (sqlite3_reset(statement) != SQLITE_OK)
+        return db_error(sqlite3_db_handle(statement), error);
+    return 0;
 }
 
 int db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *error)

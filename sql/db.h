@@ -39,6 +39,12 @@ int db_run(sqlite3 *db, const char *sql, struct error *error);
 /* NULL on failure. */
 sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *error);
 
+/* Binds one argument for each letter of `types`, and steps the statement once:
+ *   t  const char *     i  int64_t     d  double
+ * A capital is the same with NULL for a NULL pointer, a negative integer or NAN. If `value` is
+ * not NULL it gets the first column of the first row, or 0 if there is no row. */
+int db_step(sqlite3_stmt *statement, int64_t *value, struct error *error, const char *types, ...);
+
 /* Runs a query that yields one integer. */
 int db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *error);
 

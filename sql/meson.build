@@ -12,7 +12,7 @@ store_sql = custom_target(
 store_dep = declare_dependency(
   link_with: static_library(
     'store',
-    files('db.c', 'layout.c', 'schema.c'),
+    files('db.c', 'layout.c', 'publish.c', 'schema.c', 'working.c'),
     store_sql,
     dependencies: [support_dep, sqlite_dep],
   ),

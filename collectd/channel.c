@@ -1,0 +1,182 @@
+#include "collectd/channel.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "support/alloc.h"
+#include "support/cleanup.h"
+
+#define READ_ROOM ((size_t)8 << 10)
+#define READS_PER_TURN 16 /* so that one busy client does not starve the others */
+#define READS_PER_DRAIN 1024
+
+struct channel {
+    uv_poll_t poll;
+    int socket;
+    const struct channel_events *events;
+    void *owner;
+    bool is_reading, is_closed;
+    ARRAY(uint8_t) bytes;
+
+    /* One read can end one frame and start the next, each with descriptors. */
+    int fds[2 * FRAME_FDS];
+    size_t fd_count;
+    bool fds_lost; /* from then on there is no telling which frame one belongs to */
+};
+
+static void close_fds(struct channel *channel)
+{
+    while (channel->fd_count > 0)
+        close(channel->fds[--channel->fd_count]);
+}
+
+static void free_channel(uv_handle_t *handle)
+{
+    struct channel *channel = handle->data;
+    close_fds(channel);
+    close(channel->socket);
+    free(channel->bytes.items);
+    free(channel);
+}
+
+void channel_close(struct channel *channel)
+{
+    if (channel->is_closed)
+        return;
+    channel->is_closed = true;
+    uv_close((uv_handle_t *)&channel->poll, free_channel);
+    channel->events->closed(channel->owner);
+}
+
+/* Replies are few and small, so a client whose buffer is full has stopped reading them. */
+void channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem)
+{
+    Wire__Reply reply = WIRE__REPLY__INIT;
+    reply.kind = kind;
+    reply.problem = (char *)problem;
+    uint8_t frame[sizeof(struct error) + 64];
+    frame_send(channel->socket, frame, frame_pack(&reply.base, frame, sizeof frame), NULL, 0);
+}
+
+static void refuse(struct channel *channel, const char *reason)
+{
+    struct error line;
+    error_set(&line, "the collector refused a message: %s", reason);
+    channel_reply(channel, WIRE__REPLY__KIND__REFUSED, line.text);
+    channel_close(channel);
+}
+
+int channel_take_fd(struct channel *channel)
+{
+    if (channel->fd_count == 0)
+        return -1;
+    int fd = channel->fds[0];
+    memmove(channel->fds, channel->fds + 1, --channel->fd_count * sizeof(int));
+    return fd;
+}
+
+static void keep_fds(struct channel *channel, const int *fds, int count)
+{
+    if (count < 0 || channel->fd_count + (size_t)count > LENGTH(channel->fds)) {
+        channel->fds_lost = true;
+        close_fds(channel);
+    }
+    for (int i = 0; i < count; i++) {
+        if (channel->fds_lost)
+            close(fds[i]);
+        else
+            channel->fds[channel->fd_count++] = fds[i];
+    }
+}
+
+static int handle_frame(struct channel *channel, const uint8_t *message, size_t size,
+                        struct error *error)
+{
+    Wire__Request *request = wire__request__unpack(NULL, size, message);
+    if (!request)
+        return error_set(error, "it is not a perfd request");
+    int result = request->protocol >= 1 && request->protocol <= PROTOCOL_VERSION
+                     ? channel->events->request(channel->owner, request, error)
+                     : error_set(error, "it has protocol version %u; this collector knows 1 to %d",
+                                 request->protocol, PROTOCOL_VERSION);
+    wire__request__free_unpacked(request, NULL);
+    return result;
+}
+
+static void handle_frames(struct channel *channel)
+{
+    struct error error;
+    size_t used = 0;
+    while (!channel->is_closed) {
+        const uint8_t *frame = channel->bytes.items + used;
+        ssize_t length = frame_length(frame, channel->bytes.count - used);
+        if (length == 0 || length > (ssize_t)(channel->bytes.count - used))
+            break;
+        if (length < 0)
+            error_set(&error, "it is longer than the limit of %d bytes", FRAME_LIMIT);
+        if (length < 0 || handle_frame(channel, frame + FRAME_HEADER, (size_t)length - FRAME_HEADER,
+                                       &error) < 0) {
+            refuse(channel, error.text);
+            return;
+        }
+        used += (size_t)length;
+    }
+    channel->bytes.count -= used;
+    memmove(channel->bytes.items, channel->bytes.items + used, channel->bytes.count);
+}
+
+static void read_up_to(struct channel *channel, int reads)
+{
+    if (channel->is_reading)
+        return;
+    channel->is_reading = true;
+    while (reads-- > 0 && !channel->is_closed) {
+        int fds[FRAME_FDS], fd_count;
+        array_reserve(&channel->bytes, channel->bytes.count + READ_ROOM);
+        ssize_t length =
+            frame_receive(channel->socket, channel->bytes.items + channel->bytes.count,
+                          channel->bytes.capacity - channel->bytes.count, fds, &fd_count);
+        if (length < 0 && errno == EAGAIN)
+            break;
+        keep_fds(channel, fds, fd_count);
+        if (length <= 0) {
+            channel_close(channel);
+            break;
+        }
+        channel->bytes.count += (size_t)length;
+        handle_frames(channel);
+    }
+    channel->is_reading = false;
+}
+
+void channel_drain(struct channel *channel)
+{
+    read_up_to(channel, READS_PER_DRAIN);
+}
+
+/* libuv stops watching a socket that reports an error, as one does whose client left a reply
+ * unread. What the client sent before that still counts. */
+static void on_readable(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    struct channel *channel = poll->data;
+    read_up_to(channel, status < 0 ? READS_PER_DRAIN : READS_PER_TURN);
+    if (status < 0)
+        channel_close(channel);
+}
+
+struct channel *channel_create(uv_loop_t *loop, int socket, const struct channel_events *events,
+                               void *owner)
+{
+    AUTO_FREE struct channel *channel = must_calloc(1, sizeof *channel);
+    if (uv_poll_init(loop, &channel->poll, socket) < 0) {
+        close(socket);
+        return NULL;
+    }
+    channel->poll.data = channel;
+    channel->socket = socket;
+    channel->events = events;
+    channel->owner = owner;
+    uv_poll_start(&channel->poll, UV_READABLE, on_readable);
+    return TAKE(channel);
+}

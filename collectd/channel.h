@@ -1,0 +1,31 @@
+/* One client's socket on the event loop: frames and descriptors in, replies out. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+#include <uv.h>
+
+#include "proto/frame.h"
+#include "support/error.h"
+
+struct channel;
+
+struct channel_events {
+    /* Returns -1 to refuse the client, with the error as the reason. */
+    int (*request)(void *owner, const Wire__Request *request, struct error *error);
+    /* The last event. The channel then frees itself. */
+    void (*closed)(void *owner);
+};
+
+/* Takes over the socket. NULL, with the socket closed, if the loop cannot watch it. */
+struct channel *channel_create(uv_loop_t *loop, int socket, const struct channel_events *events,
+                               void *owner);
+
+/* Handles all that has arrived, without waiting for the loop to come round to it. */
+void channel_drain(struct channel *channel);
+
+/* During a request: the next descriptor that came with it, now the caller's; -1 if it was lost. */
+int channel_take_fd(struct channel *channel);
+
+void channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem);
+void channel_close(struct channel *channel);

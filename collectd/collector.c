@@ -1,0 +1,295 @@
+#include "collectd/collector.h"
+
+#include <string.h>
+#include <sys/queue.h>
+#include <sys/socket.h>
+
+#include "collectd/binary.h"
+#include "collectd/channel.h"
+#include "collectd/hello.h"
+#include "collectd/run.h"
+#include "support/cleanup.h"
+#include "support/files.h"
+
+struct client {
+    LIST_ENTRY(client) link;
+    struct collector *collector;
+    struct channel *channel; /* NULL once closed; the client stays until its waits are over */
+    pid_t pid;
+    bool greeted;
+
+    struct run *run; /* with `process`: NULL if the client is no longer part of any */
+    struct process *process;
+    bool sends_batches;
+
+    int waits;
+    struct error problem;
+};
+
+struct collector {
+    uv_loop_t *loop;
+    char *runtime;
+    void (*on_change)(void *owner);
+    void *owner;
+    LIST_HEAD(, client) clients;
+    ARRAY(struct run *) runs; /* oldest first */
+};
+
+static void on_run_closing(void *owner, struct run *run)
+{
+    struct collector *collector = owner;
+    struct client *client;
+    LIST_FOREACH (client, &collector->clients, link) {
+        if (client->run == run) {
+            client->run = NULL;
+            client->process = NULL;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < collector->runs.count; i++) {
+        if (collector->runs.items[i] != run)
+            collector->runs.items[kept++] = collector->runs.items[i];
+    }
+    collector->runs.count = kept;
+    collector->on_change(collector->owner);
+}
+
+static bool is_named(const struct run *run, const Wire__Hello *hello, const char *key)
+{
+    const struct run_facts *facts = run_facts(run);
+    return strcmp(facts->key, key) == 0 && strcmp(facts->job, hello->job) == 0 &&
+           strcmp(facts->store, hello->store) == 0 && strcmp(facts->node, hello->node) == 0;
+}
+
+/* A wrapped process is a run only until it, or something that it started, turns out to be one. */
+static void withdraw_launchers(struct collector *collector, const Wire__Hello *hello)
+{
+    for (size_t key = 0; key < hello->n_launcher_keys; key++) {
+        for (size_t i = collector->runs.count; i > 0; i--) {
+            if (is_named(collector->runs.items[i - 1], hello, hello->launcher_keys[key]))
+                run_withdraw(collector->runs.items[i - 1]);
+        }
+    }
+}
+
+/* The record that this hello carries on, if any. An MPI rank that execs keeps its record, until
+ * the new program starts an MPI world of its own. */
+static bool find_record(struct client *client, const Wire__Hello *hello)
+{
+    const struct collector *collector = client->collector;
+    for (size_t i = 0; i < collector->runs.count; i++) {
+        struct run *run = collector->runs.items[i];
+        struct process *process = run_find(run, hello->token);
+        if (!process)
+            continue;
+        bool is_former_rank = run_facts(run)->mpi_library && process_image(process) != hello->image;
+        if (is_former_rank && hello->mpi_library[0]) {
+            process_take_goodbye(process);
+        } else if (is_former_rank ? process_is_running(process)
+                                  : is_named(run, hello, hello->run_key)) {
+            client->run = run;
+            client->process = process;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Two processes with one rank are of two runs, whatever their launcher says. */
+static struct run *run_for(struct collector *collector, const Wire__Hello *hello)
+{
+    static const struct run_events events = {on_run_closing};
+    for (size_t i = 0; i < collector->runs.count; i++) {
+        struct run *run = collector->runs.items[i];
+        if (is_named(run, hello, hello->run_key) && !run_has_rank(run, hello->rank))
+            return run;
+    }
+    return *array_push(&collector->runs) =
+               run_create(collector->loop, collector->runtime, hello, &events, collector);
+}
+
+static int take_hello(struct client *client, const Wire__Hello *hello, struct error *error)
+{
+    if (hello_check(hello, error) < 0)
+        return -1;
+    withdraw_launchers(client->collector, hello);
+    if (!find_record(client, hello)) {
+        client->run = run_for(client->collector, hello);
+        client->process = run_add(client->run, hello, client->pid);
+    }
+    int arena = hello->arena_attached ? channel_take_fd(client->channel) : -1;
+    int pidfd = hello->pidfd_attached ? channel_take_fd(client->channel) : -1;
+    client->greeted = true;
+    client->sends_batches = process_greet(client->process, hello, arena, pidfd);
+    run_greet(client->run, hello);
+    return 0;
+}
+
+static int take_batch(struct client *client, const Wire__Batch *batch, struct error *error)
+{
+    if (!client->greeted)
+        return error_set(error, "a batch came before the hello");
+    bool wanted = client->process && client->sends_batches;
+    if (wanted && process_take_batch(client->process, batch, error) < 0)
+        return -1;
+
+    const Wire__Objects *objects = batch->objects;
+    for (size_t i = 0; objects && i < objects->n_attached; i++) {
+        AUTO_CLOSE int fd = objects->attached[i] ? channel_take_fd(client->channel) : -1;
+        if (fd >= 0 && wanted && i < objects->n_path && i < objects->n_build_id)
+            binary_offer(run_binary(client->run, objects->path[i], objects->build_id[i]),
+                         take_fd(&fd));
+    }
+    return 0;
+}
+
+static void free_if_unused(struct client *client)
+{
+    if (client->channel || client->waits > 0)
+        return;
+    struct collector *collector = client->collector;
+    LIST_REMOVE(client, link);
+    free(client);
+    collector->on_change(collector->owner);
+}
+
+static void end_wait(void *context, const char *problem)
+{
+    struct client *client = context;
+    if (problem[0])
+        error_set(&client->problem, "%s", problem);
+    if (--client->waits == 0 && client->channel) {
+        channel_reply(client->channel, WIRE__REPLY__KIND__DONE, client->problem.text);
+        client->problem.text[0] = '\0';
+    }
+    free_if_unused(client);
+}
+
+static struct waiter add_wait(struct client *client)
+{
+    client->waits++;
+    return (struct waiter){end_wait, client};
+}
+
+/* Hellos that wait in other sockets may be of processes that have ended by now. */
+static void drain_clients(struct collector *collector)
+{
+    for (struct client *client = LIST_FIRST(&collector->clients), *next; client; client = next) {
+        client->waits++;
+        if (client->channel)
+            channel_drain(client->channel);
+        next = LIST_NEXT(client, link);
+        client->waits--;
+        free_if_unused(client);
+    }
+}
+
+static void take_sync(struct client *client, const Wire__Sync *sync)
+{
+    struct collector *collector = client->collector;
+    drain_clients(collector);
+    for (size_t i = 0; i < collector->runs.count; i++) {
+        if (path_is_same(run_facts(collector->runs.items[i])->store, sync->store))
+            run_publish_now(collector->runs.items[i], add_wait(client));
+    }
+}
+
+static void take_goodbye(struct client *client)
+{
+    if (client->process) {
+        process_take_goodbye(client->process);
+        run_await_stored(client->run, add_wait(client));
+    }
+}
+
+static int on_request(void *owner, const Wire__Request *request, struct error *error)
+{
+    struct client *client = owner;
+    if (request->body_case == WIRE__REQUEST__BODY_HELLO)
+        return take_hello(client, request->hello, error);
+    if (request->body_case == WIRE__REQUEST__BODY_BATCH)
+        return take_batch(client, request->batch, error);
+    if (request->body_case != WIRE__REQUEST__BODY_GOODBYE &&
+        request->body_case != WIRE__REQUEST__BODY_SYNC)
+        return error_set(error, "it is of an unknown kind");
+
+    channel_reply(client->channel, WIRE__REPLY__KIND__WORKING, "");
+    add_wait(client);
+    if (request->body_case == WIRE__REQUEST__BODY_SYNC)
+        take_sync(client, request->sync);
+    else
+        take_goodbye(client);
+    end_wait(client, "");
+    return 0;
+}
+
+static void on_closed(void *owner)
+{
+    struct client *client = owner;
+    client->channel = NULL;
+    /* Where the kernel has no pidfd, this is the earliest hint that the process has ended. */
+    if (client->process)
+        process_refresh(client->process, false);
+    free_if_unused(client);
+}
+
+void collector_adopt(struct collector *collector, int socket)
+{
+    static const struct channel_events events = {on_request, on_closed};
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 || peer.uid != geteuid()) {
+        close(socket);
+        return;
+    }
+    AUTO_FREE struct client *client = must_calloc(1, sizeof *client);
+    client->collector = collector;
+    client->pid = peer.pid;
+    if (!(client->channel = channel_create(collector->loop, socket, &events, client)))
+        return;
+    LIST_INSERT_HEAD(&collector->clients, client, link);
+    client = NULL;
+    collector->on_change(collector->owner);
+}
+
+struct collector *collector_create(uv_loop_t *loop, const char *runtime,
+                                   void (*on_change)(void *owner), void *owner)
+{
+    struct collector *collector = must_calloc(1, sizeof *collector);
+    collector->loop = loop;
+    collector->runtime = must_strdup(runtime);
+    collector->on_change = on_change;
+    collector->owner = owner;
+    return collector;
+}
+
+void collector_destroy(struct collector *collector)
+{
+    free(collector->runs.items);
+    free(collector->runtime);
+    free(collector);
+}
+
+bool collector_is_idle(const struct collector *collector)
+{
+    return LIST_EMPTY(&collector->clients) && collector->runs.count == 0;
+}
+
+void collector_publish(struct collector *collector)
+{
+    drain_clients(collector);
+    for (size_t i = 0; i < collector->runs.count; i++)
+        run_publish_now(collector->runs.items[i], (struct waiter){0});
+}
+
+void collector_abandon(struct collector *collector)
+{
+    drain_clients(collector);
+    for (struct client *client = LIST_FIRST(&collector->clients), *next; client; client = next) {
+        next = LIST_NEXT(client, link);
+        if (client->channel)
+            channel_close(client->channel);
+    }
+    for (size_t i = 0; i < collector->runs.count; i++)
+        run_abandon(collector->runs.items[i]);
+}

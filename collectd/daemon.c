@@ -1,0 +1,74 @@
+#include "collectd/daemon.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "support/cleanup.h"
+#include "support/macros.h"
+#include "support/text.h"
+
+static void close_above(int last_fd)
+{
+    AUTO_CLOSEDIR DIR *open_fds = opendir("/proc/self/fd");
+    for (struct dirent *entry; open_fds && (entry = readdir(open_fds));) {
+        long fd;
+        if (text_to_long(entry->d_name, last_fd + 1, INT_MAX, &fd) && fd != dirfd(open_fds))
+            close((int)fd);
+    }
+}
+
+static void raise_limit(int resource)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(resource, &limit);
+    }
+}
+
+/* A batch system sends these to every process of a job, meaning them for the program. */
+static void reset_signals(void)
+{
+    static const int ignored[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,
+                                  SIGALRM, SIGTSTP, SIGXCPU, SIGXFSZ, SIGPIPE};
+    for (size_t i = 0; i < LENGTH(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t term;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    sigprocmask(SIG_SETMASK, &term, NULL);
+}
+
+void daemon_settle(int last_fd)
+{
+    close_above(last_fd);
+    reset_signals();
+    umask(077);
+    if (chdir("/") < 0)
+        exit(EXIT_FAILURE);
+    raise_limit(RLIMIT_NOFILE);
+    raise_limit(RLIMIT_FSIZE);
+    raise_limit(RLIMIT_AS);
+
+    /* The kernel narrows this to the cores that the job has. */
+    cpu_set_t everywhere;
+    memset(&everywhere, 0xff, sizeof everywhere);
+    sched_setaffinity(0, sizeof everywhere, &everywhere);
+
+    /* One writing thread: work is done in order, and needs no locks. */
+    setenv("UV_THREADPOOL_SIZE", "1", 1);
+    srand48(getpid());
+}
+
+void daemon_accept_sigterm(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+}

@@ -1,0 +1,9 @@
+/* Sheds what a daemon inherits from the rank or service that started it. */
+#pragma once
+
+/* Closes descriptors above `last_fd`, and resets signals, limits, CPU binding and the rest.
+ * SIGTERM stays blocked, so that none is missed before the loop watches for it. */
+void daemon_settle(int last_fd);
+
+/* Once the loop watches for it. */
+void daemon_accept_sigterm(void);

@@ -1,0 +1,213 @@
+#include "collectd/node_file.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <pwd.h>
+#include <string.h>
+
+#include "collectd/writer.h"
+#include "sql/db.h"
+#include "sql/layout.h"
+#include "sql/publish.h"
+#include "sql/working.h"
+#include "support/hash.h"
+#include "support/map.h"
+#include "support/proc.h"
+
+#define LOCK_WAIT_MS 2000
+#define GENERATIONS 10000
+
+struct node_file {
+    const char *runtime;
+    const struct run_facts *facts;
+    char *user;
+
+    uint64_t id; /* of the destination */
+    char *run_key, *destination;
+    struct working *working;
+    struct error runtime_problem; /* why the working file is in memory */
+    bool is_finished, has_refuge;
+};
+
+/* The files that this collector has open, by id. */
+static struct map open_files;
+
+struct node_file *node_file_create(const char *runtime, const struct run_facts *facts)
+{
+    struct node_file *file = must_calloc(1, sizeof *file);
+    file->runtime = runtime;
+    file->facts = facts;
+    return file;
+}
+
+static void name_generation(struct node_file *file, int generation)
+{
+    const struct run_facts *facts = file->facts;
+    AUTO_FREE char *job = layout_escape(facts->job), *node = layout_escape(facts->node);
+    uint64_t host = hash_spread(hash_text(proc_host_id(), file->runtime)) >> 32;
+    free(file->run_key);
+    free(file->destination);
+    file->run_key =
+        generation == 1 ? must_strdup(facts->key) : must_format("%s-%d", facts->key, generation);
+    file->destination = must_format("%s/%s/%s/%s-%08" PRIx64 LAYOUT_WHOLE, facts->store, job,
+                                    file->run_key, node, host);
+    file->id = hash_text(HASH_START, file->destination);
+}
+
+/* perfq may have it for a moment, to publish what a dead collector left. */
+static struct working *open_working(struct node_file *file, struct error *error)
+{
+    AUTO_FREE char *path = must_format("%s/%016" PRIx64 WORKING_SUFFIX, file->runtime, file->id);
+    int64_t deadline = clock_ms() + LOCK_WAIT_MS;
+    struct working *working;
+    while (!(working = working_open(path, error)) && errno == EWOULDBLOCK && clock_ms() < deadline)
+        poll(NULL, 0, 5);
+    if (working || errno == EWOULDBLOCK)
+        return working;
+    file->runtime_problem = *error;
+    return working_open_in_memory(path, error);
+}
+
+/* Ranks can come after a node's others have gone and their file is published. */
+static void adopt_published(struct node_file *file)
+{
+    struct error ignored;
+    int64_t rows = 0;
+    db_integer(working_db(file->working), "SELECT count(*) FROM node", &rows, &ignored);
+    AUTO_DB sqlite3 *published = rows ? NULL : db_open_published(file->destination, &ignored);
+    if (published && db_copy(working_db(file->working), published, &file->runtime_problem) < 0 &&
+        working_move_to_memory(file->working, &ignored) == 0)
+        db_copy(working_db(file->working), published, &ignored);
+    file->is_finished = rows == 0;
+}
+
+static bool holds_other_process(sqlite3 *db, const struct snapshot *snapshot)
+{
+    struct error ignored;
+    int64_t found = 0;
+    AUTO_STATEMENT sqlite3_stmt *query =
+        db_prepare(db, "SELECT 1 FROM process WHERE rank = ? AND token <> ?", &ignored);
+    for (size_t i = 0; query && !found && i < snapshot->records.count; i++) {
+        const struct record *record = &snapshot->records.items[i];
+        db_step(query, &found, &ignored, "ii", (int64_t)record->rank, (int64_t)record->token);
+    }
+    return found;
+}
+
+/* A launcher's key can come round again, as when one step runs two programs in turn. A file that
+ * has one of our ranks under another process is an earlier run's, so we take the next name. */
+static int open_own_generation(struct node_file *file, const struct snapshot *snapshot,
+                               struct error *error)
+{
+    for (int generation = 1; generation <= GENERATIONS; generation++) {
+        name_generation(file, generation);
+        if (map_get(&open_files, file->id))
+            continue;
+        if (!(file->working = open_working(file, error))) {
+            if (errno == EWOULDBLOCK)
+                continue;
+            return -1;
+        }
+        adopt_published(file);
+        if (!holds_other_process(working_db(file->working), snapshot)) {
+            map_put(&open_files, file->id, file);
+            return 0;
+        }
+        working_close(TAKE(file->working), file->is_finished);
+    }
+    return error_set(error, "job %s has more than %d runs with one key", file->facts->job,
+                     GENERATIONS);
+}
+
+static char *own_user_name(void)
+{
+    const struct passwd *account = getpwuid(geteuid());
+    return account ? must_strdup(account->pw_name) : must_format("%u", geteuid());
+}
+
+static int store(struct node_file *file, const struct snapshot *snapshot, struct error *error)
+{
+    if (!file->working && open_own_generation(file, snapshot, error) < 0)
+        return -1;
+    if (!file->user)
+        file->user = own_user_name();
+    file->is_finished = false;
+
+    struct node_row node = {file->facts, file->run_key, file->user, file->destination};
+    if (writer_write(working_db(file->working), &node, snapshot, error) == 0)
+        return 0;
+    if (working_is_in_memory(file->working))
+        return -1;
+    file->runtime_problem = *error;
+    if (working_move_to_memory(file->working, error) < 0)
+        return -1;
+    return writer_write(working_db(file->working), &node, snapshot, error);
+}
+
+/* Makes the results readable on this node, and says where. */
+static void take_refuge(struct node_file *file, struct error *problem)
+{
+    size_t size;
+    struct error error;
+    AUTO_FREE char *refuge = publish_refuge_of(file->runtime, file->destination);
+    file->has_refuge = publish_whole(working_db(file->working), refuge, &size, &error) == 0;
+    if (file->has_refuge)
+        error_set(problem, "%s; the results stay on %s, in the store %s/" PUBLISH_REFUGE,
+                  problem->text, file->facts->node, file->runtime);
+    else
+        error_set(problem, "%s; nor can the results stay on %s: %s", problem->text,
+                  file->facts->node, error.text);
+}
+
+static int publish(struct node_file *file, enum save what, struct saved *saved)
+{
+    sqlite3 *db = working_db(file->working);
+    if (what == SAVE_DIGEST)
+        return publish_digest(db, file->destination, &saved->problem);
+
+    int64_t running = 1;
+    if (what == SAVE_FINAL && working_settle(file->working, &running, &saved->problem) < 0)
+        running = 1;
+    if (publish_whole(db, file->destination, &saved->size, &saved->problem) < 0) {
+        take_refuge(file, &saved->problem);
+        return -1;
+    }
+    file->is_finished = running == 0;
+    return 0;
+}
+
+struct saved node_file_save(struct node_file *file, const struct snapshot *snapshot, enum save what)
+{
+    struct saved saved = {0};
+    saved.stored = store(file, snapshot, &saved.problem) == 0;
+    if (!saved.stored) {
+        error_set(&saved.problem, "cannot store the results: %s", saved.problem.text);
+        return saved;
+    }
+    saved.published = what != SAVE_STORE && publish(file, what, &saved) == 0;
+    if (saved.published && working_is_in_memory(file->working))
+        error_set(&saved.problem,
+                  "cannot write to the runtime directory %s (%s); the results were kept in "
+                  "memory, and are published",
+                  file->runtime, file->runtime_problem.text);
+    else if (saved.published)
+        saved.problem.text[0] = '\0';
+    return saved;
+}
+
+void node_file_destroy(struct node_file *file, bool withdraw)
+{
+    if (file->working) {
+        AUTO_FREE char *refuge = publish_refuge_of(file->runtime, file->destination);
+        if (withdraw)
+            publish_withdraw(file->destination);
+        if (file->has_refuge && (withdraw || file->is_finished))
+            publish_withdraw(refuge);
+        working_close(file->working, withdraw || file->is_finished);
+        map_remove(&open_files, file->id);
+    }
+    free(file->user);
+    free(file->run_key);
+    free(file->destination);
+    free(file);
+}

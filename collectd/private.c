@@ -1,0 +1,168 @@
+#include "collectd/private.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "client-lib/endpoint.h"
+#include "collectd/collector.h"
+#include "collectd/daemon.h"
+#include "sql/publish.h"
+#include "support/alloc.h"
+#include "support/cleanup.h"
+#include "support/say.h"
+#include "support/text.h"
+
+#define LINGER_MS 500      /* for the next program of a job script */
+#define TERM_GRACE_MS 5000 /* for ranks that got the same signal to end */
+#define ACCEPT_RETRY_MS 100
+#define LOCK_WAIT_MS 100
+
+struct server {
+    uv_loop_t *loop;
+    struct collector *collector;
+    const char *name;
+    char *runtime;
+    int listener, directory;
+    ino_t socket_inode;
+    uv_poll_t incoming;
+    uv_timer_t linger, grace, retry;
+    uv_signal_t term;
+    uv_work_t leftovers;
+    bool is_terminating, is_leaving;
+};
+
+static void on_incoming(uv_poll_t *poll, int status, int events);
+
+static void on_retry(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    uv_poll_start(&server->incoming, UV_READABLE, on_incoming);
+}
+
+static void accept_waiting(struct server *server)
+{
+    int socket;
+    while ((socket = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0)
+        collector_adopt(server->collector, socket);
+    /* Out of descriptors, the listener stays readable: wait instead of spinning. */
+    if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
+        uv_poll_stop(&server->incoming);
+        uv_timer_start(&server->retry, on_retry, ACCEPT_RETRY_MS, 0);
+    }
+}
+
+static void on_incoming(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    accept_waiting(poll->data);
+}
+
+static ino_t inode_of_socket(const struct server *server)
+{
+    struct stat status;
+    return fstatat(server->directory, server->name, &status, 0) == 0 ? status.st_ino : 0;
+}
+
+/* With the directory's lock held. The loop ends when the runs' last work is done. */
+static void leave(struct server *server)
+{
+    server->is_leaving = true;
+    if (inode_of_socket(server) == server->socket_inode)
+        unlinkat(server->directory, server->name, 0);
+    uv_close((uv_handle_t *)&server->incoming, NULL);
+    close(server->listener);
+    uv_close((uv_handle_t *)&server->linger, NULL);
+    uv_close((uv_handle_t *)&server->grace, NULL);
+    uv_close((uv_handle_t *)&server->retry, NULL);
+    uv_unref((uv_handle_t *)&server->term);
+}
+
+static void on_linger_over(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    endpoint_lock(server->directory, LOCK_WAIT_MS);
+    accept_waiting(server);
+    if (collector_is_idle(server->collector))
+        leave(server);
+    endpoint_unlock(server->directory);
+}
+
+static void on_change(void *owner)
+{
+    struct server *server = owner;
+    if (server->is_leaving)
+        return;
+    if (collector_is_idle(server->collector))
+        uv_timer_start(&server->linger, on_linger_over, server->is_terminating ? 0 : LINGER_MS, 0);
+    else
+        uv_timer_stop(&server->linger);
+}
+
+/* Ranks that go on start another collector. */
+static void on_grace_over(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    endpoint_lock(server->directory, LOCK_WAIT_MS);
+    accept_waiting(server);
+    leave(server);
+    endpoint_unlock(server->directory);
+    collector_abandon(server->collector);
+}
+
+static void on_term(uv_signal_t *signal, int number)
+{
+    (void)number;
+    struct server *server = signal->data;
+    if (server->is_leaving || server->is_terminating)
+        return;
+    server->is_terminating = true;
+    collector_publish(server->collector);
+    uv_timer_start(&server->grace, on_grace_over, TERM_GRACE_MS, 0);
+    on_change(server);
+}
+
+/* Nobody is there to tell of a failure; the files stay for the next try. */
+static void publish_all_leftovers(uv_work_t *work)
+{
+    const struct server *server = work->data;
+    struct error ignored;
+    publish_leftovers(server->runtime, NULL, &ignored);
+}
+
+static void start_watching(struct server *server)
+{
+    uv_timer_init(server->loop, &server->linger);
+    uv_timer_init(server->loop, &server->grace);
+    uv_timer_init(server->loop, &server->retry);
+    uv_signal_init(server->loop, &server->term);
+    server->incoming.data = server->linger.data = server->grace.data = server->retry.data =
+        server->term.data = server->leftovers.data = server;
+    uv_poll_start(&server->incoming, UV_READABLE, on_incoming);
+    uv_signal_start(&server->term, on_term, SIGTERM);
+    daemon_accept_sigterm();
+}
+
+int private_serve(int listener, const char *socket_path)
+{
+    daemon_settle(listener);
+    struct server server = {.loop = uv_default_loop(), .listener = listener};
+    server.name = text_basename(socket_path);
+    AUTO_FREE char *runtime = server.runtime =
+        must_format("%.*s", (int)(server.name - socket_path) - 1, socket_path);
+    AUTO_CLOSE int directory = server.directory = open(runtime, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (!server.loop || directory < 0 ||
+        uv_poll_init(server.loop, &server.incoming, listener) < 0) {
+        say("perfd", "--collect is for perfd-wrap, which passes the socket (see: perfd --help)");
+        return EXIT_FAILURE;
+    }
+    server.socket_inode = inode_of_socket(&server);
+    server.collector = collector_create(server.loop, runtime, on_change, &server);
+    start_watching(&server);
+    uv_queue_work(server.loop, &server.leftovers, publish_all_leftovers, NULL);
+    on_change(&server);
+
+    uv_run(server.loop, UV_RUN_DEFAULT);
+    collector_destroy(server.collector);
+    return EXIT_SUCCESS;
+}

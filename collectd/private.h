@@ -1,0 +1,5 @@
+/* Private mode: a collector that a rank started, and that leaves when its clients are gone. */
+#pragma once
+
+/* Serves `listener`, which is bound to `socket_path` in the runtime directory. */
+int private_serve(int listener, const char *socket_path);

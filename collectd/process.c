@@ -1,0 +1,210 @@
+#include "collectd/process.h"
+
+#include <poll.h>
+#include <sys/param.h>
+
+#include "collectd/salvage.h"
+#include "support/cleanup.h"
+#include "support/proc.h"
+
+struct watch {
+    uv_poll_t poll;
+    int pidfd;
+};
+
+struct process {
+    uv_loop_t *loop;
+    const struct process_events *events;
+    void *owner;
+    struct record record;
+    uint64_t image;
+    struct salvage *salvage;
+    struct watch *watch; /* without one, process_refresh looks */
+    bool is_mpi, changed;
+    bool heard; /* a batch came since the last refresh */
+};
+
+struct process *process_create(uv_loop_t *loop, const Wire__Hello *hello, pid_t pid,
+                               const struct process_events *events, void *owner)
+{
+    struct process *process = must_calloc(1, sizeof *process);
+    process->loop = loop;
+    process->events = events;
+    process->owner = owner;
+    process->is_mpi = hello->mpi_library[0];
+    process->record = (struct record){.token = hello->token, .rank = hello->rank, .pid = pid};
+    return process;
+}
+
+static void free_watch(uv_handle_t *handle)
+{
+    struct watch *watch = (struct watch *)handle;
+    close(watch->pidfd);
+    free(watch);
+}
+
+static void let_go(struct process *process)
+{
+    if (process->watch)
+        uv_close((uv_handle_t *)TAKE(process->watch), free_watch);
+    salvage_destroy(TAKE(process->salvage));
+}
+
+void process_destroy(struct process *process)
+{
+    let_go(process);
+    record_clear(&process->record);
+    free(process);
+}
+
+static void note_memory(struct process *process)
+{
+    struct record *record = &process->record;
+    uint64_t bytes = proc_max_rss_bytes(record->pid);
+    record->max_rss_bytes = MAX(record->max_rss_bytes, bytes);
+}
+
+static int read_arena(struct process *process, struct salvaged *salvaged)
+{
+    struct error ignored;
+    process->changed = true;
+    return process->salvage
+               ? salvage_read(process->salvage, &process->record.profile, process->events->binary,
+                              process->owner, salvaged, &ignored)
+               : -1;
+}
+
+static void end(struct process *process, enum process_state state)
+{
+    process->record.state = state;
+    process->changed = true;
+    let_go(process);
+    process->events->ended(process->owner);
+}
+
+static void end_without_goodbye(struct process *process)
+{
+    struct salvaged salvaged;
+    if (read_arena(process, &salvaged) < 0) {
+        end(process, PROCESS_LOST);
+    } else if (salvaged.said_goodbye) {
+        end(process, PROCESS_EXITED);
+    } else {
+        process->record.profile.losses[LOSS_TORN_ROWS] = salvaged.torn_rows;
+        end(process, process->is_mpi ? PROCESS_KILLED : PROCESS_ENDED);
+    }
+}
+
+static void on_death(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    end_without_goodbye(poll->data);
+}
+
+static void watch(struct process *process, int pidfd)
+{
+    struct watch *watch = must_calloc(1, sizeof *watch);
+    if (process->watch || uv_poll_init(process->loop, &watch->poll, pidfd) < 0) {
+        close(pidfd);
+        free(watch);
+        return;
+    }
+    watch->pidfd = pidfd;
+    watch->poll.data = process;
+    uv_poll_start(&watch->poll, UV_READABLE, on_death);
+    process->watch = watch;
+}
+
+static void start_image(struct process *process, const Wire__Hello *hello)
+{
+    struct record *record = &process->record;
+    free(record->program);
+    free(record->command);
+    profile_clear(&record->profile);
+    salvage_destroy(TAKE(process->salvage));
+    record->program = must_strdup(hello->program);
+    record->command = must_strdup(hello->command);
+    record->profile.start = stamp_from_wire(hello->start);
+    process->image = hello->image;
+}
+
+bool process_greet(struct process *process, const Wire__Hello *hello, int arena, int pidfd)
+{
+    AUTO_CLOSE int arena_fd = arena;
+    bool is_first = !process->record.program;
+    if (pidfd >= 0)
+        watch(process, pidfd);
+    if (!is_first && process->is_mpi && hello->image != process->image)
+        return false;
+    if (is_first || hello->image != process->image)
+        start_image(process, hello);
+
+    /* An arena that we cannot read costs only the salvage. */
+    struct error ignored;
+    if (!process->salvage && arena_fd >= 0)
+        process->salvage = salvage_create(take_fd(&arena_fd), &ignored);
+    process->record.state = PROCESS_RUNNING;
+    process->changed = true;
+    note_memory(process);
+    return true;
+}
+
+int process_take_batch(struct process *process, const Wire__Batch *batch, struct error *error)
+{
+    /* The arena may have been read while this waited in the socket, and told us more. */
+    struct profile *profile = &process->record.profile;
+    if (!process_is_running(process) ||
+        (batch->now && batch->now->monotonic_ns < profile->now.monotonic_ns))
+        return 0;
+    process->changed = process->heard = true;
+    return profile_merge(profile, batch, process->events->binary, process->owner, error);
+}
+
+void process_take_goodbye(struct process *process)
+{
+    struct salvaged salvaged;
+    if (!process_is_running(process))
+        return;
+    note_memory(process);
+    read_arena(process, &salvaged);
+    end(process, PROCESS_EXITED);
+}
+
+static bool is_alive(const struct process *process)
+{
+    if (!process->watch)
+        return proc_alive(process->record.pid);
+    return poll(&(struct pollfd){.fd = process->watch->pidfd, .events = POLLIN}, 1, 0) <= 0;
+}
+
+void process_refresh(struct process *process, bool always)
+{
+    struct salvaged salvaged;
+    if (!process_is_running(process))
+        return;
+    if (!is_alive(process)) {
+        end_without_goodbye(process);
+        return;
+    }
+    note_memory(process);
+    if (always || !process->heard)
+        read_arena(process, &salvaged);
+    process->heard = false;
+}
+
+const struct record *process_record(const struct process *process)
+{
+    return &process->record;
+}
+
+uint64_t process_image(const struct process *process)
+{
+    return process->image;
+}
+
+bool process_take_changed(struct process *process)
+{
+    bool changed = process->changed;
+    process->changed = false;
+    return changed;
+}

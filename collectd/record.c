@@ -1,0 +1,31 @@
+#include "collectd/record.h"
+
+#include <stdlib.h>
+
+struct record record_copy(const struct record *record)
+{
+    struct record copy = *record;
+    copy.program = must_strdup(record->program);
+    copy.command = must_strdup(record->command);
+    copy.profile = profile_copy(&record->profile);
+    return copy;
+}
+
+void record_clear(struct record *record)
+{
+    free(record->program);
+    free(record->command);
+    profile_clear(&record->profile);
+    *record = (struct record){0};
+}
+
+void snapshot_clear(struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->records.count; i++)
+        record_clear(&snapshot->records.items[i]);
+    for (size_t i = 0; i < snapshot->launcher_keys.count; i++)
+        free(snapshot->launcher_keys.items[i]);
+    free(snapshot->records.items);
+    free(snapshot->launcher_keys.items);
+    *snapshot = (struct snapshot){0};
+}

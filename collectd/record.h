@@ -1,0 +1,44 @@
+/* What the event loop hands to the thread that writes: copies, so that neither waits for the other.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "collectd/profile.h"
+
+enum process_state {
+    PROCESS_RUNNING,
+    PROCESS_EXITED,
+    PROCESS_KILLED, /* an MPI rank ended without a goodbye, and its arena was read */
+    PROCESS_ENDED,  /* the same for any other process */
+    PROCESS_LOST,   /* it ended with no arena to read: its totals are those of its last batch */
+};
+
+/* One process. */
+struct record {
+    uint64_t token;
+    uint32_t rank;
+    pid_t pid;
+    char *program, *command;
+    enum process_state state;
+    uint64_t max_rss_bytes; /* 0 if unknown */
+    struct profile profile;
+};
+
+/* What all processes of a run on this node share. It never changes. */
+struct run_facts {
+    char *store, *job, *key, *node;
+    char *mpi_library; /* NULL without MPI */
+    uint32_t world_size;
+};
+
+/* The processes that changed since the last one. */
+struct snapshot {
+    ARRAY(struct record) records;
+    ARRAY(char *) launcher_keys;
+    double next_in_s; /* until the next state is published */
+};
+
+struct record record_copy(const struct record *record);
+void record_clear(struct record *record);
+void snapshot_clear(struct snapshot *snapshot);

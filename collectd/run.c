@@ -1,0 +1,357 @@
+#include "collectd/run.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "collectd/binary.h"
+#include "collectd/cadence.h"
+#include "collectd/node_file.h"
+#include "support/cleanup.h"
+#include "support/map.h"
+
+#define FIRST_TICK_MS 1500
+#define JITTER 0.1 /* so that a job's nodes do not all reach the file system at once */
+
+/* One piece of work for the writing thread, which takes them in order. */
+struct job {
+    bool wanted;
+    enum save what;
+    ARRAY(struct waiter) waiters;
+    struct snapshot snapshot;
+    struct saved saved;
+    double seconds;
+};
+
+struct run {
+    uv_loop_t *loop;
+    const struct run_events *events;
+    void *owner;
+    struct run_facts facts;
+    ARRAY(struct process *) processes;
+    ARRAY(char *) launcher_keys;
+    struct map binaries;
+    bool problem_told;
+
+    struct node_file *file;
+    uv_timer_t timer;
+    uv_work_t work;
+    struct job current, next; /* `current` belongs to the writing thread while it is wanted */
+    bool must_rewrite;        /* the last save failed */
+    struct cadence cadence;
+    size_t whole_size;
+    double digest_at, whole_at; /* in loop time */
+    enum {
+        GOES_ON,
+        ABANDONED,
+        WITHDRAWN
+    } fate;
+    bool is_closed;
+};
+
+static void start_next_job(struct run *run);
+
+static double loop_s(const struct run *run)
+{
+    return (double)uv_now(run->loop) / 1000;
+}
+
+static bool any_running(const struct run *run)
+{
+    for (size_t i = run->processes.count; i > 0; i--) {
+        if (process_is_running(run->processes.items[i - 1]))
+            return true;
+    }
+    return false;
+}
+
+static void want(struct run *run, enum save what, const struct waiter *waiter)
+{
+    run->next.what = run->next.wanted ? MAX(run->next.what, what) : what;
+    run->next.wanted = true;
+    if (waiter)
+        *array_push(&run->next.waiters) = *waiter;
+}
+
+static void free_run(uv_handle_t *timer)
+{
+    struct run *run = timer->data;
+    for (size_t i = 0; i < run->launcher_keys.count; i++)
+        free(run->launcher_keys.items[i]);
+    free(run->launcher_keys.items);
+    free(run->processes.items);
+    free(run->facts.store);
+    free(run->facts.job);
+    free(run->facts.key);
+    free(run->facts.node);
+    free(run->facts.mpi_library);
+    free(run);
+}
+
+static void close_file(uv_work_t *work)
+{
+    struct run *run = work->data;
+    node_file_destroy(run->file, run->fate == WITHDRAWN);
+    MAP_FOREACH (slot, &run->binaries)
+        binary_destroy(slot->value);
+    map_clear(&run->binaries);
+}
+
+static void after_close_file(uv_work_t *work, int status)
+{
+    (void)status;
+    struct run *run = work->data;
+    uv_close((uv_handle_t *)&run->timer, free_run);
+}
+
+static void tell_waiters(struct job *job, const char *problem)
+{
+    for (size_t i = 0; i < job->waiters.count; i++)
+        job->waiters.items[i].done(job->waiters.items[i].context, i == 0 ? problem : "");
+    free(job->waiters.items);
+    snapshot_clear(&job->snapshot);
+    *job = (struct job){0};
+}
+
+/* The file is closed when the writing thread is done with it. */
+static void close_run(struct run *run)
+{
+    if (!run->is_closed) {
+        run->is_closed = true;
+        uv_timer_stop(&run->timer);
+        tell_waiters(&run->next, "");
+        run->events->closing(run->owner, run);
+        while (run->processes.count > 0)
+            process_destroy(run->processes.items[--run->processes.count]);
+    }
+    if (!run->current.wanted)
+        uv_queue_work(run->loop, &run->work, close_file, after_close_file);
+}
+
+static void save(uv_work_t *work)
+{
+    struct run *run = work->data;
+    struct job *job = &run->current;
+    uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    job->saved = node_file_save(run->file, &job->snapshot, job->what);
+    job->seconds = (double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / 1e9;
+}
+
+static void update_cadence(struct run *run, double save_s)
+{
+    size_t nodes = howmany(run->facts.world_size, MAX(run->processes.count, 1));
+    run->cadence = cadence_for(nodes, run->whole_size, save_s);
+}
+
+static void after_save(uv_work_t *work, int status)
+{
+    (void)status;
+    struct run *run = work->data;
+    struct job *job = &run->current;
+    bool was_final = job->what == SAVE_FINAL;
+    run->must_rewrite = !job->saved.stored;
+    if (job->saved.size) {
+        /* The first save also reads symbols, and says little about the later ones. */
+        job->seconds = run->whole_size ? job->seconds : 0;
+        run->whole_size = job->saved.size;
+    }
+    update_cadence(run, job->seconds);
+
+    struct error problem = job->saved.problem;
+    tell_waiters(job, run->problem_told || !was_final ? "" : problem.text);
+    if (run->is_closed || (!run->next.wanted && run->fate == ABANDONED) ||
+        (!run->next.wanted && was_final && !any_running(run)))
+        close_run(run);
+    else
+        start_next_job(run);
+}
+
+static void take_snapshot(struct run *run, struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < run->processes.count; i++) {
+        struct process *process = run->processes.items[i];
+        if (process_take_changed(process) || run->must_rewrite)
+            *array_push(&snapshot->records) = record_copy(process_record(process));
+    }
+    for (size_t i = 0; i < run->launcher_keys.count; i++)
+        *array_push(&snapshot->launcher_keys) = must_strdup(run->launcher_keys.items[i]);
+    snapshot->next_in_s = (run->cadence.digest_s + run->cadence.store_s) * (1 + JITTER);
+}
+
+static void start_next_job(struct run *run)
+{
+    if (run->current.wanted || !run->next.wanted)
+        return;
+    run->current = run->next;
+    run->next = (struct job){0};
+
+    struct job *job = &run->current;
+    if (!any_running(run))
+        job->what = SAVE_FINAL;
+    if (job->what >= SAVE_DIGEST)
+        run->digest_at = loop_s(run) + run->cadence.digest_s * (1 - JITTER);
+    if (job->what >= SAVE_WHOLE)
+        run->whole_at = loop_s(run);
+    take_snapshot(run, &job->snapshot);
+    uv_queue_work(run->loop, &run->work, save, after_save);
+}
+
+static void refresh_processes(struct run *run, bool always)
+{
+    for (size_t i = 0; i < run->processes.count; i++)
+        process_refresh(run->processes.items[i], always);
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    struct run *run = timer->data;
+    refresh_processes(run, false);
+    if (!run->whole_size)
+        update_cadence(run, 0);
+
+    /* A large job's first publishes are spread over one period, like its later ones. */
+    if (run->digest_at == 0)
+        run->digest_at = loop_s(run) + (run->cadence.digest_s - run->cadence.store_s) * drand48();
+    enum save what = SAVE_STORE;
+    if (loop_s(run) >= run->digest_at)
+        what = run->whole_at == 0 || loop_s(run) >= run->whole_at + run->cadence.whole_s
+                   ? SAVE_WHOLE
+                   : SAVE_DIGEST;
+    if (any_running(run))
+        want(run, what, NULL);
+    start_next_job(run);
+
+    double wait_s = run->cadence.store_s * (1 + JITTER * (2 * drand48() - 1));
+    uv_timer_start(timer, on_tick, (uint64_t)ceil(wait_s * 1000), 0);
+}
+
+struct run *run_create(uv_loop_t *loop, const char *runtime, const Wire__Hello *hello,
+                       const struct run_events *events, void *owner)
+{
+    struct run *run = must_calloc(1, sizeof *run);
+    run->loop = loop;
+    run->events = events;
+    run->owner = owner;
+    run->facts = (struct run_facts){
+        .store = must_strdup(hello->store),
+        .job = must_strdup(hello->job),
+        .key = must_strdup(hello->run_key),
+        .node = must_strdup(hello->node),
+        .mpi_library = hello->mpi_library[0] ? must_strdup(hello->mpi_library) : NULL,
+        .world_size = hello->world_size,
+    };
+    run->file = node_file_create(runtime, &run->facts);
+    update_cadence(run, 0);
+    run->timer.data = run->work.data = run;
+    uv_timer_init(loop, &run->timer);
+    uv_timer_start(&run->timer, on_tick, FIRST_TICK_MS, 0);
+    return run;
+}
+
+const struct run_facts *run_facts(const struct run *run)
+{
+    return &run->facts;
+}
+
+struct process *run_find(const struct run *run, uint64_t token)
+{
+    for (size_t i = 0; i < run->processes.count; i++) {
+        if (process_record(run->processes.items[i])->token == token)
+            return run->processes.items[i];
+    }
+    return NULL;
+}
+
+bool run_has_rank(const struct run *run, uint32_t rank)
+{
+    for (size_t i = 0; i < run->processes.count; i++) {
+        if (process_record(run->processes.items[i])->rank == rank)
+            return true;
+    }
+    return false;
+}
+
+struct binary *run_binary(struct run *run, const char *path, const char *build_id)
+{
+    uint64_t key = hash_text(hash_text(HASH_START, path), build_id);
+    struct binary *binary = map_get(&run->binaries, key);
+    if (!binary) {
+        binary = binary_create(path, build_id);
+        map_put(&run->binaries, key, binary);
+    }
+    return binary;
+}
+
+static struct binary *binary_for_process(void *run, const char *path, const char *build_id)
+{
+    return run_binary(run, path, build_id);
+}
+
+static void on_end_noticed(uv_timer_t *timer)
+{
+    struct run *run = timer->data;
+    start_next_job(run);
+    uv_timer_start(timer, on_tick, FIRST_TICK_MS, 0);
+}
+
+/* The save starts a turn of the loop later, so that it takes in all who end together. */
+static void on_process_ended(void *owner)
+{
+    struct run *run = owner;
+    want(run, SAVE_STORE, NULL);
+    uv_timer_start(&run->timer, on_end_noticed, 0, 0);
+}
+
+struct process *run_add(struct run *run, const Wire__Hello *hello, pid_t pid)
+{
+    static const struct process_events events = {binary_for_process, on_process_ended};
+    return *array_push(&run->processes) = process_create(run->loop, hello, pid, &events, run);
+}
+
+static void add_launcher_key(struct run *run, const char *key)
+{
+    for (size_t i = 0; i < run->launcher_keys.count; i++) {
+        if (strcmp(run->launcher_keys.items[i], key) == 0)
+            return;
+    }
+    *array_push(&run->launcher_keys) = must_strdup(key);
+}
+
+void run_greet(struct run *run, const Wire__Hello *hello)
+{
+    run->problem_told |= hello->problem_told;
+    for (size_t i = 0; i < hello->n_launcher_keys; i++)
+        add_launcher_key(run, hello->launcher_keys[i]);
+}
+
+void run_await_stored(struct run *run, struct waiter waiter)
+{
+    want(run, SAVE_STORE, &waiter);
+    uv_timer_start(&run->timer, on_end_noticed, 0, 0);
+}
+
+void run_publish_now(struct run *run, struct waiter waiter)
+{
+    refresh_processes(run, true);
+    /* If the last publish is under way, with nothing after it, that one will do. */
+    if (run->current.wanted && run->current.what == SAVE_FINAL && !run->next.wanted &&
+        !any_running(run)) {
+        if (waiter.done)
+            *array_push(&run->current.waiters) = waiter;
+        return;
+    }
+    want(run, SAVE_WHOLE, waiter.done ? &waiter : NULL);
+    start_next_job(run);
+}
+
+void run_abandon(struct run *run)
+{
+    run->fate = ABANDONED;
+    run_publish_now(run, (struct waiter){0});
+}
+
+void run_withdraw(struct run *run)
+{
+    run->fate = WITHDRAWN;
+    close_run(run);
+}

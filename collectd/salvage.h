@@ -1,0 +1,19 @@
+/* Reads a process's arena directly: after its death, or while it has no thread to send batches. */
+#pragma once
+
+#include "collectd/profile.h"
+
+struct salvage;
+
+/* Maps the arena and closes `fd`. NULL if it is none, or is not sealed against shrinking. */
+struct salvage *salvage_create(int fd, struct error *error);
+void salvage_destroy(struct salvage *salvage);
+
+struct salvaged {
+    bool said_goodbye;
+    unsigned torn_rows;
+};
+
+/* Merges all of the arena into the profile. */
+int salvage_read(struct salvage *salvage, struct profile *profile, binary_source *source,
+                 void *context, struct salvaged *salvaged, struct error *error);

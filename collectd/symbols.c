@@ -1,0 +1,189 @@
+#include "collectd/symbols.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "support/alloc.h"
+#include "support/cleanup.h"
+
+/* libdw's own look-ups scan every symbol for each address, and miss units that have no entry in
+ * .debug_aranges, which clang does not write. So both get a sorted table here. */
+struct range {
+    uint64_t start, end;
+    const void *what; /* a symbol's name, or a unit's Dwarf_Die */
+    int preference;   /* among those with one start */
+};
+
+typedef ARRAY(struct range) range_table;
+
+struct symbols {
+    Dwfl *session;
+    Dwfl_Module *module;
+    Dwarf_Addr dwarf_bias;
+    range_table functions, units;
+};
+
+static const Dwfl_Callbacks callbacks = {
+    .find_elf = dwfl_build_id_find_elf,
+    .find_debuginfo = dwfl_standard_find_debuginfo,
+    .section_address = dwfl_offline_section_address,
+};
+
+static int compare_ranges(const void *first, const void *second)
+{
+    const struct range *a = first, *b = second;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : a->preference - b->preference;
+}
+
+static void sort_ranges(range_table *table)
+{
+    if (table->count)
+        qsort(table->items, table->count, sizeof *table->items, compare_ranges);
+}
+
+static const struct range *find_range(const range_table *table, uint64_t address)
+{
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (table->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && address < table->items[low - 1].end ? &table->items[low - 1] : NULL;
+}
+
+static void index_functions(struct symbols *symbols)
+{
+    int count = dwfl_module_getsymtab(symbols->module);
+    for (int i = 0; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name =
+            dwfl_module_getsym_info(symbols->module, i, &symbol, &start, NULL, NULL, NULL);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
+            *array_push(&symbols->functions) = (struct range){
+                start, start + symbol.st_size, name, GELF_ST_BIND(symbol.st_info) == STB_GLOBAL};
+    }
+    sort_ranges(&symbols->functions);
+}
+
+static void index_units(struct symbols *symbols)
+{
+    Dwarf_Addr *bias = &symbols->dwarf_bias;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(symbols->module, unit, bias));) {
+        Dwarf_Addr base, start, end;
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
+            if (start > 0) /* code that the linker dropped stays at 0 */
+                *array_push(&symbols->units) = (struct range){start, end, unit, 0};
+        }
+    }
+    sort_ranges(&symbols->units);
+}
+
+static bool has_build_id(Dwfl_Module *module, const char *wanted)
+{
+    const unsigned char *bytes;
+    GElf_Addr address;
+    int length = dwfl_module_build_id(module, &bytes, &address);
+    for (int i = 0; i < length && *wanted; i++, wanted += 2) {
+        char digits[3];
+        snprintf(digits, sizeof digits, "%02x", bytes[i]);
+        if (strncmp(wanted, digits, 2) != 0)
+            return false;
+    }
+    return *wanted == '\0';
+}
+
+struct symbols *symbols_open(const char *path, int fd, const char *build_id)
+{
+    struct stat status;
+    struct symbols *symbols = must_calloc(1, sizeof *symbols);
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+        (symbols->session = dwfl_begin(&callbacks))) {
+        symbols->module = dwfl_report_elf(symbols->session, path, path, fd, 0, true);
+        dwfl_report_end(symbols->session, NULL, NULL);
+    }
+    if (!symbols->module)
+        close(fd);
+    if (!symbols->module || !has_build_id(symbols->module, build_id)) {
+        symbols_close(symbols);
+        return NULL;
+    }
+    index_functions(symbols);
+    index_units(symbols);
+    return symbols;
+}
+
+void symbols_close(struct symbols *symbols)
+{
+    if (!symbols)
+        return;
+    dwfl_end(symbols->session);
+    free(symbols->functions.items);
+    free(symbols->units.items);
+    free(symbols);
+}
+
+/* Narrows `function` to the innermost one beneath `parent` that holds the address. Namespaces,
+ * modules and Fortran's hosts of contained procedures have no range that would lead the way. */
+static bool find_function(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *function, int depth)
+{
+    Dwarf_Die child;
+    if (depth == 0 || dwarf_child(parent, &child) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&child);
+        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        if (!is_function && tag != DW_TAG_lexical_block && tag != DW_TAG_namespace &&
+            tag != DW_TAG_module)
+            continue;
+        bool holds = is_function && dwarf_haspc(&child, address) > 0;
+        if (holds)
+            *function = child;
+        if (find_function(&child, address, function, depth - 1) || holds)
+            return true;
+    } while (dwarf_siblingof(&child, &child) == 0);
+    return false;
+}
+
+/* The symbol says more than DWARF's plain name (a class, a module), except of inlined code and of
+ * Fortran's main program. */
+static const char *function_name(Dwarf_Die *unit, Dwarf_Addr address, const char *symbol)
+{
+    Dwarf_Die function;
+    Dwarf_Attribute attribute;
+    if (!find_function(unit, address, &function, 128))
+        return symbol;
+    const char *linkage =
+        dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
+    if (dwarf_tag(&function) == DW_TAG_subprogram && symbol && strncmp(symbol, "_Z", 2) == 0)
+        return symbol;
+    if (linkage && (strncmp(linkage, "_Z", 2) == 0 || strstr(linkage, "_MOD_")))
+        return linkage;
+    return dwarf_diename(&function) ? dwarf_diename(&function) : symbol;
+}
+
+struct place symbols_find(struct symbols *symbols, uint64_t address)
+{
+    struct place place = {0};
+    const struct range *function = find_range(&symbols->functions, address);
+    if (function) {
+        place.function = place.symbol = function->what;
+        place.symbol_start = function->start;
+    }
+
+    address -= symbols->dwarf_bias;
+    const struct range *unit = find_range(&symbols->units, address);
+    Dwarf_Line *line = unit ? dwarf_getsrc_die((Dwarf_Die *)unit->what, address) : NULL;
+    if (line && dwarf_lineno(line, &place.line) == 0) {
+        place.file = dwarf_linesrc(line, NULL, NULL);
+        place.function = function_name((Dwarf_Die *)unit->what, address, place.symbol);
+    }
+    return place;
+}

@@ -1,0 +1,22 @@
+/* Functions and source lines of one ELF file, through elfutils. */
+#pragma once
+
+#include <stdint.h>
+
+struct symbols;
+
+/* The strings live as long as the symbols, and are NULL where the file does not tell. */
+struct place {
+    const char *function; /* still mangled; the inlined one, if the address is in such */
+    const char *file;
+    int line;
+    const char *symbol; /* the function that the code was compiled into */
+    uint64_t symbol_start;
+};
+
+/* Takes over `fd`. NULL if it is no ELF file, or has another build id (unless that is empty). */
+struct symbols *symbols_open(const char *path, int fd, const char *build_id);
+void symbols_close(struct symbols *symbols);
+
+/* `address` is as the file's own symbols number it. */
+struct place symbols_find(struct symbols *symbols, uint64_t address);

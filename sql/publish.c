@@ -1,0 +1,141 @@
+#include "sql/publish.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "sql/db.h"
+#include "sql/layout.h"
+#include "sql/working.h"
+#include "support/alloc.h"
+#include "support/files.h"
+
+/* Two bytes of SQLite's header say which journal a file uses; readers of a copy must see none. */
+#define HEADER_JOURNAL_AT 18
+#define ROLLBACK_JOURNAL 1
+
+#define STORE_LEVELS 3 /* job, run, file */
+
+static char *directory_of(const char *path)
+{
+    return must_format("%.*s", (int)(strrchr(path, '/') - path), path);
+}
+
+static int write_copy(sqlite3 *db, const char *path, size_t *size, struct error *error)
+{
+    sqlite3_int64 length = 0;
+    unsigned char *bytes = sqlite3_serialize(db, "main", &length, 0);
+    if (!bytes)
+        return error_set(error, "cannot copy the working file: out of memory");
+    memset(bytes + HEADER_JOURNAL_AT, ROLLBACK_JOURNAL, 2);
+    *size = (size_t)length;
+
+    /* Directories are made only on a miss, which spares a shared file system the question. */
+    AUTO_FREE char *directory = directory_of(path);
+    int result = replace_file(path, bytes, *size, error);
+    if (result < 0 && errno == ENOENT && make_directories(directory, error) == 0)
+        result = replace_file(path, bytes, *size, error);
+    sqlite3_free(bytes);
+    return result;
+}
+
+int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *error)
+{
+    if (write_copy(db, path, size, error) < 0)
+        return -1;
+    AUTO_FREE char *digest = layout_digest_of(path);
+    unlink(digest);
+    return 0;
+}
+
+int publish_digest(sqlite3 *db, const char *path, struct error *error)
+{
+    size_t size;
+    AUTO_FREE char *digest = layout_digest_of(path);
+    AUTO_DB sqlite3 *copy = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
+    if (!copy || db_copy(copy, db, error) < 0 ||
+        db_run(copy,
+               "PRAGMA temp_store = MEMORY;"
+               "DELETE FROM size; DELETE FROM peer; DELETE FROM path; DELETE FROM site; VACUUM",
+               error) < 0)
+        return -1;
+    return write_copy(copy, digest, &size, error);
+}
+
+void publish_withdraw(const char *path)
+{
+    AUTO_FREE char *digest = layout_digest_of(path), *run = directory_of(path);
+    AUTO_FREE char *job = directory_of(run);
+    unlink(digest);
+    unlink(path);
+    if (rmdir(run) == 0)
+        rmdir(job);
+}
+
+/* How much of a whole file's path names its store. */
+static size_t store_length(const char *path)
+{
+    size_t length = strlen(path);
+    for (int slashes = 0; length > 0 && slashes < STORE_LEVELS;)
+        slashes += path[--length] == '/';
+    return length;
+}
+
+char *publish_refuge_of(const char *runtime, const char *path)
+{
+    return must_format("%s/" PUBLISH_REFUGE "%s", runtime, path + store_length(path));
+}
+
+static bool is_bound_for(const char *destination, const char *store)
+{
+    AUTO_FREE char *own = must_format("%.*s", (int)store_length(destination), destination);
+    return path_is_same(own, store);
+}
+
+/* NULL for a file that never got its first ranks. */
+static char *destination_of(sqlite3 *db)
+{
+    struct error ignored;
+    AUTO_STATEMENT sqlite3_stmt *query = db_prepare(db, "SELECT destination FROM node", &ignored);
+    if (!query || sqlite3_step(query) != SQLITE_ROW)
+        return NULL;
+    return must_strdup((const char *)sqlite3_column_text(query, 0));
+}
+
+static int publish_leftover(const char *runtime, const char *name, const char *store,
+                            struct error *error)
+{
+    struct error ignored; /* a living collector has it, or it is for a newer perfd */
+    AUTO_FREE char *path = must_format("%s/%s", runtime, name);
+    struct working *working = working_open(path, &ignored);
+    if (!working)
+        return 0;
+    AUTO_FREE char *destination = destination_of(working_db(working));
+    if (!destination || (store && !is_bound_for(destination, store))) {
+        working_close(working, !destination);
+        return 0;
+    }
+
+    size_t size;
+    int64_t running;
+    if (working_settle(working, &running, error) < 0 ||
+        publish_whole(working_db(working), destination, &size, error) < 0) {
+        working_close(working, false);
+        return error_set(error, "%s; the results stay in %s", error->text, runtime);
+    }
+    AUTO_FREE char *refuge = publish_refuge_of(runtime, destination);
+    publish_withdraw(refuge);
+    working_close(working, running == 0);
+    return 0;
+}
+
+int publish_leftovers(const char *runtime, const char *store, struct error *error)
+{
+    int result = 0;
+    AUTO_CLOSEDIR DIR *directory = opendir(runtime);
+    for (struct dirent *entry; directory && (entry = readdir(directory));) {
+        if (fnmatch("*" WORKING_SUFFIX, entry->d_name, FNM_PERIOD) == 0 &&
+            publish_leftover(runtime, entry->d_name, store, error) < 0)
+            result = -1;
+    }
+    return result;
+}
