@@ -29,6 +29,6 @@ executable(
     'suggest.c',
     'utf8.c',
   ),
-  dependencies: [store_read_dep, jansson_dep, math_dep],
+  dependencies: [site_dep, protobuf_dep, store_read_dep, jansson_dep, math_dep],
   install: true,
 )

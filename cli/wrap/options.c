@@ -1,0 +1,119 @@
+#include "cli/wrap/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "proto/frame.h"
+#include "support/text.h"
+
+const char options_usage[] =
+    "Usage: perfd-wrap [OPTION]... [--] PROGRAM [ARG]...\n"
+    "\n"
+    "Runs PROGRAM and records its MPI calls and messages. perfq shows the results.\n"
+    "\n"
+    "      --store DIR         where results go (PERFD_STORE)\n"
+    "      --job ID            default: the batch job's id, or a new one (PERFD_JOB)\n"
+    "      --interval SECONDS  between batches to the collector; default 1 (PERFD_INTERVAL)\n"
+    "  -q, --quiet             do not print the line that names the job (PERFD_QUIET)\n"
+    "  -h, --help              show this text\n"
+    "      --version           show the version\n"
+    "\n"
+    "Examples:\n"
+    "  mpirun -n 4 perfd-wrap ./app input.dat\n"
+    "  srun perfd-wrap --store /scratch/$USER/perfd ./app\n"
+    "  perfd-wrap --job baseline mpirun -n 4 ./app\n";
+
+enum {
+    STORE = 256,
+    JOB,
+    INTERVAL,
+    VERSION
+};
+
+static const struct option known[] = {
+    {"store", required_argument, NULL, STORE},
+    {"job", required_argument, NULL, JOB},
+    {"interval", required_argument, NULL, INTERVAL},
+    {"quiet", no_argument, NULL, 'q'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, VERSION},
+    {0},
+};
+
+static int refuse_unknown(const char *word, struct error *error)
+{
+    const char *names[LENGTH(known) - 1];
+    for (size_t i = 0; i < LENGTH(names); i++)
+        names[i] = known[i].name;
+    char name[64];
+    const char *bare = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(bare, "="), bare);
+    const char *nearest = text_nearest(name, names, LENGTH(names));
+    if (nearest && strcmp(nearest, name) == 0 && strchr(word, '=') && word[1] == '-')
+        return error_set(error, "--%s takes no value", name);
+    if (nearest)
+        return error_set(error, "unknown option %s; did you mean --%s?", word, nearest);
+    return error_set(error, "unknown option %s", word);
+}
+
+static int read_variables(struct options *options, struct error *error)
+{
+    const char *quiet = text_from_environment("PERFD_QUIET");
+    if (quiet && !options->quiet && !text_to_switch(quiet, &options->quiet))
+        return error_set(error, "PERFD_QUIET is \"%s\"; it takes 1 or 0", quiet);
+    if (!options->job)
+        options->job = text_from_environment("PERFD_JOB");
+    if (!options->interval)
+        options->interval = text_from_environment("PERFD_INTERVAL");
+    return 0;
+}
+
+static int check(const struct options *options, struct error *error)
+{
+    double seconds;
+    if (options->interval && !protocol_interval(options->interval, &seconds))
+        return error_set(error, "the interval is \"%s\"; --interval takes " PROTOCOL_INTERVAL_RANGE,
+                         options->interval);
+    if (options->store && !options->store[0])
+        return error_set(error, "--store needs a directory");
+    if (options->job && (!options->job[0] || strlen(options->job) > PROTOCOL_NAME_LIMIT))
+        return error_set(error, "the job's id has %zu bytes; --job takes 1 to %d",
+                         strlen(options->job), PROTOCOL_NAME_LIMIT);
+    return options->command[0] ? 0 : error_set(error, "no program was named");
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *error)
+{
+    *options = (struct options){0};
+    opterr = 0;
+    for (int at = optind, option; (option = getopt_long(argc, argv, "+:qh", known, NULL)) >= 0;
+         at = optind) {
+        switch (option) {
+        case STORE:
+            options->store = optarg;
+            break;
+        case JOB:
+            options->job = optarg;
+            break;
+        case INTERVAL:
+            options->interval = optarg;
+            break;
+        case 'q':
+            options->quiet = true;
+            break;
+        case 'h':
+            options->help = true;
+            return 0;
+        case VERSION:
+            options->version = true;
+            return 0;
+        case ':':
+            return error_set(error, "%s needs a value", argv[at]);
+        default:
+            return refuse_unknown(argv[at], error);
+        }
+    }
+    options->command = argv + optind;
+    return read_variables(options, error) < 0 ? -1 : check(options, error);
+}
