@@ -209,8 +209,9 @@ void request_print_headline(const struct request *request)
     AUTO_FREE char *whole = utf8_printable(*status->command ? status->command : run->program);
     AUTO_FREE char *command = utf8_shorten(whole, LONGEST_COMMAND);
     AUTO_FREE char *ranks = describe_ranks(status);
+    const char *link = strcmp(run_state(run), "running") == 0 ? "for" : "after";
     AUTO_FREE char *time =
-        run->elapsed_s < 0 ? must_strdup("") : must_format(" after %.3f s", run->elapsed_s);
+        run->elapsed_s < 0 ? must_strdup("") : must_format(" %s %.3f s", link, run->elapsed_s);
     output_line(STYLE_BOLD, "Job %s: %s", name, command);
     output_line(STYLE_PLAIN, "%s on %" PRId64 " node%s, %s%s", ranks, status->nodes,
                 plural(status->nodes), run_state(run), time);

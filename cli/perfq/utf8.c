@@ -97,7 +97,8 @@ char *utf8_shorten(const char *text, size_t width)
         return must_strdup(text);
     size_t room = width > 0 ? width - 1 : 0;
     const char *tail = text;
-    while (left > room / 2)
+    /* Qualified names and sites differ most at their ends. */
+    while (left > room * 3 / 4)
         left -= advance(&tail);
     return must_format("%.*s…%s", (int)utf8_prefix(text, room - left), text, tail);
 }

@@ -17,8 +17,8 @@ trouble (place, rank, lead, one, many, updated) AS (
            'were reported twice or more, and each report of them is counted', NULL
     FROM merged_ranks GROUP BY rank HAVING count(*) > 1
     UNION ALL
-    SELECT 3, rank, '', 'is still running; this is the state of',
-           'are still running; this is the state of', updated
+    SELECT 3, rank, '', 'is still running; these figures are from',
+           'are still running; these figures are from', updated
     FROM merged_ranks WHERE state = 'running'
     UNION ALL
     SELECT 4, rank, '', 'is lost; this is the last published state, from',
@@ -40,6 +40,7 @@ grouped AS (
 )
 SELECT text || CASE
            WHEN age_s IS NULL THEN ''
+           WHEN age_s < 1 THEN ' just now'
            WHEN age_s < 600 THEN printf(' %d s ago', age_s)
            WHEN age_s < 3 * 3600 THEN printf(' %d minutes ago', age_s / 60)
            WHEN age_s < 3 * 86400 THEN printf(' %d hours ago', age_s / 3600)

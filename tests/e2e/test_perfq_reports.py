@@ -148,6 +148,7 @@ def test_grid_has_totals(box, side):
     ]
     assert lines(box, f"commmatrix --grid --side {side}")[-1] == "total,8096,5096,6096,7096,26384"
     table = words(box.perfq("commmatrix", "--side", side).stdout)
+    assert table[-1] == "Lengths: shortest 100 B, longest 4 KiB, average 254 B"
     assert "total 41 11 21 31 104" in table
     assert "total 7.91 KiB 4.98 KiB 5.95 KiB 6.93 KiB 25.8 KiB" in table
 
@@ -188,6 +189,7 @@ def test_summary_is_the_default(box):
     write_ring(box.store)
     table = words(box.perfq().stdout)
     assert table[:2] == ["Job 1234: app", "4 ranks on 2 nodes, exited after 10.000 s"]
+    assert table[3].startswith("Time: 72% compute, 28% MPI (0% in")
     assert "Peak memory: 4 MiB, on rank 3" in table
     assert "2 n2 7.000 3.000 " + "█" * 14 + "·" * 6 in table
     summary = box.report.json()

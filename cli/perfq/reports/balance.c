@@ -18,8 +18,8 @@ static const struct column columns[] = {
 static const struct listing listing = {
     .sql = sql_reports_balance,
     .columns = COLUMNS(columns),
-    .legend = "Exclusive time over the ranks that made the call. Imbalance is max - avg. In an MPI "
-              "call, the rank with the least time is often the one that the others wait for.",
+    .legend = "Exclusive time, and the ranks with least and most. Imbalance is max - avg. In "
+              "an MPI call, the rank with least is often the one that the others wait for.",
 };
 
 static int print(struct request *request)

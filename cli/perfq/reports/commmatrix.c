@@ -79,9 +79,10 @@ static void print_total(const struct request *request, sqlite3_stmt *total)
         return;
     }
     putchar('\n');
-    output_line(STYLE_PLAIN, "In all, %s message%s %s with %s: from %s to %s, %s on average.",
+    output_line(STYLE_PLAIN, "In all: %s message%s %s, with %s",
                 SPELL(cell_integer(messages), COLUMN_COUNT), plural(messages), verb(request),
-                SPELL(cell_from_row(total, BYTES), COLUMN_BYTES),
+                SPELL(cell_from_row(total, BYTES), COLUMN_BYTES));
+    output_line(STYLE_PLAIN, "Lengths: shortest %s, longest %s, average %s",
                 SPELL(cell_from_row(total, SHORTEST), COLUMN_BYTES),
                 SPELL(cell_from_row(total, LONGEST), COLUMN_BYTES),
                 SPELL(cell_from_row(total, AVERAGE), COLUMN_BYTES));

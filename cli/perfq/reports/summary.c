@@ -1,3 +1,6 @@
+#include <math.h>
+#include <sys/param.h>
+
 #include "cli/perfq/findings.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/output.h"
@@ -44,17 +47,26 @@ static const struct listing ranks = {
     .columns = COLUMNS(rank_columns),
 };
 
-static void print_time(const struct request *request, sqlite3_stmt *time)
+/* Rounded before the subtractions, so that the shares add up. */
+static void print_shares(sqlite3_stmt *time)
 {
     double elapsed = sqlite3_column_double(time, ELAPSED);
-    double in_mpi = sqlite3_column_double(time, IN_MPI);
-    double in_set_up = sqlite3_column_double(time, IN_SET_UP);
-    if (!request->status.has_mpi)
+    if (elapsed <= 0 || sqlite3_column_type(time, IN_MPI) == SQLITE_NULL)
+        return;
+    long mpi = lround(100 * sqlite3_column_double(time, IN_MPI) / elapsed);
+    long set_up = lround(100 * sqlite3_column_double(time, IN_SET_UP) / elapsed);
+    output_line(
+        STYLE_PLAIN,
+        "Time: %ld%% compute, %ld%% MPI (%ld%% in MPI_Init and MPI_Finalize, %ld%% between)",
+        100 - mpi, mpi, set_up, MAX(mpi - set_up, 0));
+}
+
+static void print_time(const struct request *request, sqlite3_stmt *time)
+{
+    if (request->status.has_mpi)
+        print_shares(time);
+    else
         output_line(STYLE_PLAIN, "No MPI calls were seen in this run.");
-    else if (elapsed > 0 && sqlite3_column_type(time, IN_MPI) != SQLITE_NULL)
-        output_line(
-            STYLE_PLAIN, "Time: %.0f%% compute, %.0f%% MPI (%.0f%% in MPI_Init and MPI_Finalize)",
-            100 * (1 - in_mpi / elapsed), 100 * in_mpi / elapsed, 100 * in_set_up / elapsed);
     if (sqlite3_column_type(time, MEMORY) != SQLITE_NULL)
         output_line(STYLE_PLAIN, "Peak memory: %s, on rank %d",
                     SPELL(cell_from_row(time, MEMORY), COLUMN_BYTES),

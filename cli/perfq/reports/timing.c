@@ -51,8 +51,8 @@ static const struct column thread_columns[] = {
 static const struct listing summary = {
     .sql = sql_reports_timing,
     .columns = COLUMNS(summary_columns),
-    .legend = "Times are the average over the ranks that made the call ± the furthest rank. Calls "
-              "and bytes are sums. The program's own Excl is its time outside the other rows.",
+    .legend = "Times are averages over the ranks that made the call, ± the furthest rank. The "
+              "program's own Excl is its time outside the other rows.",
 };
 
 static const char *const by_words[] = {"rank", "thread", NULL};
