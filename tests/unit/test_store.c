@@ -1,0 +1,64 @@
+#include "tests/unit/unit.h"
+
+#include "collectd/cadence.h"
+#include "sql/db.h"
+#include "sql/layout.h"
+#include "sql/publish.h"
+#include "sql/schema.h"
+
+TEST(names_cannot_leave_their_directory)
+{
+    AUTO_FREE char *plain = layout_escape("123_4.server"), *odd = layout_escape("../a b%?");
+    assert_string_equal(plain, "123_4.server");
+    assert_string_equal(odd, "%2E.%2Fa%20b%25%3F");
+}
+
+TEST(a_refuge_is_a_store_with_the_same_layout)
+{
+    AUTO_FREE char *refuge = publish_refuge_of("/run/p", "/my/store/job/key/n1-ab.db");
+    assert_string_equal(refuge, "/run/p/unpublished/job/key/n1-ab.db");
+}
+
+TEST(only_known_formats_are_read_or_migrated)
+{
+    struct error error;
+    AUTO_DB sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READWRITE, &error);
+    assert_int_equal(schema_check(db, &error), -1);
+    assert_contains(error.text, "empty");
+    assert_int_equal(schema_migrate(db, &error), 0);
+    assert_int_equal(schema_migrate(db, &error), 0);
+    assert_int_equal(schema_check(db, &error), 0);
+
+    db_run(db, "PRAGMA user_version = 99", &error);
+    assert_int_equal(schema_migrate(db, &error), -1);
+    assert_contains(error.text, "format 99, from a newer perfd");
+    db_run(db, "PRAGMA user_version = 1; PRAGMA application_id = 5", &error);
+    assert_int_equal(schema_check(db, &error), -1);
+    assert_contains(error.text, "not a perfd file");
+}
+
+TEST(a_migration_that_fails_changes_nothing)
+{
+    struct error error;
+    int64_t tables = 0;
+    AUTO_DB sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READWRITE, &error);
+    db_run(db, "CREATE TABLE peer (x)", &error);
+    assert_int_equal(schema_migrate(db, &error), -1);
+    db_integer(db, "SELECT count(*) FROM sqlite_schema", &tables, &error);
+    assert_int_equal(tables, 1);
+}
+
+TEST(cadence_stretches_with_the_job)
+{
+    struct cadence small = cadence_for(1, 100000, 0), large = cadence_for(4096, 20000000, 0);
+    assert_close(small.digest_s, 2);
+    assert_close(small.whole_s, 10);
+    assert_close(large.store_s, 5);
+    assert_close(large.digest_s, 40.96); /* 100 files a second */
+    assert_close(large.whole_s, 1638.4); /* 50 MB a second */
+    assert_close(cadence_for(1, 0, 0.4).store_s, 10);
+}
+
+RUN_TESTS(CASE(names_cannot_leave_their_directory), CASE(a_refuge_is_a_store_with_the_same_layout),
+          CASE(only_known_formats_are_read_or_migrated),
+          CASE(a_migration_that_fails_changes_nothing), CASE(cadence_stretches_with_the_job))
