@@ -1,0 +1,122 @@
+"""Version 1 of the wire protocol. Agents of every release must go on being understood."""
+
+import struct
+
+import pytest
+
+from wire import BATCH, DONE, GOODBYE, HELLO, REFUSED, SYNC, WORKING
+from wire import Client, Fixed, Signed, stamp
+
+
+@pytest.fixture
+def connect(box):
+    """Opens connections to a collector, which a program of another store keeps there."""
+    box.start("perfd-wrap", "--store", box.directory / "other", "sleep", 600)
+    box.collector()
+    return lambda: Client(box.sockets()[0])
+
+
+def hello(box, changes={}):
+    return {
+        1: Fixed(11), 2: Fixed(12), 3: str(box.store), 4: "wired", 5: "0123456789abcdef",
+        6: ["fedcba9876543210"], 7: "n7", 8: "app", 9: "app -x", 10: 1, 11: 2, 12: "Some MPI 1.0",
+        13: stamp(100), **changes,
+    }
+
+
+def batch(sends=4, changes={}):
+    """Ten seconds: 2 s in sends to rank 0, and the last 3 s in a receive that is still open."""
+    return {
+        1: stamp(110),
+        2: {1: 1, 2: ["app", "MPI_Send", "MPI_Recv"], 3: ["program", "mpi", "mpi"]},
+        3: {1: 1, 2: ["/gone/libapp.so"], 3: ["abcd"], 4: [0]},
+        4: {
+            1: [1, 2, 3], 2: [0, 1, 1], 3: [0, 0, 0], 4: [1, 2, 3], 5: [0, 1, 1],
+            6: [0, 0x1234, 0x2000], 7: [0, sends, 0], 8: [0, 2000, 0], 9: [0, 250, 0],
+            10: [0, 750, 0], 11: [0, 4000, 0], 12: [100000, 0, 107000],
+            13: [Signed(-1), Signed(-1), Signed(0)], 14: [Signed(-1), Signed(-1), Signed(42)],
+            **changes,
+        },
+        5: {1: [2], 2: [10], 3: [4]},
+        6: {1: [1, 2], 2: [0, 0], 3: [0, 1], 4: [4, 1], 5: [4000, 8], 6: [900, 8], 7: [1020, 8]},
+        7: [0, 0, 0, 6],
+    }
+
+
+def sql(box, query):
+    return [tuple(row.values()) for row in box.report.rows("sql", query)]
+
+
+def test_every_field_reaches_the_store(box, connect):
+    client = connect()
+    client.send(HELLO, hello(box))
+    client.send(BATCH, batch())
+    client.send(GOODBYE, {})
+    assert [client.reply(), client.reply()] == [(WORKING, ""), (DONE, "")]
+
+    assert sql(box, "SELECT job, run_key, node, mpi_library, world_size FROM nodes") == [
+        ("wired", "0123456789abcdef", "n7", "Some MPI 1.0", 2)
+    ]
+    assert sql(box, "SELECT * FROM launchers") == [("fedcba9876543210",)]
+    assert sql(
+        box, "SELECT rank, command, state, start, elapsed_s, in_call, peer, tag FROM ranks"
+    ) == [(1, "app -x", "exited", 1000000100, 10, "MPI_Recv", 0, 42)]
+    assert sql(box, "SELECT name, site, calls, excl_s, min_s, max_s, bytes FROM paths") == [
+        ("app", None, 1, 5, None, 10, 0),
+        ("MPI_Send", "libapp.so+0x1234", 4, 2, 0.25, 0.75, 4000),
+        ("MPI_Recv", "libapp.so+0x2000", 1, 3, None, 3, 0),
+    ]
+    assert sql(box, "SELECT name, min_bytes, max_bytes, messages FROM sizes") == [
+        ("MPI_Send", 512, 1023, 4)
+    ]
+    assert sql(box, "SELECT * FROM peers ORDER BY side") == [
+        ("recv", 0, 1, 1, 8, 8, 8),
+        ("send", 1, 0, 4, 4000, 900, 1020),
+    ]
+    assert sql(box, "SELECT kind, count FROM losses") == [("outside_world", 6)]
+
+
+def test_batches_state_totals_so_a_resend_adds_nothing(box, connect):
+    for sends in (3, 4, 4):
+        client = connect()
+        client.send(HELLO, hello(box))
+        client.send(BATCH, batch(sends))
+        client.send(SYNC, {1: str(box.store)})
+        assert [client.reply(), client.reply()] == [(WORKING, ""), (DONE, "")]
+    assert box.from_login_node().calls() == {"MPI_Send": 4, "MPI_Recv": 1}
+
+
+def test_fields_of_a_later_release_are_passed_over(box, connect):
+    client = connect()
+    client.send(HELLO, hello(box, {99: "new"}))
+    client.send(BATCH, {**batch(), 7: [0] * 30, 99: 1})
+    assert box.report.calls() == {"MPI_Send": 4, "MPI_Recv": 1}
+
+
+@pytest.mark.parametrize(
+    "say, reason",
+    [
+        (lambda box, c: c.send(HELLO, hello(box), protocol=2), "protocol version 2"),
+        (lambda box, c: c.socket.sendall(struct.pack("<I", 2**20 + 1)), "limit of 1048576 bytes"),
+        (lambda box, c: c.socket.sendall(b"\3\0\0\0\xff\xff\xff"), "not a perfd request"),
+        (lambda box, c: c.send(BATCH, batch()), "before the hello"),
+        (lambda box, c: c.send(HELLO, hello(box, {5: "../../elsewhere0"})), "key"),
+        (lambda box, c: c.send(HELLO, hello(box, {4: "j" * 65})), "job has 65 bytes"),
+        (lambda box, c: c.send(HELLO, hello(box, {10: 2})), "no rank 2 among 2"),
+    ],
+)
+def test_a_bad_message_is_refused_with_the_reason(box, connect, say, reason):
+    collector, client = box.collector(), connect()
+    say(box, client)
+    kind, problem = client.reply()
+    assert kind == REFUSED and reason in problem
+    assert client.socket.recv(1) == b""
+    assert box.collector() == collector
+
+
+@pytest.mark.parametrize("changes", [{1: [1, 2, 9]}, {2: [0, 2, 1]}, {4: [1, 2, 4]}, {7: [0]}])
+def test_a_batch_with_a_broken_reference_is_refused(box, connect, changes):
+    client = connect()
+    client.send(HELLO, hello(box))
+    client.send(BATCH, batch(changes=changes))
+    assert client.reply() == (REFUSED, "the collector refused a message: a batch has a bad path")
