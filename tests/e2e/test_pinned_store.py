@@ -15,7 +15,8 @@ def load(dump, path):
 
 def format_of(database):
     objects = database.execute("SELECT name, sql FROM sqlite_schema ORDER BY name").fetchall()
-    numbers = [database.execute(f"PRAGMA {name}").fetchone() for name in ("user_version", "application_id")]
+    pragmas = ("user_version", "application_id")
+    numbers = [database.execute(f"PRAGMA {name}").fetchone() for name in pragmas]
     return numbers, objects
 
 
