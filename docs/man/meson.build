@@ -1,0 +1,21 @@
+scdoc = find_program('scdoc', native: true, required: get_option('man'))
+summary('Man pages', scdoc.found(), bool_yn: true, section: 'Optional parts')
+if not scdoc.found()
+  subdir_done()
+endif
+
+foreach page : [
+  'perfd-wrap.1',
+  'perfd.8',
+  'perfq.1',
+]
+  custom_target(
+    input: page + '.scd',
+    output: page,
+    command: scdoc,
+    feed: true,
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man' + page.split('.')[-1],
+  )
+endforeach

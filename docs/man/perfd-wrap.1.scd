@@ -1,0 +1,73 @@
+perfd-wrap(1)
+
+# NAME
+
+perfd-wrap - run a program and record where its time goes
+
+# SYNOPSIS
+
+*perfd-wrap* [_OPTION_]... [*--*] _PROGRAM_ [_ARG_]...
+
+# DESCRIPTION
+
+*perfd-wrap* replaces itself with _PROGRAM_, with perfd's agent preloaded. The
+agent records MPI calls and messages, and *perfq*(1) shows them, during the run
+or after it.
+
+It works beneath *srun*, *mpirun* and *mpiexec.hydra*, in front of *mpirun* on
+one node, in front of a shell script that starts the program, and alone.
+
+Whatever fails in perfd, the program runs to its own end, and one line on
+standard error says what is wrong.
+
+# OPTIONS
+
+Each option has a variable. A flag comes before its variable, which comes before
+the site's configuration.
+
+*--store* _DIR_ (*PERFD_STORE*)
+	Where results go. All nodes must see it. The default is the site's setting,
+	else _$XDG_DATA_HOME/perfd_, else _~/.local/share/perfd_.
+
+*--job* _ID_ (*PERFD_JOB*)
+	The job's name, of up to 64 bytes. The default is the batch system's id for
+	the job, else a short new one.
+
+*--interval* _SECONDS_ (*PERFD_INTERVAL*)
+	The time between two batches to the collector, from 0.01 to 86400. The
+	default is 1.
+
+*-q*, *--quiet* (*PERFD_QUIET*)
+	Do not print the line that names the job.
+
+*-h*, *--help*; *--version*
+	Show the usage or the version.
+
+# ENVIRONMENT
+
+*PERFD_CONFIG*
+	The site's configuration, in place of _SYSCONFDIR/perfd/perfd.conf_.
+
+*PERFD_RUNTIME_DIR*
+	A directory on the node's own storage. Sockets and working files go into
+	_perfd-UID_ beneath it. The default is _/tmp_.
+
+*PERFD_NODE*
+	The node's name. The default is Slurm's, else the host name.
+
+# EXIT STATUS
+
+The program's own. Before it starts: 125 for a wrong option, 126 if it cannot be
+run, and 127 if it is not found.
+
+# EXAMPLES
+
+```
+mpirun -n 4 perfd-wrap ./app input.dat
+srun perfd-wrap --store /scratch/$USER/perfd ./app
+perfd-wrap --job baseline mpirun -n 4 ./app
+```
+
+# SEE ALSO
+
+*perfq*(1), *perfd*(8)
