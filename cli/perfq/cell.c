@@ -18,7 +18,7 @@ struct cell cell_from_row(sqlite3_stmt *row, int column)
     if (type == SQLITE_FLOAT && isfinite(sqlite3_value_double(value)))
         return cell_real(sqlite3_value_double(value));
     if (type == SQLITE_FLOAT || type == SQLITE_NULL)
-        return (struct cell){.kind = CELL_MISSING};
+        return cell_missing();
     const char *text = (const char *)sqlite3_value_text(value);
     return cell_text(text ? text : "");
 }

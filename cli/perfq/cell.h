@@ -25,6 +25,11 @@ struct spelling {
     char text[96];
 };
 
+static inline struct cell cell_missing(void)
+{
+    return (struct cell){.kind = CELL_MISSING};
+}
+
 static inline struct cell cell_integer(int64_t integer)
 {
     return (struct cell){.kind = CELL_INTEGER, .integer = integer};

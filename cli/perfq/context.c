@@ -32,6 +32,14 @@ int context_store(char store[PATH_MAX], const char *flag, struct error *error)
     return site_store(store, site(), flag, error);
 }
 
+int context_open_runtime(char runtime[PATH_MAX])
+{
+    struct error ignored;
+    if (site_runtime(runtime, site(), &ignored) < 0)
+        return -1;
+    return places_open_runtime(runtime, false, &ignored);
+}
+
 const char *context_job(void)
 {
     const char *job = text_from_environment("PERFD_JOB");
@@ -61,9 +69,7 @@ void context_refresh(const char *store)
 {
     struct error error;
     char runtime[PATH_MAX];
-    int fd = site_runtime(runtime, site(), &error) < 0
-                 ? -1
-                 : places_open_runtime(runtime, false, &error);
+    int fd = context_open_runtime(runtime);
     AUTO_CLOSEDIR DIR *directory = fd < 0 ? NULL : fdopendir(fd);
     if (!directory)
         return; /* nothing of this user's has run here */

@@ -8,6 +8,9 @@
 /* The store directory: `flag` (may be NULL), else the variable, the site's setting, the default. */
 int context_store(char store[PATH_MAX], const char *flag, struct error *error);
 
+/* Opens the user's runtime directory on this node, and sets its path. -1 if there is none. */
+int context_open_runtime(char runtime[PATH_MAX]);
+
 /* PERFD_JOB, else the batch job that this process runs in, else NULL. */
 const char *context_job(void);
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 static const struct {
-    unsigned option;
+    uint64_t option;
     const char *usage, *meaning;
 } common_options[] = {
     {OPTION_JOB, "--job ID[.RUN]", "Default: the job that perfq runs in, else your latest"},
@@ -15,7 +15,7 @@ static const struct {
     {OPTION_COLUMNS, "--columns LIST", "These columns, by their names in CSV"},
 };
 
-static void print_common_options(unsigned wanted)
+static void print_common_options(uint64_t wanted)
 {
     puts("\nCommon options:");
     for (size_t i = 0; i < LENGTH(common_options); i++) {
@@ -31,7 +31,7 @@ static void print_overview(void)
          "Reports:");
     for (const struct report *const *report = reports; *report; report++)
         printf("  %-17s %s\n", (*report)->name, (*report)->purpose);
-    print_common_options(~0U);
+    print_common_options(UINT64_MAX);
     puts("  -O WORD           A report by CrayPat's name: profile, mpi or load_balance\n"
          "  -h, --help        This help; after a report's name, that report's\n"
          "  --version         The version\n\n"

@@ -53,9 +53,12 @@ static int init_with(struct lister *lister, struct request *request, const struc
     };
     *lister = (struct lister){.request = request, .listing = listing};
     lister->renderer = renderer_create(rendering, &request->error);
-    if (lister->renderer)
-        lister->sql = options->sort ? sorted_sql(listing, options->sort, &request->error)
-                                    : must_strdup(listing->sql);
+    if (!lister->renderer)
+        return request_misused(request);
+    if (!listing->sql)
+        return 0;
+    lister->sql = options->sort ? sorted_sql(listing, options->sort, &request->error)
+                                : must_strdup(listing->sql);
     return lister->sql ? 0 : request_misused(request);
 }
 

@@ -6,7 +6,7 @@
 #define AUTO_LISTER CLEANUP(lister_clear)
 
 struct listing {
-    const char *sql; /* yields a column of each name, in any order */
+    const char *sql; /* yields a column of each name, in any order; NULL if C makes the rows */
     struct columns columns;
     const char *legend;      /* under a table; may be NULL */
     int64_t table_rows;      /* unless --limit says otherwise; 0 for the usual number */

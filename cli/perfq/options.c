@@ -8,22 +8,32 @@
 #include "cli/perfq/suggest.h"
 #include "support/text.h"
 
+/* What getopt calls an option: the number of its bit, above the letters of short options. */
+#define FIRST_CODE 256
+#define CODE_OF(option) (FIRST_CODE + __builtin_ctzl(option))
+
 static const struct option long_options[] = {
-    {"job", required_argument, NULL, OPTION_JOB},
-    {"store", required_argument, NULL, OPTION_STORE},
-    {"format", required_argument, NULL, OPTION_FORMAT},
-    {"rank", required_argument, NULL, OPTION_RANK},
-    {"sort", required_argument, NULL, OPTION_SORT},
-    {"limit", required_argument, NULL, OPTION_LIMIT},
-    {"columns", required_argument, NULL, OPTION_COLUMNS},
-    {"by", required_argument, NULL, OPTION_BY},
-    {"side", required_argument, NULL, OPTION_SIDE},
-    {"grid", no_argument, NULL, OPTION_GRID},
-    {"pairs", no_argument, NULL, OPTION_PAIRS},
-    {"metric", required_argument, NULL, OPTION_METRIC},
-    {"sizes", no_argument, NULL, OPTION_SIZES},
-    {"help", no_argument, NULL, OPTION_HELP},
-    {"version", no_argument, NULL, OPTION_VERSION},
+    {"job", required_argument, NULL, CODE_OF(OPTION_JOB)},
+    {"store", required_argument, NULL, CODE_OF(OPTION_STORE)},
+    {"format", required_argument, NULL, CODE_OF(OPTION_FORMAT)},
+    {"rank", required_argument, NULL, CODE_OF(OPTION_RANK)},
+    {"sort", required_argument, NULL, CODE_OF(OPTION_SORT)},
+    {"limit", required_argument, NULL, CODE_OF(OPTION_LIMIT)},
+    {"columns", required_argument, NULL, CODE_OF(OPTION_COLUMNS)},
+    {"by", required_argument, NULL, CODE_OF(OPTION_BY)},
+    {"side", required_argument, NULL, CODE_OF(OPTION_SIDE)},
+    {"grid", no_argument, NULL, CODE_OF(OPTION_GRID)},
+    {"pairs", no_argument, NULL, CODE_OF(OPTION_PAIRS)},
+    {"metric", required_argument, NULL, CODE_OF(OPTION_METRIC)},
+    {"sizes", no_argument, NULL, CODE_OF(OPTION_SIZES)},
+    {"user", required_argument, NULL, CODE_OF(OPTION_USER)},
+    {"program", required_argument, NULL, CODE_OF(OPTION_PROGRAM)},
+    {"since", required_argument, NULL, CODE_OF(OPTION_SINCE)},
+    {"until", required_argument, NULL, CODE_OF(OPTION_UNTIL)},
+    {"older-than", required_argument, NULL, CODE_OF(OPTION_OLDER_THAN)},
+    {"dry-run", no_argument, NULL, CODE_OF(OPTION_DRY_RUN)},
+    {"help", no_argument, NULL, CODE_OF(OPTION_HELP)},
+    {"version", no_argument, NULL, CODE_OF(OPTION_VERSION)},
     {0},
 };
 
@@ -80,7 +90,7 @@ static int take_word(struct options *options, const char *word, struct error *er
     return 0;
 }
 
-static const char **place_of_text(struct options *options, int option)
+static const char **place_of_text(struct options *options, uint64_t option)
 {
     switch (option) {
     case OPTION_JOB:
@@ -97,27 +107,42 @@ static const char **place_of_text(struct options *options, int option)
         return &options->side;
     case OPTION_METRIC:
         return &options->metric;
+    case OPTION_USER:
+        return &options->user;
+    case OPTION_PROGRAM:
+        return &options->program;
+    case OPTION_SINCE:
+        return &options->since;
+    case OPTION_UNTIL:
+        return &options->until;
+    case OPTION_OLDER_THAN:
+        return &options->older_than;
     default:
         return NULL;
     }
 }
 
-static const char *name_of(unsigned option_bits)
+static uint64_t option_of(int code)
+{
+    return code == 'h' ? OPTION_HELP : 1UL << (code - FIRST_CODE);
+}
+
+static const char *name_of(uint64_t option_bits)
 {
     const struct option *option = long_options;
-    while (option[1].name && !((unsigned)option->val & option_bits))
+    while (option[1].name && !(option_of(option->val) & option_bits))
         option++;
     return option->name;
 }
 
-static int take_long_option(struct options *options, int option, const char *value,
+static int take_long_option(struct options *options, uint64_t option, const char *value,
                             struct error *error)
 {
-    options->given |= (unsigned)option;
+    options->given |= option;
     if (!value)
         return 0;
     if (!*value)
-        return error_set(error, "--%s needs a value", name_of((unsigned)option));
+        return error_set(error, "--%s needs a value", name_of(option));
     if (option == OPTION_FORMAT)
         return take_format(options, value, error);
     if (option == OPTION_LIMIT)
@@ -132,8 +157,8 @@ static int take_long_option(struct options *options, int option, const char *val
 
 static int refuse_unknown(const char *argument, struct error *error)
 {
-    if (optopt >= OPTION_JOB)
-        return error_set(error, "--%s takes no value", name_of((unsigned)optopt));
+    if (optopt >= FIRST_CODE)
+        return error_set(error, "--%s takes no value", name_of(option_of(optopt)));
     AUTO_TEXTS struct texts known = {0};
     for (const struct option *option = long_options; option->name; option++)
         texts_add(&known, "--%s", option->name);
@@ -159,7 +184,7 @@ static int take_arguments(struct options *options, int argc, char **argv, struct
         else if (option == '?')
             result = refuse_unknown(argument, error);
         else
-            result = take_long_option(options, option == 'h' ? OPTION_HELP : option, optarg, error);
+            result = take_long_option(options, option_of(option), optarg, error);
     }
     for (int i = optind; result == 0 && i < argc; i++)
         result = take_word(options, argv[i], error);
@@ -181,7 +206,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
     return options_refuse(options, ~(report->options | OPTIONS_ALWAYS), report->name, error);
 }
 
-int options_refuse(const struct options *options, unsigned unwanted, const char *where,
+int options_refuse(const struct options *options, uint64_t unwanted, const char *where,
                    struct error *error)
 {
     if (!(options->given & unwanted))

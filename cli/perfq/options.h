@@ -6,21 +6,27 @@
 
 /* Bits, so that a report can say which options apply to it. */
 enum {
-    OPTION_JOB = 1 << 8, /* above the letters of short options */
-    OPTION_STORE = 1 << 9,
-    OPTION_FORMAT = 1 << 10,
-    OPTION_RANK = 1 << 11,
-    OPTION_SORT = 1 << 12,
-    OPTION_LIMIT = 1 << 13,
-    OPTION_COLUMNS = 1 << 14,
-    OPTION_BY = 1 << 15,
-    OPTION_SIDE = 1 << 16,
-    OPTION_GRID = 1 << 17,
-    OPTION_PAIRS = 1 << 18,
-    OPTION_METRIC = 1 << 19,
-    OPTION_SIZES = 1 << 20,
-    OPTION_HELP = 1 << 21,
-    OPTION_VERSION = 1 << 22,
+    OPTION_JOB = 1UL << 0,
+    OPTION_STORE = 1UL << 1,
+    OPTION_FORMAT = 1UL << 2,
+    OPTION_RANK = 1UL << 3,
+    OPTION_SORT = 1UL << 4,
+    OPTION_LIMIT = 1UL << 5,
+    OPTION_COLUMNS = 1UL << 6,
+    OPTION_BY = 1UL << 7,
+    OPTION_SIDE = 1UL << 8,
+    OPTION_GRID = 1UL << 9,
+    OPTION_PAIRS = 1UL << 10,
+    OPTION_METRIC = 1UL << 11,
+    OPTION_SIZES = 1UL << 12,
+    OPTION_HELP = 1UL << 13,
+    OPTION_VERSION = 1UL << 14,
+    OPTION_USER = 1UL << 15,
+    OPTION_PROGRAM = 1UL << 16,
+    OPTION_SINCE = 1UL << 17,
+    OPTION_UNTIL = 1UL << 18,
+    OPTION_OLDER_THAN = 1UL << 19,
+    OPTION_DRY_RUN = 1UL << 20,
 
     OPTIONS_ALWAYS = OPTION_JOB | OPTION_STORE | OPTION_FORMAT | OPTION_HELP | OPTION_VERSION,
     OPTIONS_OF_ROWS = OPTION_SORT | OPTION_LIMIT | OPTION_COLUMNS,
@@ -28,10 +34,11 @@ enum {
 
 /* Text is NULL where the option was not given. */
 struct options {
-    unsigned given;
+    uint64_t given;
     const struct report *report; /* NULL if none was named */
     const char *operand;
     const char *job, *store, *sort, *columns, *by, *side, *metric;
+    const char *user, *program, *since, *until, *older_than;
     enum format format;
     struct rank_set ranks;
     int64_t limit;
@@ -41,7 +48,7 @@ struct options {
 int options_parse(struct options *options, int argc, char **argv, struct error *error);
 
 /* Fails, naming the option, if one of `unwanted` was given. `where` ends "does not apply to". */
-int options_refuse(const struct options *options, unsigned unwanted, const char *where,
+int options_refuse(const struct options *options, uint64_t unwanted, const char *where,
                    struct error *error);
 
 void options_clear(struct options *options);

@@ -4,7 +4,7 @@
 
 const struct report *const reports[] = {
     &report_summary, &report_jobs,       &report_ranks, &report_timing, &report_balance,
-    &report_mpi,     &report_commmatrix, &report_sql,   NULL,
+    &report_mpi,     &report_commmatrix, &report_sql,   &report_gc,     NULL,
 };
 
 const struct report *report_find(const char *name, struct error *error)

@@ -8,12 +8,12 @@ struct report {
     const char *operand; /* the name of its one argument, or NULL */
     const char *purpose; /* a line for the list of reports */
     const char *help;    /* its meaning, its own options, and examples */
-    unsigned options;    /* those that apply, beside OPTIONS_ALWAYS */
+    uint64_t options;    /* those that apply, beside OPTIONS_ALWAYS */
     int (*print)(struct request *request);
 };
 
 extern const struct report report_summary, report_jobs, report_ranks, report_timing, report_balance,
-    report_mpi, report_commmatrix, report_sql;
+    report_mpi, report_commmatrix, report_sql, report_gc;
 
 /* In the order of the help, and ending with NULL. */
 extern const struct report *const reports[];

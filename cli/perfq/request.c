@@ -209,7 +209,7 @@ void request_print_headline(const struct request *request)
     AUTO_FREE char *whole = utf8_printable(*status->command ? status->command : run->program);
     AUTO_FREE char *command = utf8_shorten(whole, LONGEST_COMMAND);
     AUTO_FREE char *ranks = describe_ranks(status);
-    const char *link = strcmp(run_state(run), "running") == 0 ? "for" : "after";
+    const char *link = run_is_running(run) ? "for" : "after";
     AUTO_FREE char *time =
         run->elapsed_s < 0 ? must_strdup("") : must_format(" %s %.3f s", link, run->elapsed_s);
     output_line(STYLE_BOLD, "Job %s: %s", name, command);

@@ -26,8 +26,10 @@ be measured are warnings on standard error. The report has the rest.
 *summary*
 	Where the time went, on one screen. This is the default.
 
-*jobs*
-	The jobs in the store and their runs, newest first.
+*jobs* [*--user* _NAME_] [*--program* _NAME_] [*--since* _WHEN_] [*--until* _WHEN_]
+	The jobs in the store and their runs, newest first. A _NAME_ may have shell
+	wildcards. _WHEN_ is compared with a run's start, and is a date (2024-05-31,
+	2024-05-31T14:00, today, yesterday) or an age (90s, 30min, 12h, 7d, 2w, 1y).
 
 *ranks*
 	Each rank's node, state, time and memory, and the call that it is in.
@@ -55,6 +57,12 @@ be measured are warnings on standard error. The report has the rest.
 *sql* _QUERY_
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
+
+*gc* *--older-than* _AGE_ [*--dry-run*]
+	Removes the runs that last published longer ago than _AGE_, such as 90d, and
+	your stale files in this node's runtime directory, and lists them. Running
+	runs and files that perfd did not write stay, and no link is followed.
+	*--dry-run* removes nothing.
 
 # OPTIONS
 
@@ -111,7 +119,8 @@ be measured are warnings on standard error. The report has the rest.
 	The report was printed, perhaps with warnings.
 
 *1*
-	There is no such job, nothing can be read, or the output cannot be written.
+	There is no such job, nothing can be read, the output cannot be written, or
+	*gc* could not remove something.
 
 *2*
 	Wrong usage.

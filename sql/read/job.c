@@ -26,7 +26,7 @@ static void read_runs(struct job *job, const char *directory, struct texts *prob
     }
 }
 
-static void drop_launchers(struct job *job)
+static void set_launchers_aside(struct job *job)
 {
     AUTO_TEXTS struct texts launchers = {0};
     for (size_t i = 0; i < job->runs.count; i++) {
@@ -40,7 +40,7 @@ static void drop_launchers(struct job *job)
     for (size_t i = 0; i < job->runs.count; i++) {
         struct run *run = &job->runs.items[i];
         if (texts_contain(&launchers, text_basename(run->directory)))
-            run_clear(run);
+            *array_push(&job->launchers) = *run;
         else
             job->runs.items[kept++] = *run;
     }
@@ -59,7 +59,7 @@ void job_read(struct job *job, const char *directory, struct texts *problems)
 {
     job_clear(job);
     read_runs(job, directory, problems);
-    drop_launchers(job);
+    set_launchers_aside(job);
     if (job->runs.count > 1)
         qsort(job->runs.items, job->runs.count, sizeof *job->runs.items, compare_starts);
     for (size_t i = 0; i < job->runs.count; i++)
@@ -85,6 +85,9 @@ void job_clear(struct job *job)
 {
     for (size_t i = 0; i < job->runs.count; i++)
         run_clear(&job->runs.items[i]);
+    for (size_t i = 0; i < job->launchers.count; i++)
+        run_clear(&job->launchers.items[i]);
     free(job->runs.items);
+    free(job->launchers.items);
     *job = (struct job){0};
 }

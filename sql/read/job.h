@@ -9,6 +9,7 @@
 /* All zeros is a job without runs. */
 struct job {
     ARRAY(struct run) runs; /* by start, so that run n is at n - 1 */
+    ARRAY(struct run) launchers;
 };
 
 /* Reads the job in `directory`; one that does not exist has no runs. `problems` gets the reasons

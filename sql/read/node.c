@@ -102,8 +102,9 @@ static bool read_node(const char *stem, node_reader *reader, void *context, stru
     }
 }
 
-static bool is_node_file(const char *name, const char *suffix)
+bool node_is_file_name(const char *name)
 {
+    const char *suffix = strrchr(name, '.');
     return name[0] != '.' && suffix &&
            (strcmp(suffix, LAYOUT_WHOLE) == 0 || strcmp(suffix, LAYOUT_DIGEST) == 0);
 }
@@ -119,9 +120,9 @@ size_t node_read_all(const char *directory, node_reader *reader, void *context,
     }
     AUTO_TEXTS struct texts stems = {0};
     for (const struct dirent *entry; (entry = readdir(entries));) {
-        const char *name = entry->d_name, *suffix = strrchr(name, '.');
-        if (is_node_file(name, suffix))
-            texts_add(&stems, "%s/%.*s", directory, (int)(suffix - name), name);
+        const char *name = entry->d_name;
+        if (node_is_file_name(name))
+            texts_add(&stems, "%s/%.*s", directory, (int)(strrchr(name, '.') - name), name);
     }
     texts_sort_unique(&stems);
 

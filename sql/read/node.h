@@ -24,6 +24,9 @@ typedef int node_reader(const struct node *node, void *context, struct error *er
 size_t node_read_all(const char *directory, node_reader *reader, void *context,
                      struct texts *problems);
 
+/* Whether an entry of a run's directory is named like a whole file or a digest. */
+bool node_is_file_name(const char *name);
+
 /* For a reader: sets the error from the file's last failure, and returns -1. */
 int node_file_error(const struct node_file *file, struct error *error);
 

@@ -68,6 +68,7 @@ static int add_node(const struct node *node, void *context, struct error *error)
         return node_file_error(node->state, error);
     if (sqlite3_column_int64(row, RANKS) > 0)
         add_facts(run, row);
+    run->updated = MAX(run->updated, node->state->updated);
     return 0;
 }
 
@@ -84,6 +85,11 @@ const char *run_state(const struct run *run)
     while (i + 1 < LENGTH(states) && !(run->states & (1U << i)))
         i++;
     return states[i];
+}
+
+bool run_is_running(const struct run *run)
+{
+    return run_state(run) == states[0];
 }
 
 void run_clear(struct run *run)

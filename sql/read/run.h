@@ -12,6 +12,7 @@ struct run {
     int number;    /* from 1 within the job, by start */
     double start;
     double elapsed_s; /* of the longest rank; negative if no rank's was measured */
+    double updated;   /* when a node last published */
     int64_t ranks_expected, ranks_reported, lowest_rank, nodes;
     unsigned states;        /* see run_state */
     struct texts launchers; /* the keys of the runs that only started this one */
@@ -23,5 +24,7 @@ bool run_read(struct run *run, const char *directory);
 
 /* "running" if any rank runs, else the worst of its ranks' states. */
 const char *run_state(const struct run *run);
+
+bool run_is_running(const struct run *run);
 
 void run_clear(struct run *run);

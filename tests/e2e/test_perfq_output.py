@@ -10,7 +10,7 @@ import pytest
 
 from synthetic_store import Node, write_ring, write_stencil
 
-REPORTS = ["summary", "jobs", "ranks", "timing", "balance", "mpi", "commmatrix", "sql"]
+REPORTS = ["summary", "jobs", "ranks", "timing", "balance", "mpi", "commmatrix", "sql", "gc"]
 
 
 def write_routines(store, *names):
@@ -49,6 +49,13 @@ def width(line):
         ("timing 1234", "--job"),
         ("timing -O mpi", "one report at a time"),
         ("sql", "needs a QUERY"),
+        ("jobs --since 01/02/2024", "--since takes a date such as"),
+        ("jobs --until 2023-02-30", "--until takes a date such as"),
+        ("jobs --since 1d --until 7d", "--since 1d is later than --until 7d"),
+        ("gc", "needs --older-than"),
+        ("gc --older-than 90", "an age such as"),
+        ("gc --older-than -1d", "an age such as"),
+        ("gc --older-than 6m", "minutes or months"),
     ],
 )
 def test_wrong_usage(box, arguments, message):
@@ -136,7 +143,7 @@ def test_table_fits_the_width(box, columns):
     write_ring(box.store)
     with Node(box.store, name="n" * 60, world_size=5) as node:
         node.rank(4, mpi_s=1).call("MPI_" + "計" * 90, 1, site="f" * 200)
-    for report in REPORTS[:-1]:
+    for report in REPORTS[:REPORTS.index("sql")]:
         text = box.perfq(report, env={"COLUMNS": columns}).stdout
         assert max(map(width, text.splitlines())) <= columns
     assert "was cut to fit" in " ".join(box.perfq("mpi", env={"COLUMNS": columns}).stdout.split())

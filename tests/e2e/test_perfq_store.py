@@ -55,6 +55,32 @@ def test_jobs_lists_runs_newest_first(box):
     assert [row["run"] for row in box.report.rows("jobs", "--job", "1234.2")] == [2]
 
 
+@pytest.mark.parametrize(
+    "filters, jobs",
+    [
+        (["--user", "lee"], "recent"),
+        (["--program", "./bin/lmp"], "night"),
+        (["--program", "lmp*"], "morning night"),
+        (["--program", "lmp*", "--user", "lee"], ""),
+        (["--since", "3d"], "recent"),
+        (["--since", "47h"], ""),
+        (["--until", "1w"], "morning night"),
+        (["--until", "today", "--since", "2023-11-15"], "recent morning"),
+        (["--until", "2023-11-14"], "night"),
+        (["--until", "2023-11-14 23:13"], "night"),
+        (["--until", "2023-11-14T23:13:19"], ""),
+        (["--since", "2023-11-14T22:13:20Z", "--until", "2023-11-14T23:13:20+01:00"], "night"),
+    ],
+)
+def test_jobs_filters(box, filters, jobs):
+    write_serial_run(box.store, "night", program="lmp", start=START)
+    write_serial_run(box.store, "morning", program="lmp_mpi", start=START + 3600)
+    with Node(box.store, "recent", user="lee") as node:
+        node.rank(0, start=time.time() - 2 * 86400)
+    rows = box.report_with(env={"TZ": "CET-1"}).rows("jobs", *filters)
+    assert [row["job"] for row in rows] == jobs.split()
+
+
 def test_launcher_is_not_a_run(box):
     write_serial_run(box.store, run="shell", program="bash", elapsed_s=99)
     write_serial_run(box.store, run="app", start=START + 1, launchers=["shell"])

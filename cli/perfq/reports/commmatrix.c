@@ -181,7 +181,7 @@ static int print_grid_as_data(struct request *request, const struct metric *metr
 static int print(struct request *request)
 {
     static const char *const sides[] = {"send", "recv", NULL}, *const by_words[] = {"rank", NULL};
-    const unsigned of_lists = OPTION_PAIRS | OPTION_BY | OPTIONS_OF_ROWS;
+    const uint64_t of_lists = OPTION_PAIRS | OPTION_BY | OPTIONS_OF_ROWS;
     const struct options *options = &request->options;
     struct error *error = &request->error;
 

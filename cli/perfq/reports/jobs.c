@@ -1,7 +1,23 @@
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
 #include "cli/perfq/listing.h"
+#include "cli/perfq/moment.h"
 #include "cli/perfq/report.h"
 #include "sql/read/report_sql.h"
 #include "sql/read/store.h"
+#include "support/text.h"
+
+#define FILTERS (OPTION_USER | OPTION_PROGRAM | OPTION_SINCE | OPTION_UNTIL)
+
+/* The table of runs, as it is filled. */
+struct inventory {
+    struct request *request;
+    sqlite3_stmt *insert;
+    double since, until;
+    size_t seen, listed;
+};
 
 static const struct column columns[] = {
     {"job", "Job", COLUMN_TEXT, IN_ALL},
@@ -22,6 +38,36 @@ static const struct listing listing = {
     .table_rows = 30,
 };
 
+static int read_dates(struct inventory *inventory)
+{
+    const struct options *options = &inventory->request->options;
+    struct error *error = &inventory->request->error;
+    struct moment since = {.first = -INFINITY}, until = {.after = INFINITY};
+    if ((options->since && moment_parse(&since, "--since", options->since, error) < 0) ||
+        (options->until && moment_parse(&until, "--until", options->until, error) < 0))
+        return -1;
+    if (since.first > until.after)
+        return error_set(error, "--since %s is later than --until %s", options->since,
+                         options->until);
+    inventory->since = since.first;
+    inventory->until = until.after;
+    return 0;
+}
+
+static bool matches(const char *pattern, const char *name)
+{
+    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+}
+
+static bool is_wanted(const struct inventory *inventory, const struct run *run)
+{
+    const struct request *request = inventory->request;
+    const char *user = request->options.user, *program = request->options.program;
+    return (!request->run || run == request->run) && (!user || matches(user, run->user)) &&
+           (!program || matches(text_basename(program), run->program)) &&
+           run->start >= inventory->since && run->start < inventory->until;
+}
+
 static int insert_run(struct request *request, sqlite3_stmt *insert, const struct run *run)
 {
     texts_merge(&request->warnings, &run->problems);
@@ -41,59 +87,75 @@ static int insert_run(struct request *request, sqlite3_stmt *insert, const struc
     return sqlite3_reset(insert) == SQLITE_OK ? 0 : request_query_failed(request, insert);
 }
 
-/* All of the request's job, unless it has one run in mind. */
-static int insert_job(struct request *request, sqlite3_stmt *insert)
+static int insert_job(struct inventory *inventory)
 {
+    struct request *request = inventory->request;
+    inventory->seen += request->job.runs.count;
     for (size_t i = 0; i < request->job.runs.count; i++) {
         const struct run *run = &request->job.runs.items[i];
-        if ((!request->run || run == request->run) && insert_run(request, insert, run) < 0)
+        if (!is_wanted(inventory, run))
+            continue;
+        inventory->listed++;
+        if (insert_run(request, inventory->insert, run) < 0)
             return -1;
     }
     return 0;
 }
 
-static int insert_all_jobs(struct request *request, sqlite3_stmt *insert)
+static int insert_all_jobs(struct inventory *inventory)
 {
+    struct request *request = inventory->request;
     AUTO_TEXTS struct texts directories = {0};
     store_list_jobs(request->store, &directories, &request->warnings);
-    size_t runs = 0;
     for (size_t i = 0; i < directories.count; i++) {
         job_read(&request->job, directories.items[i], &request->warnings);
-        runs += request->job.runs.count;
-        if (insert_job(request, insert) < 0)
+        if (insert_job(inventory) < 0)
             return -1;
     }
-    if (runs == 0 && request->warnings.count > 0)
+    if (inventory->seen == 0 && request->warnings.count > 0)
         return error_set(&request->error, "no job in %s can be read", request->store);
-    if (runs == 0)
-        texts_add(&request->notes, "no jobs in %s", request->store);
     return 0;
 }
 
-static int fill_runs(struct request *request, sqlite3 *db)
+static int fill_runs(struct inventory *inventory, sqlite3 *db)
 {
+    struct request *request = inventory->request;
     if (db_run(db,
                "BEGIN; CREATE TABLE runs (job, run, program, user, start, elapsed_s, ranks,"
                " ranks_reported, nodes, state)",
                &request->error) < 0)
         return -1;
-    AUTO_STATEMENT sqlite3_stmt *insert =
+    AUTO_STATEMENT sqlite3_stmt *insert = inventory->insert =
         db_prepare(db, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", &request->error);
     if (!insert)
         return -1;
     if (!request->options.job)
-        return insert_all_jobs(request, insert);
-    return request_find_job(request, request->options.job) < 0 ? -1 : insert_job(request, insert);
+        return insert_all_jobs(inventory);
+    return request_find_job(request, request->options.job) < 0 ? -1 : insert_job(inventory);
+}
+
+static void note_if_empty(const struct inventory *inventory)
+{
+    struct request *request = inventory->request;
+    if (inventory->seen == 0)
+        texts_add(&request->notes, "no jobs in %s", request->store);
+    else if (inventory->listed == 0)
+        texts_add(&request->notes, "the filters leave none of %zu run%s", inventory->seen,
+                  plural((int64_t)inventory->seen));
 }
 
 static int print(struct request *request)
 {
+    struct inventory inventory = {.request = request};
+    if (read_dates(&inventory) < 0)
+        return request_misused(request);
     AUTO_LISTER struct lister lister = {0};
     if (lister_init(&lister, request, &listing) < 0 || request_open_store(request) < 0)
         return -1;
     AUTO_DB sqlite3 *db = db_open("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &request->error);
-    if (!db || fill_runs(request, db) < 0)
+    if (!db || fill_runs(&inventory, db) < 0)
         return -1;
+    note_if_empty(&inventory);
     AUTO_STATEMENT sqlite3_stmt *rows = db_prepare(db, lister.sql, &request->error);
     if (!rows || lister_add_rows(&lister, rows) < 0)
         return -1;
@@ -105,9 +167,16 @@ const struct report report_jobs = {
     .name = "jobs",
     .purpose = "The jobs in the store and their runs, newest first",
     .help = "A run is one launch of a program. Other reports take it as --job JOB.RUN.\n\n"
+            "  --user NAME       Only this user's runs\n"
+            "  --program NAME    Only this program's; * and ? are wildcards\n"
+            "  --since WHEN      Only runs that started then or later\n"
+            "  --until WHEN      Only runs that started then or earlier\n\n"
+            "WHEN is a date (2024-05-31, '2024-05-31 14:00', today, yesterday) or an age\n"
+            "(90s, 30min, 12h, 7d, 2w, 1y).\n\n"
             "Examples:\n"
             "  perfq jobs --job 1234         The runs of one job\n"
+            "  perfq jobs --program 'lmp*' --since 7d\n"
             "  perfq jobs --sort elapsed_s --limit 5\n",
-    .options = OPTIONS_OF_ROWS,
+    .options = OPTIONS_OF_ROWS | FILTERS,
     .print = print,
 };
