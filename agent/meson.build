@@ -2,22 +2,32 @@
 agent_options = ['optimization=2']
 agent_args = cc.get_supported_arguments('-fno-plt', '-fno-stack-protector')
 
+subdir('api')
 subdir('mpi')
 
-shared_library(
+agent = shared_library(
   'perfd',
   files(
+    'core/cost.c',
     'core/flusher.c',
     'core/identity.c',
+    'core/memo.c',
+    'core/memory.c',
+    'core/names.c',
     'core/object.c',
     'core/path.c',
     'core/peer.c',
     'core/process.c',
+    'core/quiet.c',
     'core/region.c',
+    'core/stack.c',
     'core/tables.c',
     'core/thread.c',
+    'core/throttle.c',
+    'core/unwind.c',
     'core/uplink.c',
   ),
+  api_sources,
   mpi_sources,
   c_args: agent_args,
   link_whole: back_ends,

@@ -66,14 +66,15 @@ static void load_symbols(struct binary *binary)
     }
 }
 
-struct site binary_describe(struct binary *binary, uint64_t address)
+static bool has_symbols(struct binary *binary)
 {
     if (!binary->symbols)
         load_symbols(binary);
-    /* The instruction before the return address is the call; the one after may be another line. */
-    struct place place =
-        binary->symbols ? symbols_find(binary->symbols, address - 1) : (struct place){0};
+    return binary->symbols;
+}
 
+static struct site site_at(const struct binary *binary, uint64_t address, struct place place)
+{
     struct site site = {.function = place.function ? demangle(place.function) : NULL};
     if (site.function && place.file && place.line > 0) {
         site.file = must_strdup(place.file);
@@ -85,6 +86,24 @@ struct site binary_describe(struct binary *binary, uint64_t address)
     } else {
         site.label = must_format("%s+0x%" PRIx64, text_basename(binary->path), address);
     }
+    return site;
+}
+
+struct site binary_describe(struct binary *binary, uint64_t address)
+{
+    /* The instruction before the return address is the call; the one after may be another line. */
+    return site_at(binary, address,
+                   has_symbols(binary) ? symbols_find(binary->symbols, address - 1)
+                                       : (struct place){0});
+}
+
+struct site binary_describe_function(struct binary *binary, uint64_t address)
+{
+    struct site site = site_at(binary, address,
+                               has_symbols(binary) ? symbols_find_function(binary->symbols, address)
+                                                   : (struct place){0});
+    if (!site.function)
+        site.function = must_strdup(site.label);
     return site;
 }
 

@@ -24,4 +24,8 @@ void binary_offer(struct binary *binary, int fd);
 
 /* Names the call that returns to `address`. It reads the file, so keep it off the event loop. */
 struct site binary_describe(struct binary *binary, uint64_t address);
+
+/* Names the function that starts at `address`. Its `function` is never NULL. */
+struct site binary_describe_function(struct binary *binary, uint64_t address);
+
 void site_clear(struct site *site);

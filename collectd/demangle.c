@@ -39,7 +39,7 @@ char *demangle(const char *symbol)
 {
     AUTO_FREE char *plain = must_strdup(symbol);
     if (plain[0])
-        plain[1 + strcspn(plain + 1, ".")] = '\0';
+        plain[1 + strcspn(plain + 1, ".@")] = '\0';
 
     int status;
     AUTO_FREE char *name =

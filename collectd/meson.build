@@ -11,6 +11,7 @@ collector_dep = declare_dependency(
       'channel.c',
       'collector.c',
       'demangle.c',
+      'faults.c',
       'hello.c',
       'node_file.c',
       'process.c',

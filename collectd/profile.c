@@ -103,6 +103,22 @@ static bool merge_paths(struct profile *profile, const Wire__Paths *paths)
     return true;
 }
 
+/* They come with their paths, whose merging has cleared the old ones. */
+static bool merge_extras(struct profile *profile, const Wire__Extras *columns)
+{
+#define COUNT_OF(field) columns->n_##field,
+    if (!ALL_EQUAL(columns->n_path, ARENA_EXTRAS(COUNT_OF)))
+        return false;
+    for (size_t i = 0; i < columns->n_path; i++) {
+        if (columns->path[i] == 0 || columns->path[i] > profile->paths.count)
+            return false;
+#define VALUE_OF(field) .field = columns->field[i],
+        profile->paths.items[columns->path[i] - 1].extras =
+            (struct arena_extras){ARENA_EXTRAS(VALUE_OF)};
+    }
+    return true;
+}
+
 static bool merge_sizes(struct profile *profile, const Wire__Sizes *sizes)
 {
     if (!ALL_EQUAL(sizes->n_path, sizes->n_bucket, sizes->n_messages))
@@ -155,7 +171,8 @@ int profile_merge(struct profile *profile, const Wire__Batch *batch, binary_sour
         return error_set(error, "a batch has a bad region");
     if (batch->objects && !merge_objects(profile, batch->objects, source, context))
         return error_set(error, "a batch has a bad object");
-    if (batch->paths && !merge_paths(profile, batch->paths))
+    if ((batch->paths && !merge_paths(profile, batch->paths)) ||
+        (batch->extras && !merge_extras(profile, batch->extras)))
         return error_set(error, "a batch has a bad path");
     if (batch->sizes && !merge_sizes(profile, batch->sizes))
         return error_set(error, "a batch has a bad message size");
@@ -163,6 +180,9 @@ int profile_merge(struct profile *profile, const Wire__Batch *batch, binary_sour
         return error_set(error, "a batch has a bad peer");
     for (size_t kind = 0; kind < MIN(batch->n_losses, LOSS_KINDS); kind++)
         profile->losses[kind] = batch->losses[kind];
+    if (batch->costs)
+        profile->costs =
+            (struct arena_costs){batch->costs->timed, batch->costs->untimed, batch->costs->inner};
     profile->now = stamp_from_wire(batch->now);
     return 0;
 }

@@ -16,6 +16,7 @@ struct profile_path {
     uint64_t address, calls, ticks, min_ticks, max_ticks, bytes, opened;
     int32_t peer, tag;
     uint32_t sizes; /* an id in `sizes`, or 0 */
+    struct arena_extras extras;
 };
 
 struct profile_sizes {
@@ -42,6 +43,7 @@ struct profile {
     ARRAY(struct profile_sizes) sizes;
     ARRAY(struct profile_peer) peers;
     uint64_t losses[LOSS_KINDS];
+    struct arena_costs costs; /* zeros if they were not measured */
 };
 
 /* Supplies the binary that a batch names. It must outlive the profile. */

@@ -4,6 +4,7 @@
 #include <elfutils/libdwfl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "support/alloc.h"
@@ -66,9 +67,13 @@ static void index_functions(struct symbols *symbols)
         GElf_Addr start;
         const char *name =
             dwfl_module_getsym_info(symbols->module, i, &symbol, &start, NULL, NULL, NULL);
-        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
-            *array_push(&symbols->functions) = (struct range){
-                start, start + symbol.st_size, name, GELF_ST_BIND(symbol.st_info) == STB_GLOBAL};
+        /* A program that is not position-independent knows a library's function by its own stub,
+         * which has an address and no size. */
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_value > 0 &&
+            (symbol.st_size > 0 || symbol.st_shndx == SHN_UNDEF))
+            *array_push(&symbols->functions) =
+                (struct range){start, start + MAX(symbol.st_size, 1), name,
+                               GELF_ST_BIND(symbol.st_info) == STB_GLOBAL};
     }
     sort_ranges(&symbols->functions);
 }
@@ -169,7 +174,8 @@ static const char *function_name(Dwarf_Die *unit, Dwarf_Addr address, const char
     return dwarf_diename(&function) ? dwarf_diename(&function) : symbol;
 }
 
-struct place symbols_find(struct symbols *symbols, uint64_t address)
+/* All but the function's name in DWARF. *unit is NULL if the address has no line. */
+static struct place find_line(struct symbols *symbols, uint64_t address, Dwarf_Die **unit)
 {
     struct place place = {0};
     const struct range *function = find_range(&symbols->functions, address);
@@ -179,11 +185,31 @@ struct place symbols_find(struct symbols *symbols, uint64_t address)
     }
 
     address -= symbols->dwarf_bias;
-    const struct range *unit = find_range(&symbols->units, address);
-    Dwarf_Line *line = unit ? dwarf_getsrc_die((Dwarf_Die *)unit->what, address) : NULL;
-    if (line && dwarf_lineno(line, &place.line) == 0) {
+    const struct range *range = find_range(&symbols->units, address);
+    Dwarf_Line *line = range ? dwarf_getsrc_die((Dwarf_Die *)range->what, address) : NULL;
+    *unit = line && dwarf_lineno(line, &place.line) == 0 ? (Dwarf_Die *)range->what : NULL;
+    if (*unit)
         place.file = dwarf_linesrc(line, NULL, NULL);
-        place.function = function_name((Dwarf_Die *)unit->what, address, place.symbol);
-    }
+    return place;
+}
+
+struct place symbols_find(struct symbols *symbols, uint64_t address)
+{
+    Dwarf_Die *unit;
+    struct place place = find_line(symbols, address, &unit);
+    if (unit)
+        place.function = function_name(unit, address - symbols->dwarf_bias, place.symbol);
+    return place;
+}
+
+/* A search of DWARF for each of a large program's functions would take minutes. Only Fortran's
+ * symbols, with their trailing underscores, say less than it does. */
+struct place symbols_find_function(struct symbols *symbols, uint64_t address)
+{
+    Dwarf_Die *unit;
+    struct place place = find_line(symbols, address, &unit);
+    size_t length = place.symbol ? strcspn(place.symbol, ".") : 0;
+    if (unit && (length == 0 || place.symbol[length - 1] == '_'))
+        place.function = function_name(unit, address - symbols->dwarf_bias, place.symbol);
     return place;
 }

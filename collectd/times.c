@@ -12,25 +12,100 @@ static double open_ticks(const struct profile *profile, const struct profile_pat
                : 0;
 }
 
+/* A sample includes part of its own probes, which the untimed calls were spared. */
+static double estimated_ticks(const struct profile *profile, const struct arena_extras *extras)
+{
+    if (!extras->samples)
+        return 0;
+    double mean = (double)extras->sample_ticks / (double)extras->samples;
+    return fmax(0, mean - (double)profile->costs.inner / ARENA_COST_CALLS) *
+           (double)extras->untimed_calls;
+}
+
 static struct path_times own_times(const struct profile *profile, const struct profile_path *path,
                                    double tick_s)
 {
     double open_s = open_ticks(profile, path) * tick_s;
     struct path_times times = {
-        .calls = path->calls + (path->opened != 0),
+        .calls = path->calls + (path->opened != 0) + path->extras.recursions +
+                 path->extras.untimed_calls,
+        .subrs = path->extras.recursive_subrs,
+        .estimated_s = estimated_ticks(profile, &path->extras) * tick_s,
+        .is_estimate = path->extras.untimed_calls,
         .incl_s = (double)path->ticks * tick_s + open_s,
         .min_s = path->calls ? (double)path->min_ticks * tick_s : NAN,
         .max_s = path->calls ? (double)path->max_ticks * tick_s : NAN,
     };
-    times.excl_s = times.incl_s;
     if (path->opened)
         times.max_s = fmax(times.max_s, open_s);
     return times;
 }
 
+/* Estimates must leave a tree that adds up. A throttled path takes at least the time that was
+ * measured beneath it, and the estimates beneath a path share what is left of its own time. */
+static void fit_estimates(const struct profile *profile, struct path_times *times)
+{
+    size_t count = profile->paths.count;
+    AUTO_FREE struct {
+        double measured_s, estimated_s, share;
+    } *beneath = must_calloc(count + 1, sizeof *beneath);
+    for (size_t id = count; id > 0; id--) {
+        const struct profile_path *path = &profile->paths.items[id - 1];
+        struct path_times *own = &times[id - 1];
+        double least_s =
+            path->extras.untimed_calls ? fmax(0, beneath[id].measured_s - own->incl_s) : 0;
+        own->estimated_s = fmax(0, own->estimated_s - least_s);
+        beneath[path->parent].measured_s += own->incl_s += least_s;
+        beneath[path->parent].estimated_s += own->estimated_s;
+    }
+    beneath[0].share = 1;
+    for (size_t id = 1; id <= count; id++) {
+        struct path_times *own = &times[id - 1];
+        own->incl_s += own->estimated_s *= beneath[profile->paths.items[id - 1].parent].share;
+        double room_s = fmax(0, own->incl_s - beneath[id].measured_s);
+        beneath[id].share = room_s < beneath[id].estimated_s ? room_s / beneath[id].estimated_s : 1;
+    }
+}
+
+static void take_off_children(const struct profile *profile, struct path_times *times,
+                              double tick_s)
+{
+    for (size_t i = profile->paths.count; i-- > 0;) {
+        const struct profile_path *path = &profile->paths.items[i];
+        /* A running process's rows are not all from one instant, so this can dip below 0. */
+        double shifted_s = (double)(int64_t)path->extras.shifted_ticks * tick_s;
+        times[i].excl_s = fmax(0, times[i].excl_s + times[i].incl_s + shifted_s);
+        if (path->parent) {
+            struct path_times *parent = &times[path->parent - 1];
+            parent->excl_s -= times[i].incl_s;
+            parent->subrs += times[i].calls - path->extras.recursions;
+            parent->is_estimate |= path->extras.untimed_calls != 0;
+        }
+    }
+}
+
+static void add_up_probes(const struct profile *profile, struct times *times, double tick_s)
+{
+    double timed = 0, untimed = 0;
+    for (size_t i = 0; i < profile->paths.count; i++) {
+        const struct profile_path *path = &profile->paths.items[i];
+        timed += path->parent ? (double)path->calls : 0;
+        untimed += (double)(path->extras.untimed_calls + path->extras.recursions);
+    }
+    times->timed_probe_s = (double)profile->costs.timed / ARENA_COST_CALLS * tick_s;
+    times->untimed_probe_s = (double)profile->costs.untimed / ARENA_COST_CALLS * tick_s;
+    times->probe_s = timed * times->timed_probe_s + untimed * times->untimed_probe_s;
+}
+
+static uint32_t region_of(const struct profile_path *path, const uint32_t *same)
+{
+    return same ? same[path->region] : path->region;
+}
+
 /* A walk down the tree that counts how often each region is open. It is not recursive, since
  * paths can be as deep as the program's own stack. */
-static void mark_outermost(const struct profile *profile, struct path_times *times)
+static void mark_outermost(const struct profile *profile, const uint32_t *same,
+                           struct path_times *times)
 {
     size_t count = profile->paths.count;
     const struct profile_path *paths = profile->paths.items;
@@ -45,9 +120,9 @@ static void mark_outermost(const struct profile *profile, struct path_times *tim
         uint32_t next = child[id];
         if (next) {
             child[id] = sibling[next];
-            times[next - 1].outermost = open[paths[next - 1].region]++ == 0;
+            times[next - 1].outermost = open[region_of(&paths[next - 1], same)]++ == 0;
         } else {
-            open[paths[id - 1].region]--;
+            open[region_of(&paths[id - 1], same)]--;
         }
         id = next ? next : paths[id - 1].parent;
     }
@@ -85,25 +160,21 @@ static uint32_t open_call(const struct profile *profile)
     return best ? (uint32_t)(best - profile->paths.items) + 1 : 0;
 }
 
-struct times times_of(const struct profile *profile)
+struct times times_of(const struct profile *profile, const uint32_t *same)
 {
     size_t count = profile->paths.count;
     double tick_s = clock_tick_s(&profile->start, &profile->now);
-    struct times times = {must_calloc(count, sizeof *times.paths), NAN, NAN, 0, NAN};
+    struct times times = {must_calloc(count, sizeof *times.paths), NAN, NAN, 0, NAN, NAN, NAN, NAN};
     if (count == 0)
         return times;
 
-    for (size_t i = 0; i < count; i++) {
-        const struct profile_path *path = &profile->paths.items[i];
-        times.paths[i] = own_times(profile, path, tick_s);
-        if (path->parent) {
-            /* A running process's rows are not all from one instant, so this can dip below 0. */
-            struct path_times *parent = &times.paths[path->parent - 1];
-            parent->excl_s = fmax(0, parent->excl_s - times.paths[i].incl_s);
-            parent->subrs += times.paths[i].calls;
-        }
-    }
-    mark_outermost(profile, times.paths);
+    for (size_t i = 0; i < count; i++)
+        times.paths[i] = own_times(profile, &profile->paths.items[i], tick_s);
+    fit_estimates(profile, times.paths);
+    take_off_children(profile, times.paths, tick_s);
+    mark_outermost(profile, same, times.paths);
+    if (profile->costs.timed)
+        add_up_probes(profile, &times, tick_s);
 
     times.elapsed_s = times.paths[0].incl_s; /* the program's own row comes first */
     times.mpi_s = fmin(mpi_time(profile, times.paths), times.elapsed_s);

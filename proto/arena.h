@@ -36,6 +36,13 @@ struct arena_table {
     uint32_t count; /* row 0 included */
 };
 
+/* The ticks that ARENA_COST_CALLS calls spend in their probes, as measured in this process. */
+#define ARENA_COST_CALLS 1024
+struct arena_costs {
+    uint64_t timed, untimed;
+    uint64_t inner; /* the part of `timed` that is taken for the call's own time */
+};
+
 struct arena_header {
     uint64_t magic;
     uint32_t version;
@@ -43,6 +50,18 @@ struct arena_header {
     struct stamp end; /* its ticks, written last, are 0 until the process says goodbye */
     struct arena_table tables[ARENA_TABLES];
     uint64_t losses[32];
+    struct arena_costs costs;
+};
+
+/* What only the rows of the program's own probes have. Calls that are counted here are not in the
+ * row's `calls`, but for the samples. */
+struct arena_extras {
+    uint64_t untimed_calls;         /* while it was throttled */
+    uint64_t samples, sample_ticks; /* the timed calls that stand for those */
+    uint64_t recursions;            /* calls while the row was open, from wherever */
+    uint64_t recursive_subrs;       /* such calls that were made from this row */
+    uint64_t shifted_ticks;         /* signed: what they add to its exclusive time */
+    uint64_t missing_ends, stray_ends;
 };
 
 /* One region, reached from one parent and one call site, in one thread. The open call stack is
@@ -62,8 +81,12 @@ struct arena_path {
     uint32_t thread;
     uint32_t object;
     uint32_t muted;   /* set only in the agent's stand-in for a row, outside the arena */
-    uint64_t address; /* `caller`, less the object's load address */
-} __attribute__((aligned(128)));
+    uint64_t address; /* of the call site, less the object's load address */
+
+    uint32_t countdown; /* calls until the next sample; 0 unless it is throttled */
+    struct arena_extras extras;
+    uint64_t inherited_ticks; /* those of the ended threads that had this row before */
+} __attribute__((aligned(64)));
 
 /* One direction of one thread's traffic with one rank of MPI_COMM_WORLD. */
 struct arena_peer {
@@ -78,6 +101,8 @@ struct arena_sizes {
     uint64_t messages[ARENA_BUCKETS];
 } __attribute__((aligned(64)));
 
+/* An instrumented function has an empty name, and its paths have its first byte, plus 1, as their
+ * address. */
 struct arena_region {
     uint32_t name, group;
 };
@@ -85,6 +110,12 @@ struct arena_region {
 struct arena_object {
     uint32_t path, build_id;
 };
+
+/* X(field) for each of struct arena_extras, which are also the columns of the protocol's Extras. */
+#define ARENA_EXTRAS(X)                                                                          \
+    X(untimed_calls)                                                                             \
+    X(samples) X(sample_ticks) X(recursions) X(recursive_subrs) X(shifted_ticks) X(missing_ends) \
+        X(stray_ends)
 
 extern const size_t arena_row_sizes[ARENA_TABLES];
 
@@ -100,10 +131,11 @@ static inline unsigned arena_bucket(uint64_t bytes)
     return bits < ARENA_BUCKETS ? bits : ARENA_BUCKETS - 1;
 }
 
-/* The owner brackets each update of a row with these. On x86 they are plain stores. */
+/* The owner brackets each update of a row with these. On x86 they are plain stores. An update
+ * that was never ended, because a signal handler left by longjmp, ends with the next. */
 ALWAYS_INLINE void arena_update_begin(uint32_t *sequence)
 {
-    store_relaxed(sequence, *sequence + 1);
+    store_relaxed(sequence, *sequence | 1);
     __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 

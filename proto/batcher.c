@@ -34,6 +34,8 @@ struct batcher {
     Wire__Regions regions;
     Wire__Objects objects;
     Wire__Paths paths;
+    Wire__Extras extras;
+    Wire__Costs costs;
     Wire__Sizes sizes;
     Wire__Peers peers;
     uint64_t losses[LOSS_KINDS];
@@ -43,6 +45,8 @@ struct batcher {
     uint32_t path_words[5][ROWS], size_words[2][SIZE_ROWS], peer_words[2][ROWS];
     int32_t path_signed[2][ROWS];
     uint64_t path_longs[7][ROWS], size_longs[SIZE_ROWS], peer_longs[4][ROWS];
+    uint32_t extra_paths[ROWS];
+    uint64_t extra_longs[sizeof(struct arena_extras) / sizeof(uint64_t)][ROWS];
     size_t text_used;
     char text[TEXT_ROOM];
 };
@@ -142,6 +146,12 @@ static void empty_columns(struct batcher *b)
     b->paths.opened = b->path_longs[6];
     b->paths.peer = b->path_signed[0];
     b->paths.tag = b->path_signed[1];
+
+    b->extras = (Wire__Extras)WIRE__EXTRAS__INIT;
+    b->extras.path = b->extra_paths;
+#define PLACE(field) \
+    b->extras.field = b->extra_longs[offsetof(struct arena_extras, field) / sizeof(uint64_t)];
+    ARENA_EXTRAS(PLACE)
 
     b->sizes = (Wire__Sizes)WIRE__SIZES__INIT;
     b->sizes.path = b->size_words[0];
@@ -253,6 +263,15 @@ static bool read_path(const struct batcher *batcher, const struct arena_path *li
     return false;
 }
 
+static void add_extras(Wire__Extras *columns, uint32_t id, const struct arena_extras *extras)
+{
+    if (memcmp(extras, &(struct arena_extras){0}, sizeof *extras) == 0)
+        return;
+    PUSH(columns, path, id);
+#define PUSH_EXTRA(field) PUSH(columns, field, extras->field);
+    ARENA_EXTRAS(PUSH_EXTRA)
+}
+
 static void add_path(struct batcher *batcher, uint32_t id)
 {
     const struct arena_path *live = row(batcher, ARENA_PATHS, id);
@@ -282,6 +301,7 @@ static void add_path(struct batcher *batcher, uint32_t id)
     PUSH(paths, opened, path.opened);
     PUSH(paths, peer, path.opened ? path.peer : ARENA_NO_PEER);
     PUSH(paths, tag, path.opened ? path.tag : ARENA_NO_PEER);
+    add_extras(&batcher->extras, id, &path.extras);
     for (uint32_t bucket = 0; path.sizes && bucket < ARENA_BUCKETS; bucket++) {
         if (sizes.messages[bucket]) {
             PUSH(&batcher->sizes, path, id);
@@ -337,6 +357,10 @@ static Wire__Batch *finish_batch(struct batcher *batcher)
     batcher->now.monotonic_ns = now.monotonic_ns;
     batcher->now.wall_ns = now.wall_ns;
     copy_words(batcher->losses, header->losses, sizeof batcher->losses);
+    batcher->costs = (Wire__Costs)WIRE__COSTS__INIT;
+    batcher->costs.timed = load_relaxed(&header->costs.timed);
+    batcher->costs.untimed = load_relaxed(&header->costs.untimed);
+    batcher->costs.inner = load_relaxed(&header->costs.inner);
 
     Wire__Batch *batch = &batcher->batch;
     *batch = (Wire__Batch)WIRE__BATCH__INIT;
@@ -344,6 +368,8 @@ static Wire__Batch *finish_batch(struct batcher *batcher)
     batch->regions = batcher->regions.n_name ? &batcher->regions : NULL;
     batch->objects = batcher->objects.n_path ? &batcher->objects : NULL;
     batch->paths = batcher->paths.n_id ? &batcher->paths : NULL;
+    batch->extras = batcher->extras.n_path ? &batcher->extras : NULL;
+    batch->costs = &batcher->costs;
     batch->sizes = batcher->sizes.n_path ? &batcher->sizes : NULL;
     batch->peers = batcher->peers.n_id ? &batcher->peers : NULL;
     batch->losses = batcher->losses;

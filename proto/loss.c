@@ -17,4 +17,10 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
                                      "be off by one call"},
     [LOSS_ASSUMED_SIZES] = {"assumed_sizes", "receives of MPI_Isendrecv are counted as they were "
                                              "posted, since MPI did not say what arrived"},
+    [LOSS_FOLDED_NAMES] = {"folded_names",
+                           "calls were folded into (other) because the table of names was full"},
+    [LOSS_UNPLACED_CALLS] = {"unplaced_calls", "calls were folded into their callers because the "
+                                               "table of paths was full"},
+    [LOSS_DEEP_CALLS] = {"deep_calls",
+                         "calls were folded into their callers because they were nested too deep"},
 };

@@ -6,6 +6,7 @@
 
 #define COLD __attribute__((cold, noinline))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define EXPORT __attribute__((visibility("default")))
 #define PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))

@@ -4,13 +4,15 @@
 
 #include "support/alloc.h"
 
-char *quote_for_shell(const char *text)
+void quote_into(char *quoted, const char *text)
 {
     static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                "0123456789_-+./:,@%";
-    if (text[0] && !text[strspn(text, safe)])
-        return must_strdup(text);
-    char *quoted = must_calloc(4 * strlen(text) + 3, 1), *to = quoted;
+    if (text[0] && !text[strspn(text, safe)]) {
+        memcpy(quoted, text, strlen(text) + 1);
+        return;
+    }
+    char *to = quoted;
     *to++ = '\'';
     for (; *text; text++) {
         if (*text == '\'')
@@ -18,6 +20,12 @@ char *quote_for_shell(const char *text)
         else
             *to++ = *text;
     }
-    *to = '\'';
+    memcpy(to, "'", sizeof "'");
+}
+
+char *quote_for_shell(const char *text)
+{
+    char *quoted = must_calloc(QUOTED_SIZE(strlen(text)), 1);
+    quote_into(quoted, text);
     return quoted;
 }

@@ -2,12 +2,12 @@
 
 #include <linux/futex.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "proto/clock.h"
+#include "agent/core/quiet.h"
+#include "agent/core/throttle.h"
 
 #define STACK_SIZE ((size_t)256 << 10)
 #define LONGEST_SLEEP_MS 1000
@@ -18,24 +18,31 @@ enum {
     STOPPING
 };
 
-static int state;
+static int state, wakings;
 static pthread_t thread;
 static void (*on_tick)(bool due);
 static int64_t interval_ms;
 
 static void *flush_until_stopped(void *unused)
 {
+    quiet_for_good();
     pthread_setname_np(pthread_self(), "perfd-flusher");
-    int64_t due_at = 0;
-    while (load_acquire(&state) == RUNNING) {
-        bool due = clock_ms() >= due_at;
-        if (due)
-            due_at = clock_ms() + interval_ms;
-        on_tick(due);
-        int64_t sleep_ms = MAX(1, MIN(due_at - clock_ms(), LONGEST_SLEEP_MS));
+    int64_t due_at = 0, tick_at = 0;
+    for (int seen; seen = load_acquire(&wakings), load_acquire(&state) == RUNNING;) {
+        int64_t now = clock_ms();
+        if (now >= tick_at) {
+            bool due = now >= due_at;
+            if (due)
+                due_at = now + interval_ms;
+            tick_at = MIN(due_at, now + LONGEST_SLEEP_MS);
+            on_tick(due);
+        }
+        int beat_ms = throttle_advance_beat();
+        int64_t sleep_ms = beat_ms ? beat_ms : MAX(1, tick_at - clock_ms());
         struct timespec sleep = {sleep_ms / 1000, sleep_ms % 1000 * 1000000};
-        syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, RUNNING, &sleep, NULL, 0);
+        syscall(SYS_futex, &wakings, FUTEX_WAIT_PRIVATE, seen, &sleep, NULL, 0);
     }
+    throttle_allow(false);
     return unused;
 }
 
@@ -46,9 +53,7 @@ void flusher_start(void (*tick)(bool due), double interval_s)
     on_tick = tick;
     interval_ms = (int64_t)(interval_s * 1000);
 
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    QUIET; /* the thread inherits the blocked signals */
     store_release(&state, RUNNING);
     pthread_attr_t small_stack;
     pthread_attr_init(&small_stack);
@@ -58,7 +63,17 @@ void flusher_start(void (*tick)(bool due), double interval_s)
         pthread_create(&thread, NULL, flush_until_stopped, NULL) != 0)
         store_release(&state, STOPPED);
     pthread_attr_destroy(&small_stack);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool flusher_runs(void)
+{
+    return load_acquire(&state) == RUNNING;
+}
+
+void flusher_wake(void)
+{
+    __atomic_add_fetch(&wakings, 1, __ATOMIC_RELEASE);
+    syscall(SYS_futex, &wakings, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
 void flusher_stop(void)
@@ -67,7 +82,7 @@ void flusher_stop(void)
     if (!__atomic_compare_exchange_n(&state, &running, STOPPING, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
         return;
-    syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    flusher_wake();
     pthread_join(thread, NULL);
     store_release(&state, STOPPED);
 }

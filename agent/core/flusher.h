@@ -7,6 +7,11 @@
  * Without the thread nothing is lost, since the collector can read the arena itself. */
 void flusher_start(void (*tick)(bool due), double interval_s);
 
+bool flusher_runs(void);
+
+/* The beat of throttle.h has started, and the thread is to keep it going. */
+void flusher_wake(void);
+
 /* Waits for the thread to end, if there is one. */
 void flusher_stop(void);
 

@@ -10,6 +10,8 @@
 #include "client-lib/places.h"
 #include "support/hash.h"
 #include "support/proc.h"
+#include "support/quote.h"
+#include "support/say.h"
 #include "support/text.h"
 
 static void format_key(char text[17], uint64_t key)
@@ -39,25 +41,33 @@ static void name_job(struct identity *identity)
         launch_name_job(identity->launch.key, identity->job);
 }
 
+static void add_launcher(struct identity *identity, uint64_t key)
+{
+    size_t at = identity->hello.n_launcher_keys++;
+    format_key(identity->wrapper_keys[at], key);
+    identity->launcher_keys[at] = identity->wrapper_keys[at];
+}
+
 /* Wrappers from number `first` outwards only started this run. */
 static void name_launchers(struct identity *identity, size_t first)
 {
-    size_t count = 0;
-    for (size_t i = first; i < WRAPPED_DEPTH && identity->wrapped.keys[i]; i++) {
-        format_key(identity->wrapper_keys[i], identity->wrapped.keys[i]);
-        identity->launcher_keys[count++] = identity->wrapper_keys[i];
-    }
     identity->hello.launcher_keys = identity->launcher_keys;
-    identity->hello.n_launcher_keys = count;
+    identity->hello.n_launcher_keys = 0;
+    for (size_t i = first; i < WRAPPED_DEPTH && identity->wrapped.keys[i]; i++)
+        add_launcher(identity, identity->wrapped.keys[i]);
 }
 
-int identity_read(struct identity *identity, struct stamp start, struct error *error)
+int identity_read(struct identity *identity, struct stamp start, bool is_forked,
+                  struct error *error)
 {
     identity->launch = launch_read();
     wrapped_import(&identity->wrapped);
     if (places_store(identity->store, NULL, error) < 0)
         return -1;
-    name_job(identity);
+    if (!identity->job[0])
+        name_job(identity);
+    identity->own_key = 0;
+    identity->is_forked = is_forked;
     launch_node(identity->node);
     format_key(identity->run_key, identity->wrapped.keys[0]);
 
@@ -84,6 +94,30 @@ int identity_read(struct identity *identity, struct stamp start, struct error *e
     return 0;
 }
 
+void identity_announce(const struct identity *identity)
+{
+    bool quiet = false;
+    const char *text = text_from_environment("PERFD_QUIET");
+    if ((text && text_to_switch(text, &quiet) && quiet) || identity->launch.rank != 0)
+        return;
+    char job[QUOTED_SIZE(PROTOCOL_NAME_LIMIT)];
+    quote_into(job, identity->job);
+    say("perfd", "job %s (see: perfq --job %s)", identity->job, job);
+}
+
+void identity_stand_alone(struct identity *identity)
+{
+    Wire__Hello *hello = &identity->hello;
+    if (identity->is_forked) {
+        hello->rank = 0;
+        hello->world_size = 1;
+    }
+    uint64_t key = hello->world_size > 1 ? identity->launch.key : hello->token;
+    identity->own_key = hash_text(hash_text(key, identity->program), "probes");
+    format_key(identity->run_key, identity->own_key);
+    name_launchers(identity, 0);
+}
+
 void identity_set_world(struct identity *identity, int rank, int size, const char *library)
 {
     /* A world of one may have started itself, beneath a launcher that knows nothing of it. */
@@ -94,4 +128,6 @@ void identity_set_world(struct identity *identity, int rank, int size, const cha
     identity->hello.rank = (uint32_t)rank;
     identity->hello.world_size = (uint32_t)size;
     name_launchers(identity, 0);
+    if (identity->own_key)
+        add_launcher(identity, identity->own_key);
 }

@@ -9,11 +9,19 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "agent/core/memory.h"
 #include "agent/core/tables.h"
 
 #define OWN_FILE "/proc/self/exe"
 
 static char program_path[PATH_MAX];
+
+/* The list only grows, at the head, so readers need no lock. */
+static struct registered {
+    uint32_t id;
+    uintptr_t address; /* any within the object; 0 while it is not loaded */
+    struct registered *next;
+} * all;
 
 struct search {
     uintptr_t address;
@@ -51,7 +59,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
     const struct search *search = data;
     if (!holds(info, search->address))
         return 0;
-    *search->object = (struct object){.name = info->dlpi_name, .base = info->dlpi_addr};
+    *search->object = (struct object){
+        .name = info->dlpi_name, .base = info->dlpi_addr, .address = search->address};
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         if (segment->p_type == PT_NOTE)
@@ -81,19 +90,48 @@ static const char *path_of(const struct object *object)
 uint32_t object_register(const struct object *object)
 {
     const char *path = path_of(object);
-    uint32_t id;
-    for (id = 1; id < tables.header->tables[ARENA_OBJECTS].count; id++) {
-        const struct arena_object *known = tables_row(ARENA_OBJECTS, id);
-        if (strcmp(tables_text(known->build_id), object->build_id) == 0 &&
-            strcmp(tables_text(known->path), path) == 0)
-            return id;
+    for (struct registered *known = all; known; known = known->next) {
+        const struct arena_object *row = tables_row(ARENA_OBJECTS, known->id);
+        if (strcmp(tables_text(row->build_id), object->build_id) == 0 &&
+            strcmp(tables_text(row->path), path) == 0) {
+            store_relaxed(&known->address, object->address);
+            return known->id;
+        }
     }
+    uint32_t id;
+    struct registered *added;
     struct arena_object *row = tables_next(ARENA_OBJECTS, 0, &id);
     if (!row || !(row->path = tables_add_text(path)) ||
-        !(row->build_id = tables_add_text(object->build_id)))
+        !(row->build_id = tables_add_text(object->build_id)) ||
+        !(added = memory_take(sizeof *added)))
         return 0;
     tables_publish(ARENA_OBJECTS);
+    *added = (struct registered){id, object->address, all};
+    store_release(&all, added);
     return id;
+}
+
+uint32_t object_next_unloaded(void)
+{
+    struct object object;
+    for (struct registered *known = load_acquire(&all); known; known = known->next) {
+        uintptr_t address = load_relaxed(&known->address);
+        if (address && !object_find(address, &object)) {
+            store_relaxed(&known->address, 0);
+            return known->id;
+        }
+    }
+    return 0;
+}
+
+bool object_any_registered(void)
+{
+    return load_relaxed(&all);
+}
+
+void object_forget_all(void)
+{
+    all = NULL;
 }
 
 int object_open(const char *path)

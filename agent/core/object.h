@@ -7,6 +7,7 @@
 struct object {
     const char *name; /* as the loader has it; empty for the program */
     uintptr_t base;
+    uintptr_t address; /* the one that it was found by */
     char build_id[129];
 };
 
@@ -15,6 +16,13 @@ bool object_find(uintptr_t address, struct object *object);
 
 /* With the tables' lock held: the object's id, or 0 if there is no room for it. */
 uint32_t object_register(const struct object *object);
+
+/* A registered object that is no longer loaded, each once; 0 if there is none. Hold no lock. */
+uint32_t object_next_unloaded(void);
+bool object_any_registered(void);
+
+/* After fork. */
+void object_forget_all(void);
 
 /* A descriptor of the file behind a registered path, for the collector; -1 if it is gone. */
 int object_open(const char *path);

@@ -1,9 +1,12 @@
 #include "agent/core/path.h"
 
+#include "agent/core/memory.h"
+#include "agent/core/names.h"
 #include "agent/core/object.h"
-#include "support/cleanup.h"
+#include "agent/core/quiet.h"
 
 #define FIRST_INDEX_SIZE 256
+#define UNLOADED_CALLER 1
 
 struct arena_path path_vacant = {.parent = UINT32_MAX};
 
@@ -13,6 +16,12 @@ static struct region other_region = {.name = "(other)", .group = "other"};
 static uint32_t kept_rows(void)
 {
     return tables.header->tables[ARENA_PATHS].capacity / 32;
+}
+
+static bool has_room(enum arena_table_id id, uint32_t spare)
+{
+    const struct arena_table *table = &tables.header->tables[id];
+    return load_relaxed(&table->count) + spare < table->capacity;
 }
 
 static struct arena_path **index_slot(const struct thread *thread, const struct arena_path *key)
@@ -26,12 +35,12 @@ static struct arena_path **index_slot(const struct thread *thread, const struct 
 
 static bool index_resize(struct thread *thread, uint32_t size)
 {
-    struct arena_path **fresh = malloc(size * sizeof(void *));
+    struct arena_path **fresh = memory_take(size * sizeof(void *));
     if (!fresh)
         return false;
     for (uint32_t at = 0; at < size; at++)
         fresh[at] = &path_vacant;
-    AUTO_FREE struct arena_path **old = thread->index;
+    struct arena_path **old = thread->index;
     uint32_t old_size = old ? thread->index_mask + 1 : 0;
     thread->index = fresh;
     thread->index_mask = size - 1;
@@ -109,17 +118,15 @@ static struct arena_path *fold(struct thread *thread, const struct arena_path *l
 COLD struct arena_path *path_find_or_add(struct thread *thread, struct region *region,
                                          uintptr_t caller)
 {
-    KEEP_ERRNO;
+    QUIET;
     struct arena_path like = {
         .caller = caller,
         .address = caller,
         .parent = thread->current->id,
         .thread = thread->root->thread,
     };
-    const struct arena_table *table = &tables.header->tables[ARENA_PATHS];
-    bool full = load_relaxed(&table->count) + kept_rows() >= table->capacity;
     struct object object;
-    bool located = !full && object_find(caller, &object);
+    bool located = has_room(ARENA_PATHS, kept_rows()) && object_find(caller, &object);
 
     tables_lock();
     like.region = region_register(region);
@@ -128,6 +135,39 @@ COLD struct arena_path *path_find_or_add(struct thread *thread, struct region *r
     struct arena_path *path = find_or_append(thread, &like, kept_rows());
     if (!path)
         path = fold(thread, &like);
+    tables_unlock();
+    return path;
+}
+
+/* Probes leave a sixteenth of the names to MPI calls. */
+static bool has_room_for_name(const struct region *region)
+{
+    const struct arena_table *all = tables.header->tables;
+    return load_relaxed(&region->id) ||
+           (has_room(ARENA_REGIONS, all[ARENA_REGIONS].capacity / 16) &&
+            has_room(ARENA_TEXT, all[ARENA_TEXT].capacity / 16 + region->length));
+}
+
+COLD struct arena_path *path_add_for_probe(struct thread *thread, struct region *region,
+                                           uintptr_t site)
+{
+    uint32_t spare = kept_rows() * (region == &names_other ? 2 : 3);
+    if (!has_room(ARENA_PATHS, spare) || !has_room_for_name(region))
+        return NULL;
+    QUIET;
+    struct arena_path like = {.parent = thread->current->id, .thread = thread->root->thread};
+    struct object object;
+    bool located = region->group != region_function && object_find(site, &object);
+
+    tables_lock();
+    like.region = region_register(region);
+    if (region->group == region_function) {
+        like.object = region->object;
+        like.address = region->address + 1;
+    } else if (located && region != &names_other && (like.object = object_register(&object))) {
+        like.address = site - object.base;
+    }
+    struct arena_path *path = find_or_append(thread, &like, spare);
     tables_unlock();
     return path;
 }
@@ -151,24 +191,53 @@ COLD struct arena_path *path_twin(struct thread *thread, const struct arena_path
     return twin;
 }
 
-bool path_start_thread(struct thread *thread, struct region *region, uint32_t number)
+bool path_start_index(struct thread *thread)
 {
-    if (!index_resize(thread, FIRST_INDEX_SIZE))
-        return false;
+    return index_resize(thread, FIRST_INDEX_SIZE);
+}
+
+bool path_add_root(struct thread *thread, struct region *region, uint32_t number)
+{
     thread->root =
         append(&(struct arena_path){.region = region_register(region), .thread = number}, 0);
     region_register(&other_region); /* while there is room */
-    if (!thread->root)
-        free(thread->index);
     return thread->root;
+}
+
+void path_end_thread(struct thread *thread)
+{
+    path_finish_call(thread->root, thread->root->opened);
+    for (uint32_t at = 0; thread->rows && at <= thread->index_mask; at++) {
+        if (thread->index[at] != &path_vacant)
+            thread->index[at]->inherited_ticks = thread->index[at]->ticks;
+    }
 }
 
 void path_unwind(struct thread *thread, const struct arena_path *until)
 {
-    while (thread->current && thread->current != until) {
+    while (thread->current != until && thread->current->parent) {
         struct arena_path *path = thread->current;
-        struct arena_path *parent = path->parent ? &tables.paths[path->parent] : NULL;
-        path_leave(thread, (struct span){path, parent, path->opened});
+        path_leave(thread, (struct span){path, &tables.paths[path->parent], path->opened});
+    }
+}
+
+uint64_t path_ticks_so_far(const struct thread *thread, uint32_t region)
+{
+    uint64_t ticks = 0;
+    for (uint32_t at = 0; region && at <= thread->index_mask; at++) {
+        const struct arena_path *path = thread->index[at];
+        if (path->region == region)
+            ticks += path->ticks - path->inherited_ticks +
+                     (path->opened ? clock_ticks_since(path->opened) : 0);
+    }
+    return ticks;
+}
+
+void path_forget_object(uint32_t object)
+{
+    for (uint32_t id = 1; id < tables.header->tables[ARENA_PATHS].count; id++) {
+        if (tables.paths[id].object == object && tables.paths[id].caller)
+            store_relaxed(&tables.paths[id].caller, UNLOADED_CALLER);
     }
 }
 

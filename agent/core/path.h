@@ -22,11 +22,25 @@ struct arena_path *path_muted(struct thread *thread);
 /* A row of this thread that reports count as one with `path`, which another thread writes. */
 struct arena_path *path_twin(struct thread *thread, const struct arena_path *path);
 
-/* With the tables' lock held: gives a new thread its index and its own row. */
-bool path_start_thread(struct thread *thread, struct region *region, uint32_t number);
+/* A new row for a probe's region, beneath the current one. It has no caller, so all its calls share
+ * it; `site` is that of the first. NULL if there is no room: MPI calls have more. */
+struct arena_path *path_add_for_probe(struct thread *thread, struct region *region, uintptr_t site);
 
-/* Closes the open paths beneath `until`, which nobody will return to. NULL closes all. */
+/* With the tables' lock held: these give a new thread its index and its own row. */
+bool path_start_index(struct thread *thread);
+bool path_add_root(struct thread *thread, struct region *region, uint32_t number);
+
+/* Closes the thread's own row. What the next thread adds to its rows can be told apart. */
+void path_end_thread(struct thread *thread);
+
+/* Closes the open paths beneath `until`, which nobody will return to, but never a thread's own. */
 void path_unwind(struct thread *thread, const struct arena_path *until);
+
+/* The inclusive time of a probe's region in this thread, with that of its open call. */
+uint64_t path_ticks_so_far(const struct thread *thread, uint32_t region);
+
+/* With the tables' lock held: the object is unloaded, so its call sites must match no more. */
+void path_forget_object(uint32_t object);
 
 uint32_t path_add_sizes(struct arena_path *path);
 
@@ -42,17 +56,25 @@ ALWAYS_INLINE bool path_is(const struct arena_path *path, uint32_t parent, uint3
     return path->caller == caller && path->parent == parent && path->region == region;
 }
 
+/* A row beneath the current one, or &path_vacant. A signal handler's probe may make the index grow
+ * at any moment: the old one stays, and the old mask fits the new one. */
+ALWAYS_INLINE struct arena_path *path_look_up(const struct thread *thread, uint32_t region,
+                                              uintptr_t caller)
+{
+    uint32_t parent = thread->current->id, mask = thread->index_mask;
+    __atomic_signal_fence(__ATOMIC_ACQUIRE);
+    for (uint32_t at = path_hash(parent, region, caller);; at++) {
+        struct arena_path *path = thread->index[at & mask];
+        if (likely(path_is(path, parent, region, caller)) || path == &path_vacant)
+            return path;
+    }
+}
+
 ALWAYS_INLINE struct arena_path *path_find(struct thread *thread, struct region *region,
                                            uintptr_t caller)
 {
-    uint32_t parent = thread->current->id, id = load_relaxed(&region->id);
-    for (uint32_t at = path_hash(parent, id, caller);; at++) {
-        struct arena_path *path = thread->index[at & thread->index_mask];
-        if (likely(path_is(path, parent, id, caller)))
-            return path;
-        if (path == &path_vacant)
-            return path_find_or_add(thread, region, caller);
-    }
+    struct arena_path *path = path_look_up(thread, load_relaxed(&region->id), caller);
+    return likely(path != &path_vacant) ? path : path_find_or_add(thread, region, caller);
 }
 
 /* What the call is about to wait for. Goes before path_enter. */
@@ -71,12 +93,10 @@ ALWAYS_INLINE struct span path_enter(struct thread *thread, struct arena_path *p
     return span;
 }
 
-ALWAYS_INLINE void path_leave(struct thread *thread, struct span span)
+/* Counts the open call, and returns its ticks. */
+ALWAYS_INLINE uint64_t path_finish_call(struct arena_path *path, uint64_t start)
 {
-    /* After a move to another core, the counter can be a few ticks behind. */
-    int64_t passed = (int64_t)(clock_ticks() - span.start);
-    uint64_t ticks = passed > 0 ? (uint64_t)passed : 0;
-    struct arena_path *path = span.path;
+    uint64_t ticks = clock_ticks_since(start);
     arena_update_begin(&path->sequence);
     store_relaxed(&path->calls, path->calls + 1);
     store_relaxed(&path->ticks, path->ticks + ticks);
@@ -86,7 +106,21 @@ ALWAYS_INLINE void path_leave(struct thread *thread, struct span span)
         store_relaxed(&path->max_ticks, ticks);
     store_relaxed(&path->opened, 0);
     arena_update_end(&path->sequence);
+    return ticks;
+}
+
+ALWAYS_INLINE void path_leave(struct thread *thread, struct span span)
+{
+    path_finish_call(span.path, span.start);
     thread->current = span.parent;
+}
+
+/* Adds to one of the row's own figures. */
+ALWAYS_INLINE void path_add(struct arena_path *path, uint64_t *figure, uint64_t amount)
+{
+    arena_update_begin(&path->sequence);
+    store_relaxed(figure, *figure + amount);
+    arena_update_end(&path->sequence);
 }
 
 /* Counts one message, or one block of a collective, with its size. */

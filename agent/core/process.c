@@ -3,18 +3,23 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "agent/core/cost.h"
 #include "agent/core/flusher.h"
 #include "agent/core/identity.h"
-#include "agent/core/region.h"
-#include "agent/core/thread.h"
+#include "agent/core/names.h"
+#include "agent/core/object.h"
+#include "agent/core/quiet.h"
+#include "agent/core/throttle.h"
+#include "agent/core/unwind.h"
 #include "agent/core/uplink.h"
 #include "client-lib/places.h"
-#include "support/cleanup.h"
 #include "support/proc.h"
 #include "support/say.h"
+#include "support/text.h"
 
 #define FLUSH_WAIT_MS 100
 #define LOCK_WAIT_S 2
+#define TICK_KNOWN_NS 20000000
 
 static enum {
     DORMANT,
@@ -24,7 +29,9 @@ static enum {
 static pid_t owner; /* a child of vfork or clone has our memory but is not us */
 static struct stamp start;
 static struct identity identity;
-static bool complained;
+static bool complained, is_forked, serves_probes, main_thread_gone;
+static pthread_key_t leaving; /* set in the main thread */
+static bool leaving_is_known;
 
 /* Guards the state, the identity and the uplink. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -65,7 +72,8 @@ static int start_recording(struct error *error)
         return -1;
     if (!tables.use_counter)
         start.ticks = start.monotonic_ns;
-    if (identity_read(&identity, start, error) < 0)
+    tables.header->costs = cost_measure();
+    if (identity_read(&identity, start, is_forked, error) < 0)
         return -1;
     uid_t uid = identity.wrapped.pid ? identity.wrapped.uid : geteuid();
     if (places_runtime(runtime, NULL, uid, error) < 0 ||
@@ -76,7 +84,7 @@ static int start_recording(struct error *error)
 
 bool process_join(void)
 {
-    KEEP_ERRNO;
+    QUIET;
     struct error error;
     pthread_mutex_lock(&lock);
     if (state == DORMANT) {
@@ -84,6 +92,8 @@ bool process_join(void)
         state = start_recording(&error) < 0 ? GONE : RECORDING;
         if (state == GONE)
             complain_unrecorded(&error);
+        else if (!identity.wrapped.pid && !is_forked)
+            identity_announce(&identity);
     }
     bool recording = state == RECORDING;
     pthread_mutex_unlock(&lock);
@@ -107,9 +117,77 @@ static void introduce(void)
         complain_unrecorded(&error);
 }
 
+/* With the lock held. */
+static void start_flusher(void)
+{
+    double interval_s;
+    if (!protocol_interval(getenv("PERFD_INTERVAL"), &interval_s))
+        interval_s = 1;
+    if (!main_thread_gone)
+        flusher_start(flush, interval_s);
+}
+
+bool process_wants_probes(bool may_join, bool may_join_forked)
+{
+    /* The loader can call an instrumented malloc before the C library has its environment. */
+    if (state == GONE || !environ)
+        return false;
+    return load_acquire(&serves_probes) ||
+           (is_forked && state == DORMANT ? may_join_forked : may_join);
+}
+
+static bool wants_throttling(void)
+{
+    bool wanted = true;
+    const char *text = text_from_environment("PERFD_THROTTLE");
+    if (text && !text_to_switch(text, &wanted) && identity.launch.rank == 0)
+        say("perfd", "PERFD_THROTTLE is \"%s\", but takes on or off; it stays on", text);
+    return wanted;
+}
+
+bool process_serve_probes(void)
+{
+    if (load_acquire(&serves_probes))
+        return true;
+    QUIET;
+    if (!process_join())
+        return false;
+    pthread_mutex_lock(&lock);
+    if (!serves_probes && state == RECORDING) {
+        if (!identity.hello.mpi_library[0]) {
+            identity_stand_alone(&identity);
+            introduce();
+        }
+        throttle_allow(wants_throttling());
+        start_flusher();
+        store_release(&serves_probes, true);
+    }
+    pthread_mutex_unlock(&lock);
+    return serves_probes;
+}
+
+double process_tick_s(void)
+{
+    static double known_s;
+    double tick_s;
+    __atomic_load(&known_s, &tick_s, __ATOMIC_RELAXED);
+    if (tick_s > 0)
+        return tick_s;
+    struct stamp now = clock_stamp(tables.use_counter);
+    tick_s = clock_tick_s(&start, &now);
+    if (now.monotonic_ns - start.monotonic_ns > TICK_KNOWN_NS)
+        __atomic_store(&known_s, &tick_s, __ATOMIC_RELAXED);
+    return tick_s;
+}
+
+bool process_speaks_for_node(void)
+{
+    return identity.launch.first_on_node;
+}
+
 void process_enter_world(int rank, int size, const char *library)
 {
-    KEEP_ERRNO;
+    QUIET;
     pthread_mutex_lock(&lock);
     if (!identity.hello.mpi_library[0]) {
         identity_set_world(&identity, rank, size, library);
@@ -120,18 +198,15 @@ void process_enter_world(int rank, int size, const char *library)
                 "the launcher may not suit this MPI library (see: srun --mpi=list)",
                 identity.launch.size);
     }
+    start_flusher();
     pthread_mutex_unlock(&lock);
-
-    double interval_s;
-    if (!protocol_interval(getenv("PERFD_INTERVAL"), &interval_s))
-        interval_s = 1;
-    flusher_start(flush, interval_s);
 }
 
 void process_leave_world(void)
 {
     KEEP_ERRNO;
-    flusher_stop();
+    if (!load_acquire(&serves_probes))
+        flusher_stop();
 }
 
 /* A signal handler that calls exit may have interrupted the lock's holder. */
@@ -179,6 +254,9 @@ static void say_goodbye(int status, void *unused)
     /* The launcher may kill us while we wait, so the program's output goes first. This does what
      * exit is about to do: it flushes all streams, without their locks, and leaves them open. */
     fcloseall();
+    if (thread_probed)
+        unwind_complain_of_open(thread_probed);
+    quiet_for_good();
 
     struct stamp end = clock_stamp(tables.use_counter);
     tables.header->end.monotonic_ns = end.monotonic_ns;
@@ -197,20 +275,30 @@ static void become_dormant_child(void)
     KEEP_ERRNO;
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     start = clock_stamp(true);
+    is_forked = true;
+    serves_probes = main_thread_gone = false;
     if (state == RECORDING) {
         flusher_forget();
         uplink_forget();
         threads_forget();
+        throttle_allow(false);
+        names_forget_functions();
+        object_forget_all();
         region_forget_all();
         tables_forget();
         state = DORMANT;
     }
+    if (leaving_is_known)
+        pthread_setspecific(leaving, &start);
 }
 
 /* A process ends with its last thread, which must not be ours. */
 static void main_thread_left(void *unused)
 {
     (void)unused;
+    pthread_mutex_lock(&lock);
+    main_thread_gone = true;
+    pthread_mutex_unlock(&lock);
     flusher_stop();
 }
 
@@ -223,8 +311,7 @@ __attribute__((constructor)) static void load(int argc, char **argv)
     /* Registered before the C library's own handler that runs destructors, this comes after
      * them, and so after an MPI_Finalize in any of them. */
     on_exit(say_goodbye, NULL);
-    pthread_key_t leaving;
-    if (pthread_key_create(&leaving, main_thread_left) == 0)
+    if ((leaving_is_known = pthread_key_create(&leaving, main_thread_left) == 0))
         pthread_setspecific(leaving, &start);
 
     if (state == DORMANT && note_start() && process_join())

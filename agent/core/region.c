@@ -2,6 +2,8 @@
 
 #include "agent/core/tables.h"
 
+const char region_user[] = "user", region_function[] = "function", region_loop[] = "loop";
+
 static struct region *registered;
 
 uint32_t region_register(struct region *region)

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "support/cleanup.h"
+#include "agent/core/quiet.h"
 
 struct tables tables;
 
@@ -83,12 +83,14 @@ void tables_forget(void)
 
 void tables_lock(void)
 {
+    quiet_begin();
     pthread_mutex_lock(&lock);
 }
 
 void tables_unlock(void)
 {
     pthread_mutex_unlock(&lock);
+    quiet_end();
 }
 
 void *tables_row(enum arena_table_id table, uint32_t id)

@@ -23,7 +23,7 @@ int tables_create(struct error *error);
 /* After fork: the child must not write to its parent's arena. */
 void tables_forget(void);
 
-/* The lock serialises appending, and nothing else. */
+/* The lock serialises appending, and nothing else. Its holder is quiet; see quiet.h. */
 void tables_lock(void);
 void tables_unlock(void);
 
@@ -43,4 +43,11 @@ void tables_count_loss(enum loss kind);
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
     return likely(tables.use_counter) ? clock_counter() : clock_ns(CLOCK_MONOTONIC);
+}
+
+/* After a move to another core, the counter can be a few ticks behind. */
+ALWAYS_INLINE uint64_t clock_ticks_since(uint64_t start)
+{
+    int64_t passed = (int64_t)(clock_ticks() - start);
+    return passed > 0 ? (uint64_t)passed : 0;
 }

@@ -1,21 +1,23 @@
 #include "agent/core/thread.h"
 
 #include <pthread.h>
-#include <string.h>
 #include <sys/syscall.h>
 
-#include "agent/core/path.h"
-#include "support/cleanup.h"
+#include "agent/core/memory.h"
+#include "agent/core/quiet.h"
+#include "agent/core/stack.h"
+#include "agent/core/unwind.h"
 
-__thread struct thread *thread_self;
+__thread struct thread *thread_self, *thread_probed;
 
 static struct region program_region = {.group = "program"};
 static struct region thread_region = {.name = "(thread)", .group = "thread"};
 
 static pthread_key_t ending;
 
-/* Under the tables' lock. `all` is newest first, and also keeps leak checkers content. */
-static struct thread *main_thread, *all, *idle;
+/* Under the tables' lock. */
+static struct thread *main_thread, *idle;
+static uint32_t thread_count;
 
 /* A finished thread keeps its rows and totals, and the next new thread carries on with them. */
 static void retire(void *value)
@@ -23,9 +25,16 @@ static void retire(void *value)
     struct thread *thread = value;
     if (thread != thread_self)
         return;
+    /* The program's own destructors get their turn first. */
+    if ((thread->is_ending = !thread->is_ending)) {
+        pthread_setspecific(ending, thread);
+        return;
+    }
+    quiet_for_good();
     thread_self = NULL;
-    thread->inside = 0;
-    path_unwind(thread, NULL);
+    for (struct thread *state = thread; state; state = state->for_handlers)
+        unwind_all(state);
+    path_end_thread(thread);
     tables_lock();
     thread->next_idle = idle;
     idle = thread;
@@ -35,15 +44,11 @@ static void retire(void *value)
 /* With the tables' lock held. */
 static struct thread *create(struct region *region)
 {
-    AUTO_FREE struct thread *thread = aligned_alloc(_Alignof(struct thread), sizeof *thread);
-    if (!thread)
+    struct thread *thread = memory_take(sizeof *thread);
+    if (!thread || !path_start_index(thread) || !path_add_root(thread, region, thread_count))
         return NULL;
-    memset(thread, 0, sizeof *thread);
-    if (!path_start_thread(thread, region, all ? all->root->thread + 1 : 0))
-        return NULL;
-    thread->next = all;
-    all = thread;
-    return TAKE(thread);
+    thread_count++;
+    return thread;
 }
 
 static void open_root(struct thread *thread, uint64_t ticks)
@@ -74,7 +79,7 @@ struct thread *thread_adopt(void)
     if (syscall(SYS_gettid) == getpid())
         return thread_self = main_thread;
 
-    KEEP_ERRNO;
+    QUIET;
     tables_lock();
     struct thread *thread = idle ? idle : create(&thread_region);
     if (idle)
@@ -89,10 +94,25 @@ struct thread *thread_adopt(void)
     return thread_self = thread;
 }
 
+struct thread *thread_for_handlers(struct thread *thread)
+{
+    if (thread->for_handlers)
+        return thread->for_handlers;
+    QUIET;
+    tables_lock();
+    struct thread *state = memory_take(sizeof *state);
+    if (state)
+        state->current = state->root = thread->root;
+    if (state && path_start_index(state) && stack_start(state))
+        thread->for_handlers = state;
+    else
+        tables_count_loss(LOSS_NO_MEMORY);
+    tables_unlock();
+    return thread->for_handlers;
+}
+
 void threads_forget(void)
 {
-    static void *volatile inherited; /* so that a leak checker in the child finds no fault */
-    if (all && !inherited)
-        inherited = all;
-    thread_self = main_thread = all = idle = NULL;
+    thread_self = thread_probed = main_thread = idle = NULL;
+    thread_count = 0;
 }

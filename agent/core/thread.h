@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "agent/core/frame.h"
+#include "agent/core/memo.h"
 #include "agent/core/tables.h"
 #include "support/map.h"
 
@@ -13,17 +15,31 @@ struct thread {
 
     /* The re-entry guard: the stack pointer at the wrapped call that it is inside, or 0. */
     uintptr_t inside;
+    struct arena_path *outside; /* while it is: the path above its outermost call */
     struct mpi_thread *mpi;
+
+    /* For the program's own probes, from the first of them on; see stack.h. */
+    uintptr_t busy; /* the stack pointer at the probe that is changing these, or 0 */
+    struct frames frames;
+    struct memo memo;
+    struct arena_path *
+        *rows; /* by a region's id: its open row, or else the one that it used last */
+    uint64_t dice, sampled_at;
+    struct thread *for_handlers;
 
     struct arena_path *root;
     struct map peers;
-    struct thread *next, *next_idle;
+    struct thread *next_idle;
+    bool is_ending;
 
     /* Takes the updates of a call that has no row, so that wrappers need no second way. */
     struct arena_path stand_in;
 };
 
+/* `thread_probed` is the same, but NULL before the thread's first probe and while it is quiet. */
 extern __thread struct thread *thread_self
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern __thread struct thread *thread_probed
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Opens the program's own row, as of `start_ticks`. */
@@ -31,6 +47,10 @@ int threads_start(const char *program, uint64_t start_ticks, struct error *error
 
 /* The calling thread's state, set up if need be. NULL if this process does not record. */
 struct thread *thread_adopt(void);
+
+/* The state for the probes of signal handlers that have interrupted one of `thread`'s. Their rows
+ * hang beneath the thread's own. NULL without memory. */
+struct thread *thread_for_handlers(struct thread *thread);
 
 /* After fork. */
 void threads_forget(void);

@@ -1,8 +1,9 @@
 #include "agent/mpi/call.h"
 
 #include "agent/core/process.h"
+#include "agent/core/quiet.h"
+#include "agent/core/unwind.h"
 #include "agent/mpi/library.h"
-#include "support/cleanup.h"
 
 enum gate call_gate;
 __thread struct binding call_binding;
@@ -21,9 +22,10 @@ static bool is_part_of_binding(const struct origin *origin, uintptr_t inside)
 
 static void close_abandoned_calls(struct thread *thread, const struct origin *origin)
 {
-    if (unlikely(thread->inside && !is_beneath(origin, thread->inside))) {
-        path_unwind(thread, thread->mpi->outside);
-        thread->inside = 0;
+    if (unlikely((thread->inside && !is_beneath(origin, thread->inside)) ||
+                 call_follows_jump(thread, origin))) {
+        QUIET;
+        unwind_to_stack(thread, origin->stack);
     }
 }
 
@@ -43,7 +45,7 @@ struct binding binding_push(enum call_id base, const struct origin *origin)
 
 COLD static struct thread *prepare_thread(enum call_id id)
 {
-    KEEP_ERRNO;
+    QUIET;
     if (call_facts[id].starts_mpi)
         process_join();
     struct thread *thread = thread_adopt();

@@ -35,8 +35,7 @@ struct binding {
 
 /* What a thread remembers of MPI. An answer holds while its epoch is the current one. */
 struct mpi_thread {
-    enum call_id innermost;     /* valid while the thread is inside a call */
-    struct arena_path *outside; /* likewise: the path above its outermost call */
+    enum call_id innermost; /* valid while the thread is inside a call */
     uintptr_t judged_caller;
     bool judged_library;
     struct {
@@ -81,12 +80,19 @@ void calls_control(int level);
 /* Has everything published, with this call open. */
 void call_checkpoint(struct call *call);
 
+/* True if longjmp or an exception has left the function that the thread seems to be in. */
+ALWAYS_INLINE bool call_follows_jump(const struct thread *thread, const struct origin *origin)
+{
+    return unlikely(thread->frames.top) && origin->stack > thread->frames.top->entrance.stack;
+}
+
 /* False if the call is to go straight through. */
 ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, const struct origin *origin)
 {
     struct thread *thread = thread_self;
     if (likely(thread && thread->mpi &&
-               !(thread->inside | call_binding.stack | load_relaxed(&call_gate)))) {
+               !(thread->inside | call_binding.stack | load_relaxed(&call_gate)) &&
+               !call_follows_jump(thread, origin))) {
         call->thread = thread;
         call->span.path = path_find(thread, &call_facts[id].region, origin->caller);
         return true;
@@ -102,7 +108,7 @@ ALWAYS_INLINE void call_enter(struct call *call, enum call_id id, const struct o
     call->outer_inside = thread->inside;
     call->outer = thread->mpi->innermost;
     if (likely(!thread->inside))
-        thread->mpi->outside = thread->current;
+        thread->outside = thread->current;
     thread->inside = origin->stack;
     thread->mpi->innermost = id;
     call->span = path_enter(thread, call->span.path);

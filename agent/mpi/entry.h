@@ -7,8 +7,6 @@
 /* Fills in an entry at its first use. False, with one line said, if no library has the name. */
 bool entry_bind(struct entry *entry, const char *name, enum call_id id);
 
-#define EXPORT __attribute__((visibility("default")))
-
 /* Returned when there is nothing to call. In every MPI it is an error. */
 #define ENTRY_FAILED 1
 

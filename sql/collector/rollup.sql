@@ -3,7 +3,8 @@ DELETE FROM total;
 
 WITH by_rank AS MATERIALIZED (
     SELECT region, rank, sum(calls) AS calls, sum(bytes) AS bytes,
-           total(excl_s) AS excl_s, total(incl_s * outermost) AS incl_s
+           total(excl_s) AS excl_s, total(incl_s * outermost) AS incl_s,
+           max(estimated) AS estimated
     FROM path JOIN process ON process.id = path.process
     GROUP BY region, rank
 ),
@@ -12,6 +13,6 @@ most AS (SELECT region, max(excl_s) AS excl_s, rank FROM by_rank GROUP BY region
 INSERT INTO total
 SELECT region, count(*), sum(calls), sum(bytes),
        total(by_rank.excl_s), least.excl_s, least.rank, most.excl_s, most.rank,
-       total(incl_s), min(incl_s), max(incl_s)
+       total(incl_s), min(incl_s), max(incl_s), max(estimated)
 FROM by_rank JOIN least USING (region) JOIN most USING (region)
 GROUP BY region;

@@ -26,6 +26,9 @@ CREATE TABLE process (
     elapsed_s REAL,
     mpi_s REAL,
     max_rss_bytes INTEGER,
+    probe_s REAL,
+    timed_probe_s REAL,
+    untimed_probe_s REAL,
     -- The call that the process was last seen inside, if any.
     in_call TEXT,
     peer INTEGER,
@@ -71,6 +74,10 @@ CREATE TABLE path (
     min_s REAL,
     max_s REAL,
     bytes INTEGER NOT NULL,
+    recurse INTEGER NOT NULL DEFAULT 0,    -- of the calls: those made while the path was open
+    untimed INTEGER NOT NULL DEFAULT 0,    -- of the calls: those that throttling only counted
+    estimated_s REAL NOT NULL DEFAULT 0,   -- of incl_s: what stands for those
+    estimated INTEGER NOT NULL DEFAULT 0,  -- 1 if it has untimed calls, or a child has
     PRIMARY KEY (process, id)
 ) WITHOUT ROWID;
 
@@ -99,7 +106,7 @@ CREATE TABLE loss (
     kind TEXT NOT NULL,
     count INTEGER NOT NULL,
     description TEXT NOT NULL,
-    PRIMARY KEY (process, kind)
+    PRIMARY KEY (process, kind, description)
 ) WITHOUT ROWID;
 
 -- Each region over this node's ranks, so that whole-job reports need not read `path`.
@@ -115,7 +122,8 @@ CREATE TABLE total (
     excl_max_rank INTEGER NOT NULL,
     incl_sum_s REAL NOT NULL,
     incl_min_s REAL NOT NULL,
-    incl_max_s REAL NOT NULL
+    incl_max_s REAL NOT NULL,
+    estimated INTEGER NOT NULL
 );
 
 -- A digest has rows in these five views only.
@@ -127,7 +135,7 @@ CREATE VIEW launchers AS SELECT run_key FROM launcher;
 
 CREATE VIEW ranks AS
 SELECT rank, node.name AS node, pid, program, command, state, start, elapsed_s, mpi_s,
-       max_rss_bytes, in_call, peer, tag, site, waiting_s
+       max_rss_bytes, in_call, peer, tag, site, waiting_s, probe_s, timed_probe_s, untimed_probe_s
 FROM process, node;
 
 CREATE VIEW losses AS
@@ -136,7 +144,7 @@ SELECT rank, kind, count, description FROM loss JOIN process ON process.id = los
 CREATE VIEW rollup AS
 SELECT node.name AS node, region.name, "group", ranks, calls, bytes,
        excl_sum_s, excl_min_s, excl_min_rank, excl_max_s, excl_max_rank,
-       incl_sum_s, incl_min_s, incl_max_s
+       incl_sum_s, incl_min_s, incl_max_s, estimated
 FROM total JOIN region ON region.id = total.region, node;
 
 -- These need the whole file.
@@ -144,7 +152,7 @@ FROM total JOIN region ON region.id = total.region, node;
 CREATE VIEW paths AS
 SELECT rank, thread, path.id AS path, parent, region.name, "group", site.label AS site,
        site.function, site.file, site.line, site.object, outermost,
-       calls, subrs, incl_s, excl_s, min_s, max_s, bytes
+       calls, subrs, incl_s, excl_s, min_s, max_s, bytes, recurse, untimed, estimated_s, estimated
 FROM path
 JOIN process ON process.id = path.process
 JOIN region ON region.id = path.region

@@ -2,5 +2,6 @@
 SELECT rank, ranks.node, pid, program, command,
        iif(state = 'running' AND due + 30 < (julianday('now') - 2440587.5) * 86400, 'lost', state)
            AS state,
-       start, elapsed_s, mpi_s, max_rss_bytes, in_call, peer, tag, site, waiting_s, updated
+       start, elapsed_s, mpi_s, max_rss_bytes, in_call, peer, tag, site, waiting_s,
+       probe_s, timed_probe_s, untimed_probe_s, updated
 FROM ranks, nodes

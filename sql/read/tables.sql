@@ -11,7 +11,7 @@ CREATE TABLE merged_launchers (run_key TEXT);
 CREATE TABLE merged_ranks (
     rank INTEGER, node TEXT, pid INTEGER, program TEXT, command TEXT, state TEXT, start REAL,
     elapsed_s REAL, mpi_s REAL, max_rss_bytes INTEGER, in_call TEXT, peer INTEGER, tag INTEGER,
-    site TEXT, waiting_s REAL, updated REAL
+    site TEXT, waiting_s REAL, probe_s REAL, timed_probe_s REAL, untimed_probe_s REAL, updated REAL
 );
 
 CREATE TABLE merged_losses (rank INTEGER, kind TEXT, count INTEGER, description TEXT);
@@ -19,7 +19,7 @@ CREATE TABLE merged_losses (rank INTEGER, kind TEXT, count INTEGER, description 
 CREATE TABLE merged_rollup (
     node TEXT, name TEXT, "group" TEXT, ranks INTEGER, calls INTEGER, bytes INTEGER,
     excl_sum_s REAL, excl_min_s REAL, excl_min_rank INTEGER, excl_max_s REAL,
-    excl_max_rank INTEGER, incl_sum_s REAL, incl_min_s REAL, incl_max_s REAL
+    excl_max_rank INTEGER, incl_sum_s REAL, incl_min_s REAL, incl_max_s REAL, estimated INTEGER
 );
 
 -- The ranks that the tables below cover.
@@ -28,7 +28,8 @@ CREATE TABLE merged_detailed (rank INTEGER, node TEXT);
 CREATE TABLE merged_paths (
     rank INTEGER, thread INTEGER, path INTEGER, parent INTEGER, name TEXT, "group" TEXT, site TEXT,
     function TEXT, file TEXT, line INTEGER, object TEXT, outermost INTEGER, calls INTEGER,
-    subrs INTEGER, incl_s REAL, excl_s REAL, min_s REAL, max_s REAL, bytes INTEGER
+    subrs INTEGER, incl_s REAL, excl_s REAL, min_s REAL, max_s REAL, bytes INTEGER,
+    recurse INTEGER, untimed INTEGER, estimated_s REAL, estimated INTEGER
 );
 
 CREATE TABLE merged_sizes (

@@ -5,13 +5,14 @@ SELECT name, "group", ranks, calls,
        excl_avg_s, max(excl_max_s - excl_avg_s, excl_avg_s - excl_min_s, 0.0) AS excl_maxdiff_s,
        excl_min_s, excl_max_s,
        incl_avg_s, max(incl_max_s - incl_avg_s, incl_avg_s - incl_min_s, 0.0) AS incl_maxdiff_s,
-       incl_min_s, incl_max_s, bytes
+       incl_min_s, incl_max_s, bytes, estimated
 FROM (
     SELECT name, "group", sum(ranks) AS ranks, sum(calls) AS calls, sum(bytes) AS bytes,
            total(excl_sum_s) / sum(ranks) AS excl_avg_s,
            min(excl_min_s) AS excl_min_s, max(excl_max_s) AS excl_max_s,
            total(incl_sum_s) / sum(ranks) AS incl_avg_s,
-           min(incl_min_s) AS incl_min_s, max(incl_max_s) AS incl_max_s
+           min(incl_min_s) AS incl_min_s, max(incl_max_s) AS incl_max_s,
+           max(estimated) AS estimated
     FROM rollup GROUP BY name, "group"
 );
 
@@ -19,10 +20,10 @@ FROM (
 CREATE VIEW balance AS
 SELECT name, "group", ranks, avg_s, min_s, min_rank, max_s, max_rank,
        max(max_s - avg_s, 0.0) AS imbalance_s,
-       100 * max(max_s - avg_s, 0.0) / max_s AS imbalance_percent
+       100 * max(max_s - avg_s, 0.0) / max_s AS imbalance_percent, estimated
 FROM (
     SELECT name, "group", sum(ranks) AS ranks, total(excl_sum_s) / sum(ranks) AS avg_s,
-           min(excl_min_s) AS min_s, excl_min_rank AS min_rank
+           min(excl_min_s) AS min_s, excl_min_rank AS min_rank, sum(estimated) > 0 AS estimated
     FROM rollup GROUP BY name, "group"
 ) JOIN (
     SELECT name, "group", max(excl_max_s) AS max_s, excl_max_rank AS max_rank
@@ -31,22 +32,22 @@ FROM (
 
 CREATE VIEW rank_timing AS
 SELECT rank, name, "group", 100 * incl_s / sum(own_s) OVER (PARTITION BY rank) AS percent,
-       calls, subrs, excl_s, incl_s, incl_s / calls AS incl_per_call_s, bytes
+       calls, subrs, excl_s, incl_s, incl_s / calls AS incl_per_call_s, bytes, estimated
 FROM (
     SELECT rank, name, "group", sum(calls) AS calls, sum(subrs) AS subrs, sum(bytes) AS bytes,
            total(excl_s) AS excl_s, total(incl_s * outermost) AS incl_s,
-           total(incl_s * (parent IS NULL AND thread = 0)) AS own_s
+           total(incl_s * (parent IS NULL AND thread = 0)) AS own_s, max(estimated) AS estimated
     FROM paths GROUP BY rank, name, "group"
 );
 
 CREATE VIEW thread_timing AS
 SELECT rank, thread, name, "group",
        100 * incl_s / sum(own_s) OVER (PARTITION BY rank, thread) AS percent,
-       calls, subrs, excl_s, incl_s, incl_s / calls AS incl_per_call_s, bytes
+       calls, subrs, excl_s, incl_s, incl_s / calls AS incl_per_call_s, bytes, estimated
 FROM (
     SELECT rank, thread, name, "group", sum(calls) AS calls, sum(subrs) AS subrs,
            sum(bytes) AS bytes, total(excl_s) AS excl_s, total(incl_s * outermost) AS incl_s,
-           total(incl_s * (parent IS NULL)) AS own_s
+           total(incl_s * (parent IS NULL)) AS own_s, max(estimated) AS estimated
     FROM paths GROUP BY rank, thread, name, "group"
 );
 

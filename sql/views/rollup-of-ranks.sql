@@ -12,5 +12,6 @@ WITH placed AS (
 SELECT node, name, "group", count(*) AS ranks, sum(calls) AS calls, sum(bytes) AS bytes,
        total(excl_s) AS excl_sum_s, min(excl_s) AS excl_min_s, least AS excl_min_rank,
        max(excl_s) AS excl_max_s, most AS excl_max_rank,
-       total(incl_s) AS incl_sum_s, min(incl_s) AS incl_min_s, max(incl_s) AS incl_max_s
+       total(incl_s) AS incl_sum_s, min(incl_s) AS incl_min_s, max(incl_s) AS incl_max_s,
+       max(estimated) AS estimated
 FROM placed GROUP BY node, name, "group";

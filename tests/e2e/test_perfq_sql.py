@@ -11,23 +11,25 @@ NODE_VIEWS = {
     "nodes": "job run_key node user mpi_library world_size updated due",
     "launchers": "run_key",
     "ranks": "rank node pid program command state start elapsed_s mpi_s max_rss_bytes in_call peer "
-    "tag site waiting_s",
+    "tag site waiting_s probe_s timed_probe_s untimed_probe_s",
     "losses": "rank kind count description",
     "rollup": "node name group ranks calls bytes excl_sum_s excl_min_s excl_min_rank excl_max_s "
-    "excl_max_rank incl_sum_s incl_min_s incl_max_s",
+    "excl_max_rank incl_sum_s incl_min_s incl_max_s estimated",
     "paths": "rank thread path parent name group site function file line object outermost calls "
-    "subrs incl_s excl_s min_s max_s bytes",
+    "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated",
     "sizes": "rank name site min_bytes max_bytes messages",
     "peers": "side src dst messages bytes min_bytes max_bytes",
 }
 
 RUN_VIEWS = {
     "timing": "name group ranks calls excl_avg_s excl_maxdiff_s excl_min_s excl_max_s incl_avg_s "
-    "incl_maxdiff_s incl_min_s incl_max_s bytes",
-    "rank_timing": "rank name group percent calls subrs excl_s incl_s incl_per_call_s bytes",
+    "incl_maxdiff_s incl_min_s incl_max_s bytes estimated",
+    "rank_timing": "rank name group percent calls subrs excl_s incl_s incl_per_call_s bytes "
+    "estimated",
     "thread_timing": "rank thread name group percent calls subrs excl_s incl_s incl_per_call_s "
-    "bytes",
-    "balance": "name group ranks avg_s min_s min_rank max_s max_rank imbalance_s imbalance_percent",
+    "bytes estimated",
+    "balance": "name group ranks avg_s min_s min_rank max_s max_rank imbalance_s imbalance_percent "
+    "estimated",
     "mpi": "name site calls time_s bytes",
     "commmatrix": "src dst messages bytes min_bytes max_bytes avg_bytes",
 }

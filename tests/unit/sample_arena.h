@@ -41,10 +41,11 @@ static inline void sample_region(struct arena_header *arena, const char *name, c
     region->group = sample_text(arena, group);
 }
 
-static inline struct arena_path *sample_path(struct arena_header *arena, struct arena_path like)
+static inline struct arena_path *sample_path(struct arena_header *arena,
+                                             const struct arena_path *like)
 {
     struct arena_path *path = sample_row(arena, ARENA_PATHS);
-    *path = like;
+    *path = *like;
     return path;
 }
 

@@ -43,7 +43,7 @@ static void add_call(struct arena_path *path)
 TEST(layout_is_that_of_version_1)
 {
     assert_int_equal(ARENA_VERSION, 1);
-    assert_int_equal(sizeof(struct arena_header), 392);
+    assert_int_equal(sizeof(struct arena_header), 416);
     assert_int_equal(offsetof(struct arena_path, opened), 24);
     assert_int_equal(offsetof(struct arena_path, bytes), 64);
     assert_int_equal(offsetof(struct arena_path, address), 96);
@@ -64,8 +64,8 @@ TEST(buckets_are_powers_of_two)
 TEST(only_changed_rows_are_sent_until_a_rewind)
 {
     FIXTURE;
-    struct arena_path *busy = sample_path(f.arena, (struct arena_path){.region = 1});
-    struct arena_path *waiting = sample_path(f.arena, (struct arena_path){.region = 1});
+    struct arena_path *busy = sample_path(f.arena, &(struct arena_path){.region = 1});
+    struct arena_path *waiting = sample_path(f.arena, &(struct arena_path){.region = 1});
     assert_int_equal(sample_pass(f.batcher, &f.profile).paths, 2);
     assert_int_equal(sample_pass(f.batcher, &f.profile).paths, 0);
     add_call(busy);
@@ -90,7 +90,7 @@ TEST(large_tables_come_whole_in_frames_that_fit)
         sample_region(f.arena, name, "user");
     }
     for (uint32_t i = 1; i <= 2000; i++) {
-        sample_path(f.arena, (struct arena_path){.region = 301, .calls = UINT64_MAX, .sizes = i});
+        sample_path(f.arena, &(struct arena_path){.region = 301, .calls = UINT64_MAX, .sizes = i});
         memset(sample_row(f.arena, ARENA_SIZES), 0xff, sizeof(struct arena_sizes));
         *(struct arena_peer *)sample_row(f.arena, ARENA_PEERS) = (struct arena_peer){.peer = i};
     }
@@ -106,7 +106,7 @@ TEST(large_tables_come_whole_in_frames_that_fit)
 TEST(a_row_left_in_mid_update_is_sent_and_counted)
 {
     FIXTURE;
-    sample_path(f.arena, (struct arena_path){.region = 1, .calls = 5, .sequence = 11});
+    sample_path(f.arena, &(struct arena_path){.region = 1, .calls = 5, .sequence = 11});
     assert_int_equal(sample_pass(f.batcher, &f.profile).paths, 1);
     assert_int_equal(batcher_torn_rows(f.batcher), 1);
     assert_int_equal(f.profile.paths.items[0].calls, 5);
@@ -124,7 +124,7 @@ TEST(rows_read_while_they_change_are_consistent)
     FIXTURE;
     pthread_t writer;
     pthread_create(&writer, NULL, call_a_million_times,
-                   sample_path(f.arena, (struct arena_path){.region = 1}));
+                   sample_path(f.arena, &(struct arena_path){.region = 1}));
     do {
         sample_pass(f.batcher, &f.profile);
         if (batcher_torn_rows(f.batcher) == 0)
@@ -153,13 +153,13 @@ TEST(scribbled_arenas_give_sound_profiles_or_errors)
     for (int round = 0; round < rounds; round++) {
         FIXTURE;
         for (uint32_t i = 0; i < 8; i++)
-            sample_path(f.arena, (struct arena_path){.region = 1, .parent = i, .sizes = i % 2});
+            sample_path(f.arena, &(struct arena_path){.region = 1, .parent = i, .sizes = i % 2});
         for (int i = 0; i < 4; i++)
             ((uint8_t *)f.arena)[next_random(&seed) % 2200] = (uint8_t)next_random(&seed);
         refused += sample_pass(f.batcher, &f.profile).result < 0;
         for (size_t i = 0; i < f.profile.paths.count; i++)
             assert_true(f.profile.paths.items[i].parent <= i);
-        free(times_of(&f.profile).paths);
+        free(times_of(&f.profile, NULL).paths);
     }
     assert_in_range(refused, 1, rounds - 1);
 }

@@ -28,7 +28,7 @@ static struct profile sample_profile(uint64_t free_ticks)
         {.region = RECV, .parent = 1, .opened = 7000, .peer = 3, .tag = 9},
     };
     for (size_t i = 0; i < LENGTH(paths); i++)
-        sample_path(arena, paths[i]);
+        sample_path(arena, &paths[i]);
     arena->end = (struct stamp){.ticks = 11000, .monotonic_ns = 15000000000};
 
     struct profile profile = {.start = {.ticks = 1000, .monotonic_ns = 5000000000}};
@@ -41,7 +41,7 @@ static struct profile sample_profile(uint64_t free_ticks)
 TEST(exclusive_times_add_up_with_a_call_still_open)
 {
     CLEANUP(profile_clear) struct profile profile = sample_profile(2000);
-    struct times times = times_of(&profile);
+    struct times times = times_of(&profile, NULL);
     assert_close(times.elapsed_s, 10);
     assert_close(times.paths[0].excl_s, 4);
     assert_close(times.paths[1].excl_s, 1.5);
@@ -61,7 +61,7 @@ TEST(exclusive_times_add_up_with_a_call_still_open)
 
 TEST(a_process_not_heard_from_has_no_times)
 {
-    struct times times = times_of(&(struct profile){0});
+    struct times times = times_of(&(struct profile){0}, NULL);
     assert_true(isnan(times.elapsed_s) && isnan(times.mpi_s));
     free(times.paths);
 }

@@ -1,0 +1,141 @@
+/* What every interface to regions is made of: begin and end, by name and by region, in any group of
+ * agent/core/region.h. They are inline, so that each interface is as cheap as the others. Call them
+ * straight from the exported function, with PROBE_ORIGIN.
+ *
+ * To read a thread's tree, take probe_thread(): its rows are those of tables.paths with its root's
+ * `thread`. A row's calls are `calls` + `extras.recursions` + `extras.untimed_calls`. */
+#pragma once
+
+#include <string.h>
+
+#include "agent/core/names.h"
+#include "agent/core/stack.h"
+#include "agent/core/unwind.h"
+
+/* Where the program made the call. */
+struct probe_origin {
+    uintptr_t stack, site;
+};
+
+#define PROBE_ORIGIN                                         \
+    ((struct probe_origin){(uintptr_t)__builtin_dwarf_cfa(), \
+                           (uintptr_t)__builtin_return_address(0)})
+
+/* As a name's length: it has a terminator. */
+#define PROBE_TERMINATED SIZE_MAX
+
+/* What a probe may do in a process that does not record yet. */
+enum probe_joins {
+    PROBE_NEVER_JOINS,
+    PROBE_JOINS_UNLESS_FORKED, /* the child of an instrumented program is on its way to exec */
+    PROBE_JOINS,
+};
+
+/* The calling thread, ready for probes; NULL if nothing is recorded. The process joins. */
+struct thread *probe_thread(void);
+
+/* The rare ways of the functions below. */
+struct thread *probe_claim_slowly(uintptr_t stack, enum probe_joins joins);
+void probe_begin_slowly(struct region *region, struct probe_origin origin);
+void probe_end_slowly(struct region *region, struct probe_origin origin);
+struct region *probe_begin_name_slowly(const char *name, size_t length, const char *group,
+                                       struct probe_origin origin);
+void probe_end_name_slowly(const char *name, size_t length, const char *group,
+                           struct probe_origin origin);
+
+/* The region of a name, as a handle for any thread. NULL and "" are "(unnamed)". */
+struct region *probe_region(const char *name, size_t length, const char *group);
+
+/* The calling thread's inclusive time so far; negative if the region is not being recorded. */
+double probe_seconds(const struct region *region);
+
+/* A claim keeps signal handlers' probes off the thread's stack while it changes. NULL unless the
+ * thread is ready and unclaimed. */
+ALWAYS_INLINE struct thread *probe_claim(uintptr_t stack)
+{
+    struct thread *thread = thread_probed;
+    if (unlikely(!thread || thread->busy))
+        return NULL;
+    thread->busy = stack;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return thread;
+}
+
+/* `thread` may be NULL. */
+ALWAYS_INLINE void probe_release(struct thread *thread)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (thread)
+        thread->busy = 0;
+}
+
+ALWAYS_INLINE bool probe_has_name(const struct region *region, const char *name, size_t length,
+                                  const char *group)
+{
+    if (region->group != group)
+        return false;
+    return length == PROBE_TERMINATED
+               ? strcmp(region->name, name) == 0
+               : region->length == length && memcmp(region->name, name, length) == 0;
+}
+
+/* False, with nothing done, if this is not the usual case. */
+ALWAYS_INLINE bool probe_try_begin(struct thread *thread, struct region *region,
+                                   struct probe_origin origin)
+{
+    struct arena_path *path = stack_usual_row(thread, region);
+    uintptr_t stack = thread->frames.top->entrance.stack;
+    if (unlikely(!path || origin.stack > stack))
+        return false;
+    stack_open_timed(thread, region, path, (struct entrance){stack, 0, origin.site});
+    return true;
+}
+
+ALWAYS_INLINE bool probe_try_end(struct thread *thread, const struct region *region)
+{
+    if (unlikely(!stack_is_in(thread, region) || thread->frames.top->kind != FRAME_TIMED))
+        return false;
+    stack_close_timed(thread, thread->frames.top);
+    return true;
+}
+
+ALWAYS_INLINE void probe_begin(struct region *region, struct probe_origin origin)
+{
+    struct thread *thread = probe_claim(origin.stack);
+    bool done = thread && probe_try_begin(thread, region, origin);
+    probe_release(thread);
+    if (unlikely(!done))
+        probe_begin_slowly(region, origin);
+}
+
+ALWAYS_INLINE void probe_end(struct region *region, struct probe_origin origin)
+{
+    struct thread *thread = probe_claim(origin.stack);
+    bool done = thread && probe_try_end(thread, region);
+    probe_release(thread);
+    if (unlikely(!done))
+        probe_end_slowly(region, origin);
+}
+
+/* Returns the name's region, which is never NULL. */
+ALWAYS_INLINE struct region *probe_begin_name(const char *name, size_t length, const char *group,
+                                              struct probe_origin origin)
+{
+    struct thread *thread = probe_claim(origin.stack);
+    struct region *region = thread ? memo_find(&thread->memo, (uintptr_t)name)->region : NULL;
+    bool done = region && probe_has_name(region, name, length, group) &&
+                probe_try_begin(thread, region, origin);
+    probe_release(thread);
+    return likely(done) ? region : probe_begin_name_slowly(name, length, group, origin);
+}
+
+ALWAYS_INLINE void probe_end_name(const char *name, size_t length, const char *group,
+                                  struct probe_origin origin)
+{
+    struct thread *thread = probe_claim(origin.stack);
+    bool done = thread && name && probe_has_name(thread->frames.top->region, name, length, group) &&
+                probe_try_end(thread, thread->frames.top->region);
+    probe_release(thread);
+    if (unlikely(!done))
+        probe_end_name_slowly(name, length, group, origin);
+}

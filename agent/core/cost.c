@@ -1,0 +1,77 @@
+#include "agent/core/cost.h"
+
+#include <sys/param.h>
+
+#include "agent/core/throttle.h"
+
+#define ROUNDS 8
+#define CALLS 64
+
+struct rig {
+    struct thread thread;
+    struct region region;
+    struct frame frames[2];
+    struct arena_path root, row, *rows[1];
+};
+
+/* Out of line, as the probes are. */
+#define PROBE static __attribute__((noinline))
+
+PROBE void open_timed(struct rig *rig)
+{
+    struct arena_path *path = stack_usual_row(&rig->thread, &rig->region);
+    if (path)
+        stack_open_timed(&rig->thread, &rig->region, path, (struct entrance){0});
+}
+
+PROBE void close_timed(struct rig *rig)
+{
+    if (stack_is_in(&rig->thread, &rig->region))
+        stack_close_timed(&rig->thread, rig->thread.frames.top);
+}
+
+PROBE void open_untimed(struct rig *rig)
+{
+    struct arena_path *path = stack_usual_row(&rig->thread, &rig->region);
+    if (path)
+        throttle_open_untimed(&rig->thread, &rig->region, path, (struct entrance){0}, 1);
+}
+
+PROBE void close_untimed(struct rig *rig)
+{
+    if (stack_is_in(&rig->thread, &rig->region)) {
+        throttle_finish_untimed(rig->thread.current);
+        stack_pop(&rig->thread, rig->thread.frames.top);
+    }
+}
+
+static uint64_t time_calls(struct rig *rig, void (*open)(struct rig *), void (*close)(struct rig *))
+{
+    uint64_t start = clock_ticks();
+    for (int call = 0; call < CALLS; call++) {
+        open(rig);
+        close(rig);
+    }
+    return clock_ticks_since(start) * ARENA_COST_CALLS / CALLS;
+}
+
+/* The best round counts, since the others have been disturbed. */
+struct arena_costs cost_measure(void)
+{
+    static struct rig rig;
+    rig.rows[0] = &rig.row;
+    rig.thread.rows = rig.rows;
+    rig.thread.current = &rig.root;
+    rig.thread.frames = (struct frames){rig.frames, rig.frames + 1, rig.frames};
+
+    struct arena_costs best = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    for (int round = 0; round < ROUNDS; round++) {
+        rig.row.ticks = 0;
+        uint64_t timed = time_calls(&rig, open_timed, close_timed);
+        uint64_t inner = rig.row.ticks * ARENA_COST_CALLS / CALLS;
+        uint64_t untimed = time_calls(&rig, open_untimed, close_untimed);
+        best = (struct arena_costs){MIN(best.timed, timed), MIN(best.untimed, untimed),
+                                    MIN(best.inner, inner)};
+    }
+    return best;
+}

@@ -1,0 +1,49 @@
+#include "agent/core/quiet.h"
+
+#include <signal.h>
+#include <sys/syscall.h>
+
+#include "agent/core/thread.h"
+
+static __thread struct {
+    unsigned depth;
+    uint64_t signals;
+    struct thread *probed;
+} own __attribute__((tls_model("initial-exec")));
+
+/* The kernel's own set is a sixteenth of the C library's, and this room is scarce. */
+static void set_signals(const void *blocked, uint64_t *before)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, blocked, before, sizeof *before);
+}
+
+void quiet_begin(void)
+{
+    if (own.depth == 0) {
+        sigset_t all;
+        sigfillset(&all);
+        set_signals(&all, &own.signals);
+        own.probed = TAKE(thread_probed);
+    }
+    own.depth++;
+}
+
+void quiet_end(void)
+{
+    if (--own.depth > 0)
+        return;
+    if (!thread_probed)
+        thread_probed = own.probed;
+    set_signals(&own.signals, NULL);
+}
+
+void quiet_for_good(void)
+{
+    own.depth++;
+    thread_probed = NULL;
+}
+
+bool quiet_now(void)
+{
+    return own.depth > 0;
+}

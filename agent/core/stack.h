@@ -1,0 +1,81 @@
+/* Opens and closes the regions of probes. The thread must be claimed, as agent/api/probe.h does.
+ *
+ * A region has one open row at most in a thread. Entering it again, directly or not, is counted on
+ * that row as recursion, so rows are bounded and inclusive time is counted once. */
+#pragma once
+
+#include "agent/core/path.h"
+
+/* With the tables' lock held: gives a thread its frames, its memo and its table of rows. */
+bool stack_start(struct thread *thread);
+
+/* Opens any region in any state. `entrance.probe` becomes the call site of a new row. */
+void stack_open(struct thread *thread, struct region *region, const struct entrance *entrance);
+
+/* Closes the top frame, or one of its repeats, whatever its kind. */
+void stack_close(struct thread *thread);
+
+/* Takes the top frame off, with its repeats. Its time so far is kept, and its call is not counted
+ * until stack_resume has put it on again, beneath another parent, and it has been closed. */
+struct frame stack_suspend(struct thread *thread);
+void stack_resume(struct thread *thread, const struct frame *frame);
+
+/* The region's row beneath the current one, made if need be. NULL if there is no room. */
+struct arena_path *stack_row(struct thread *thread, struct region *region, uintptr_t site);
+
+/* True while the stack is full, and its top frame stands for all that lies deeper. */
+bool stack_overflows(const struct thread *thread);
+
+/* The row that the region used last, if that is the one to open now; else NULL. */
+ALWAYS_INLINE struct arena_path *stack_usual_row(const struct thread *thread,
+                                                 const struct region *region)
+{
+    struct arena_path *path = thread->rows[load_relaxed(&region->id)];
+    return likely(path && path->parent == thread->current->id && !path->opened &&
+                  thread->frames.top < thread->frames.last)
+               ? path
+               : NULL;
+}
+
+/* There must be room. The frame is whole before it is on the stack, since a signal handler that
+ * leaves by longjmp can stop a probe at any instruction. */
+ALWAYS_INLINE struct frame *stack_push(struct thread *thread, struct region *region,
+                                       struct arena_path *path, enum frame_kind kind,
+                                       struct entrance entrance)
+{
+    struct frame *frame = thread->frames.top + 1;
+    frame->region = region;
+    frame->path = path;
+    frame->parent = thread->current;
+    frame->entrance = entrance;
+    frame->kind = kind;
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    thread->frames.top = frame;
+    thread->current = path;
+    return frame;
+}
+
+ALWAYS_INLINE void stack_pop(struct thread *thread, struct frame *frame)
+{
+    thread->current = frame->parent;
+    thread->frames.top = frame - 1;
+}
+
+ALWAYS_INLINE void stack_open_timed(struct thread *thread, struct region *region,
+                                    struct arena_path *path, struct entrance entrance)
+{
+    stack_push(thread, region, path, FRAME_TIMED, entrance);
+    store_release(&path->opened, clock_ticks());
+}
+
+ALWAYS_INLINE void stack_close_timed(struct thread *thread, struct frame *frame)
+{
+    path_finish_call(frame->path, frame->path->opened);
+    stack_pop(thread, frame);
+}
+
+/* True if the top frame is the region's, and no MPI call beneath it has been left open. */
+ALWAYS_INLINE bool stack_is_in(const struct thread *thread, const struct region *region)
+{
+    return thread->frames.top->region == region && thread->frames.top->path == thread->current;
+}

@@ -1,0 +1,135 @@
+#include "agent/core/throttle.h"
+
+#include <sys/param.h>
+
+#include "agent/core/flusher.h"
+#include "agent/core/process.h"
+#include "support/cleanup.h"
+
+#define SHORT_CALL_S 1e-6
+#define LONG_CALL_S 50e-6 /* more than it takes to lend the core to the flusher */
+#define MEAN_GAP 128      /* calls from one sample to the next */
+#define BUSY_GAP_S 500e-6 /* samples that come faster are worth a beat */
+#define BEAT_MS 4
+#define IDLE_BEATS 25
+#define BEAT_NUMBER 0xff /* these bits of the beat count, in place of the clock's */
+
+uint64_t throttle_beat __attribute__((aligned(64)));
+
+static bool is_allowed;
+static int beats_left;
+static uint64_t long_ticks, busy_ticks, beat_ticks;
+
+void throttle_allow(bool allowed)
+{
+    store_relaxed(&is_allowed, allowed);
+    store_relaxed(&throttle_beat, 0);
+}
+
+static void advance(uint64_t beat)
+{
+    store_relaxed(&throttle_beat, (clock_ticks() & ~BEAT_NUMBER) | ((beat + 1) & BEAT_NUMBER));
+}
+
+int throttle_advance_beat(void)
+{
+    uint64_t beat = load_relaxed(&throttle_beat);
+    if (!beat)
+        return 0;
+    if (__atomic_sub_fetch(&beats_left, 1, __ATOMIC_RELAXED) < 0) {
+        store_relaxed(&throttle_beat, 0);
+        return 0;
+    }
+    advance(beat);
+    return BEAT_MS;
+}
+
+/* Fixed gaps would fall into step with the program's own loops. */
+static uint32_t random_gap(struct thread *thread)
+{
+    thread->dice = hash_spread(thread->dice) + 1;
+    return 1 + (uint32_t)(thread->dice >> 32) % (2 * MEAN_GAP - 1);
+}
+
+COLD void throttle_judge(struct thread *thread, struct arena_path *path)
+{
+    KEEP_ERRNO;
+    double tick_s = load_relaxed(&is_allowed) ? process_tick_s() : 0;
+    double calls = (double)(path->calls + path->extras.untimed_calls);
+    if (tick_s <= 0 || (double)path->ticks * tick_s > calls * SHORT_CALL_S || !flusher_runs())
+        return;
+    store_relaxed(&long_ticks, (uint64_t)(LONG_CALL_S / tick_s));
+    store_relaxed(&busy_ticks, (uint64_t)(BUSY_GAP_S / tick_s));
+    store_relaxed(&beat_ticks, (uint64_t)(BEAT_MS * 1e-3 / tick_s));
+    store_relaxed(&beats_left, IDLE_BEATS);
+    path->countdown = random_gap(thread);
+    if (!load_relaxed(&throttle_beat)) {
+        advance(0);
+        flusher_wake();
+    }
+}
+
+void throttle_open(struct thread *thread, struct region *region, struct arena_path *path,
+                   const struct entrance *entrance)
+{
+    uint64_t beat = load_relaxed(&throttle_beat);
+    if (!beat) {
+        path->countdown = 0;
+        stack_open_timed(thread, region, path, *entrance);
+    } else if (path->countdown > 1) {
+        throttle_open_untimed(thread, region, path, *entrance, beat);
+    } else {
+        path->countdown = random_gap(thread);
+        stack_push(thread, region, path, FRAME_SAMPLE, *entrance);
+        store_release(&path->opened, clock_ticks());
+    }
+}
+
+/* A long call stands only for itself, as the beat catches the others. */
+static void close_sample(struct thread *thread, struct arena_path *path)
+{
+    uint64_t start = path->opened, ticks = path_finish_call(path, start);
+    if (ticks > load_relaxed(&long_ticks)) {
+        path->countdown = 0;
+    } else {
+        path_add(path, &path->extras.samples, 1);
+        path_add(path, &path->extras.sample_ticks, ticks);
+    }
+    if (start - thread->sampled_at < load_relaxed(&busy_ticks) &&
+        load_relaxed(&beats_left) < IDLE_BEATS)
+        store_relaxed(&beats_left, IDLE_BEATS);
+    thread->sampled_at = start;
+}
+
+/* A call is likely to meet a beat in proportion to its length, so whole beats are a fair measure.
+ * Returns 0 for a short call that happened to be open at one. */
+static uint64_t ticks_by_beat(uint64_t opened)
+{
+    uint64_t beat = load_relaxed(&throttle_beat);
+    if (!beat) {
+        uint64_t ticks = clock_ticks_since(opened);
+        return ticks - MIN(ticks, load_relaxed(&beat_ticks) / 2);
+    }
+    bool is_long =
+        ((beat - opened) & BEAT_NUMBER) != 1 || clock_ticks_since(beat) > load_relaxed(&long_ticks);
+    return is_long && beat > opened ? beat - opened : 0;
+}
+
+static void close_untimed(struct arena_path *path)
+{
+    uint64_t ticks = ticks_by_beat(path->opened);
+    throttle_finish_untimed(path);
+    if (ticks) {
+        path_add(path, &path->ticks, ticks);
+        path_add(path, &path->max_ticks, ticks - MIN(ticks, path->max_ticks));
+        path->countdown = 0;
+    }
+}
+
+void throttle_close(struct thread *thread, const struct frame *frame)
+{
+    if (frame->kind == FRAME_SAMPLE)
+        close_sample(thread, frame->path);
+    else
+        close_untimed(frame->path);
+}

@@ -1,0 +1,47 @@
+/* Throttling: a function that is called very often for a very short time is counted on each call,
+ * but timed only on a random sample of them.
+ *
+ * A sample would miss the rare long call. So while such calls come fast, the flusher stores the
+ * time in a word every few milliseconds: the beat. An untimed call notes the beat instead of the
+ * clock, and looks closer if it has moved by the call's end. */
+#pragma once
+
+#include "agent/core/stack.h"
+
+/* A row is judged each time that so many more of its calls have been timed. */
+#define THROTTLE_PERIOD 65536
+
+/* 0 while it stands still, and then every call is timed. */
+extern uint64_t throttle_beat __attribute__((visibility("hidden")));
+
+/* Until this, and again after fork, nothing is throttled. */
+void throttle_allow(bool allowed);
+
+/* The flusher's part. Returns the milliseconds until it is due again, or 0 if it can rest. */
+int throttle_advance_beat(void);
+
+/* Throttles the row if its calls have been short. */
+void throttle_judge(struct thread *thread, struct arena_path *path);
+
+/* Any call of a throttled row. */
+void throttle_open(struct thread *thread, struct region *region, struct arena_path *path,
+                   const struct entrance *entrance);
+void throttle_close(struct thread *thread, const struct frame *frame);
+
+/* For a row whose countdown is above 1, and a beat other than 0. */
+ALWAYS_INLINE void throttle_open_untimed(struct thread *thread, struct region *region,
+                                         struct arena_path *path, struct entrance entrance,
+                                         uint64_t beat)
+{
+    stack_push(thread, region, path, FRAME_UNTIMED, entrance);
+    path->countdown--;
+    store_release(&path->opened, beat);
+}
+
+ALWAYS_INLINE void throttle_finish_untimed(struct arena_path *path)
+{
+    arena_update_begin(&path->sequence);
+    store_relaxed(&path->extras.untimed_calls, path->extras.untimed_calls + 1);
+    store_relaxed(&path->opened, 0);
+    arena_update_end(&path->sequence);
+}
