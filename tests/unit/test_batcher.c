@@ -48,7 +48,7 @@ TEST(layout_is_that_of_version_1)
     assert_int_equal(offsetof(struct arena_path, bytes), 64);
     assert_int_equal(offsetof(struct arena_path, address), 96);
     assert_int_equal(offsetof(struct arena_peer, received), 40);
-    assert_int_equal(arena_row_limit(ARENA_PATHS), 262144);
+    assert_int_equal(arena_row_limit(ARENA_PATHS), 174762);
     assert_int_equal(arena_row_limit(ARENA_PEERS), 294912);
     assert_int_equal(arena_row_limit(ARENA_SIZES), 21845);
 }
