@@ -44,6 +44,11 @@ char *must_format(const char *format, ...)
     return or_stop(length < 0 ? NULL : text);
 }
 
+void *must_put(struct map *map, uint64_t key, void *value)
+{
+    return or_stop(map_put(map, key, value) ? value : NULL);
+}
+
 void *must_reserve(void *items, size_t *capacity, size_t count, size_t size)
 {
     if (items && count <= *capacity)

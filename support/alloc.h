@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "support/macros.h"
+#include "support/map.h"
 
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
@@ -12,6 +13,9 @@ void *must_calloc(size_t count, size_t size) NEVER_NULL;
 void *must_copy(const void *bytes, size_t size) NEVER_NULL;
 char *must_strdup(const char *text) NEVER_NULL;
 char *must_format(const char *format, ...) PRINTF(1, 2) NEVER_NULL;
+
+/* map_put. Returns `value`. */
+void *must_put(struct map *map, uint64_t key, void *value);
 
 /* Returns `items`, moved if need be so that it has room for `count`. New room is zeroed. */
 void *must_reserve(void *items, size_t *capacity, size_t count, size_t size) NEVER_NULL;
@@ -23,9 +27,9 @@ void *must_reserve(void *items, size_t *capacity, size_t count, size_t size) NEV
         size_t count, capacity; \
     }
 
-#define array_reserve(array, wanted) \
-    ((array)->items =                \
-         must_reserve((array)->items, &(array)->capacity, wanted, sizeof(*(array)->items)))
+#define array_reserve(array, wanted)                                           \
+    ((array)->items = must_reserve((array)->items, &(array)->capacity, wanted, \
+                                   sizeof(__typeof__(*(array)->items))))
 
 /* Adds one element and yields its address. */
 #define array_push(array) \

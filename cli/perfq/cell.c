@@ -77,6 +77,15 @@ static double number_of(struct cell cell)
     return cell.kind == CELL_INTEGER ? (double)cell.integer : cell.real;
 }
 
+int cell_compare(struct cell a, struct cell b, bool downwards)
+{
+    if (a.kind == CELL_MISSING || b.kind == CELL_MISSING)
+        return (a.kind == CELL_MISSING) - (b.kind == CELL_MISSING);
+    int order = a.kind == CELL_TEXT ? strcmp(a.text, b.text)
+                                    : (number_of(a) > number_of(b)) - (number_of(a) < number_of(b));
+    return downwards ? -order : order;
+}
+
 static const char *spell_moment(double moment, bool local, struct spelling *room)
 {
     time_t seconds = fabs(moment) < 1e15 ? (time_t)moment : 0;
@@ -96,6 +105,8 @@ const char *cell_for_programs(struct cell cell, enum column_type type, struct sp
         return cell.text;
     if (type == COLUMN_MOMENT)
         return spell_moment(number_of(cell), false, room);
+    if (type == COLUMN_FLAG)
+        return number_of(cell) != 0 ? "true" : "false";
     if (cell.kind == CELL_INTEGER)
         return spell_integer(cell.integer, false, room);
     return type == COLUMN_ANY ? spell_real(cell.real, room) : spell_decimal(cell.real, room);
@@ -150,6 +161,8 @@ const char *cell_for_people(struct cell cell, enum column_type type, struct spel
         return spell_duration(number, room);
     case COLUMN_PERCENT:
         return spell(room, "%.1f%%", number);
+    case COLUMN_FLAG:
+        return number != 0 ? "yes" : "no";
     case COLUMN_BAR:
         return spell_bar(number, room);
     case COLUMN_MOMENT:

@@ -48,6 +48,9 @@ static inline struct cell cell_text(const char *text)
 /* Its text lasts until the statement's next step. An infinity is missing. */
 struct cell cell_from_row(sqlite3_stmt *row, int column);
 
+/* Negative if `a` goes first. A missing value goes last either way. */
+int cell_compare(struct cell a, struct cell b, bool downwards);
+
 /* For CSV and JSON: exact, with no unit. NULL for a missing value. */
 const char *cell_for_programs(struct cell cell, enum column_type type, struct spelling *room);
 

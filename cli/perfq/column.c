@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/perfq/suggest.h"
+#include "support/alloc.h"
 
 int columns_find(struct columns columns, const char *name, struct error *error)
 {
@@ -10,12 +11,30 @@ int columns_find(struct columns columns, const char *name, struct error *error)
     for (size_t i = 0; i < columns.count; i++) {
         if (strcmp(columns.items[i].name, name) == 0)
             return (int)i;
-        texts_add(&known, "%s", columns.items[i].name);
+        texts_add_once(&known, columns.items[i].name);
     }
     return suggest(error, "column", name, &known);
 }
 
-bool column_is_quantity(const struct column *column)
+static bool remove_suffix(char *text, const char *suffix)
 {
-    return column->type != COLUMN_TEXT && column->type != COLUMN_ID;
+    char *colon = strrchr(text, ':');
+    if (!colon || strcmp(colon, suffix) != 0)
+        return false;
+    *colon = '\0';
+    return true;
+}
+
+int columns_read_sort(struct columns columns, const char *text, struct sort *sort,
+                      struct error *error)
+{
+    AUTO_FREE char *name = must_strdup(text);
+    bool upwards = remove_suffix(name, ":asc");
+    sort->downwards = !upwards && remove_suffix(name, ":desc");
+    sort->column = columns_find(columns, name, error);
+    if (sort->column < 0)
+        return -1;
+    enum column_type type = columns.items[sort->column].type;
+    sort->downwards |= !upwards && type != COLUMN_TEXT && type != COLUMN_ID;
+    return 0;
 }

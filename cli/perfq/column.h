@@ -15,6 +15,7 @@ enum column_type {
     COLUMN_SPREAD,   /* ± 0.336, in seconds */
     COLUMN_DURATION, /* 12.3 µs */
     COLUMN_PERCENT,
+    COLUMN_FLAG,   /* from 1 or 0 */
     COLUMN_BAR,    /* a share from 0 to 1, drawn */
     COLUMN_MOMENT, /* seconds since 1970, shown as a date */
     COLUMN_ANY,    /* from a user's query */
@@ -28,6 +29,7 @@ enum {
     SPARE = 1 << 2,    /* a narrow table drops these first, from the right */
     IF_ANY = 1 << 3,   /* a table has it only if some row has a value */
     SECTIONS = 1 << 4, /* a table has an empty line where it changes */
+    INDENTED = 1 << 5, /* text whose margin shows a tree, and survives cutting */
 };
 
 struct column {
@@ -50,5 +52,12 @@ struct columns {
 /* The column's place, or -1 with a suggestion. */
 int columns_find(struct columns columns, const char *name, struct error *error);
 
-/* Quantities sort from the largest down; names and ids sort upwards. */
-bool column_is_quantity(const struct column *column);
+struct sort {
+    int column;
+    bool downwards;
+};
+
+/* Reads COLUMN, COLUMN:asc or COLUMN:desc. By default quantities sort from the largest down, and
+ * names and ids upwards. */
+int columns_read_sort(struct columns columns, const char *text, struct sort *sort,
+                      struct error *error);

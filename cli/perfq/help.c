@@ -32,7 +32,7 @@ static void print_overview(void)
     for (const struct report *const *report = reports; *report; report++)
         printf("  %-17s %s\n", (*report)->name, (*report)->purpose);
     print_common_options(UINT64_MAX);
-    puts("  -O WORD           A report by CrayPat's name: profile, mpi or load_balance\n"
+    puts("  -O WORD           A report by CrayPat's name: profile, ct, ca, lb and more\n"
          "  -h, --help        This help; after a report's name, that report's\n"
          "  --version         The version\n\n"
          "Examples:\n"

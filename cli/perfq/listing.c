@@ -6,29 +6,15 @@
 
 #define USUAL_TABLE_ROWS 200
 
-static bool remove_suffix(char *text, const char *suffix)
-{
-    char *colon = strrchr(text, ':');
-    if (!colon || strcmp(colon, suffix) != 0)
-        return false;
-    *colon = '\0';
-    return true;
-}
-
 /* Only the report's own name for a column goes into the SQL. The LIMIT makes SQLite keep the inner
  * order, which then settles ties. */
-static char *sorted_sql(const struct listing *listing, const char *sort, struct error *error)
+static char *sorted_sql(const struct listing *listing, const char *text, struct error *error)
 {
-    AUTO_FREE char *name = must_strdup(sort);
-    bool upwards = remove_suffix(name, ":asc");
-    bool downwards = !upwards && remove_suffix(name, ":desc");
-    int place = columns_find(listing->columns, name, error);
-    if (place < 0)
+    struct sort sort;
+    if (columns_read_sort(listing->columns, text, &sort, error) < 0)
         return NULL;
-    const struct column *column = &listing->columns.items[place];
-    downwards |= !upwards && column_is_quantity(column);
     return must_format("SELECT * FROM (%s LIMIT -1) ORDER BY [%s] %s NULLS LAST", listing->sql,
-                       column->name, downwards ? "DESC" : "ASC");
+                       listing->columns.items[sort.column].name, sort.downwards ? "DESC" : "ASC");
 }
 
 static int64_t row_limit(const struct listing *listing, const struct options *options)
@@ -51,7 +37,7 @@ static int init_with(struct lister *lister, struct request *request, const struc
         .sections = !options->sort,
         .way_to_more = options->report ? "--limit all" : listing->way_to_more,
     };
-    *lister = (struct lister){.request = request, .listing = listing};
+    *lister = (struct lister){.request = request, .listing = listing, .limit = rendering.limit};
     lister->renderer = renderer_create(rendering, &request->error);
     if (!lister->renderer)
         return request_misused(request);

@@ -20,6 +20,7 @@ struct lister {
     const struct listing *listing;
     struct renderer *renderer;
     char *sql;
+    int64_t limit; /* on the rows printed */
 };
 
 /* Prints the listing as the whole report. */

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "cli/perfq/report.h"
+#include "cli/perfq/craypat.h"
 #include "cli/perfq/suggest.h"
 #include "support/text.h"
 
@@ -32,6 +32,12 @@ static const struct option long_options[] = {
     {"until", required_argument, NULL, CODE_OF(OPTION_UNTIL)},
     {"older-than", required_argument, NULL, CODE_OF(OPTION_OLDER_THAN)},
     {"dry-run", no_argument, NULL, CODE_OF(OPTION_DRY_RUN)},
+    {"tree", required_argument, NULL, CODE_OF(OPTION_TREE)},
+    {"names-only", no_argument, NULL, CODE_OF(OPTION_NAMES_ONLY)},
+    {"depth", required_argument, NULL, CODE_OF(OPTION_DEPTH)},
+    {"sites", no_argument, NULL, CODE_OF(OPTION_SITES)},
+    {"to", required_argument, NULL, CODE_OF(OPTION_TO)},
+    {"output", required_argument, NULL, CODE_OF(OPTION_OUTPUT)},
     {"help", no_argument, NULL, CODE_OF(OPTION_HELP)},
     {"version", no_argument, NULL, CODE_OF(OPTION_VERSION)},
     {0},
@@ -57,20 +63,26 @@ static int take_limit(struct options *options, const char *word, struct error *e
     return 0;
 }
 
-static int take_report(struct options *options, const char *name, struct error *error)
+static int take_report(struct options *options, const struct report *report, struct error *error)
 {
-    if (options->report)
-        return error_set(error, "one report at a time: '%s' or '%s'", options->report->name, name);
-    options->report = report_find(name, error);
-    return options->report ? 0 : -1;
+    if (report && options->report)
+        return error_set(error, "one report at a time: '%s' or '%s'", options->report->name,
+                         report->name);
+    options->report = report;
+    return report ? 0 : -1;
 }
 
 static int take_craypat_word(struct options *options, const char *word, struct error *error)
 {
-    static const char *const theirs[] = {"profile", "mpi", "load_balance", NULL};
-    static const char *const ours[] = {"timing", "mpi", "balance"};
-    int found = suggest_or_find(error, "-O report", word, theirs);
-    return found < 0 ? -1 : take_report(options, ours[found], error);
+    if (strchr(word, ','))
+        return error_set(error, "one report at a time, not '%s'", word);
+    const struct craypat_word *meaning = craypat_find(word, error);
+    if (!meaning)
+        return -1;
+    options->given |= meaning->flags;
+    if (!options->by)
+        options->by = meaning->by;
+    return take_report(options, meaning->report, error);
 }
 
 static int take_word(struct options *options, const char *word, struct error *error)
@@ -79,7 +91,7 @@ static int take_word(struct options *options, const char *word, struct error *er
     if (!report && strcmp(word, "help") == 0)
         options->given |= OPTION_HELP;
     else if (!report)
-        return take_report(options, word, error);
+        return take_report(options, report_find(word, error), error);
     else if (report->operand && !options->operand)
         options->operand = word;
     else if (report->operand)
@@ -90,41 +102,32 @@ static int take_word(struct options *options, const char *word, struct error *er
     return 0;
 }
 
-static const char **place_of_text(struct options *options, uint64_t option)
+static void keep_text(struct options *options, uint64_t option, const char *value)
 {
-    switch (option) {
-    case OPTION_JOB:
-        return &options->job;
-    case OPTION_STORE:
-        return &options->store;
-    case OPTION_SORT:
-        return &options->sort;
-    case OPTION_COLUMNS:
-        return &options->columns;
-    case OPTION_BY:
-        return &options->by;
-    case OPTION_SIDE:
-        return &options->side;
-    case OPTION_METRIC:
-        return &options->metric;
-    case OPTION_USER:
-        return &options->user;
-    case OPTION_PROGRAM:
-        return &options->program;
-    case OPTION_SINCE:
-        return &options->since;
-    case OPTION_UNTIL:
-        return &options->until;
-    case OPTION_OLDER_THAN:
-        return &options->older_than;
-    default:
-        return NULL;
+    const struct {
+        uint64_t option;
+        const char **text;
+    } places[] = {
+        {OPTION_JOB, &options->job},         {OPTION_STORE, &options->store},
+        {OPTION_SORT, &options->sort},       {OPTION_COLUMNS, &options->columns},
+        {OPTION_BY, &options->by},           {OPTION_SIDE, &options->side},
+        {OPTION_METRIC, &options->metric},   {OPTION_USER, &options->user},
+        {OPTION_PROGRAM, &options->program}, {OPTION_SINCE, &options->since},
+        {OPTION_UNTIL, &options->until},     {OPTION_OLDER_THAN, &options->older_than},
+        {OPTION_TREE, &options->tree},       {OPTION_DEPTH, &options->depth},
+        {OPTION_TO, &options->to},           {OPTION_OUTPUT, &options->output},
+    };
+    for (size_t i = 0; i < LENGTH(places); i++) {
+        if (places[i].option == option)
+            *places[i].text = value;
     }
 }
 
 static uint64_t option_of(int code)
 {
-    return code == 'h' ? OPTION_HELP : 1UL << (code - FIRST_CODE);
+    if (code < FIRST_CODE)
+        return code == 'o' ? OPTION_OUTPUT : OPTION_HELP;
+    return 1UL << (code - FIRST_CODE);
 }
 
 static const char *name_of(uint64_t option_bits)
@@ -149,9 +152,7 @@ static int take_long_option(struct options *options, uint64_t option, const char
         return take_limit(options, value, error);
     if (option == OPTION_RANK && !rank_set_parse(&options->ranks, value))
         return error_set(error, "--rank takes ranks and ranges such as 0,4-7, not '%s'", value);
-    const char **place = place_of_text(options, option);
-    if (place)
-        *place = value;
+    keep_text(options, option, value);
     return 0;
 }
 
@@ -172,7 +173,7 @@ static int take_arguments(struct options *options, int argc, char **argv, struct
     while (result == 0) {
         const char *argument = argv[optind];
         /* The dash hands over plain words in their place, as option 1. */
-        int option = getopt_long(argc, argv, "-:hO:", long_options, NULL);
+        int option = getopt_long(argc, argv, "-:ho:O:", long_options, NULL);
         if (option == -1)
             break;
         if (option == 1)
@@ -200,7 +201,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
     if (!options->report)
         options->report = &report_summary;
     const struct report *report = options->report;
-    if (report->operand && !options->operand)
+    if (report->operand && report->operand[0] != '[' && !options->operand)
         return error_set(error, "%s needs a %s (see: perfq %s --help)", report->name,
                          report->operand, report->name);
     return options_refuse(options, ~(report->options | OPTIONS_ALWAYS), report->name, error);

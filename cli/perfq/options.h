@@ -27,6 +27,12 @@ enum {
     OPTION_UNTIL = 1UL << 18,
     OPTION_OLDER_THAN = 1UL << 19,
     OPTION_DRY_RUN = 1UL << 20,
+    OPTION_TREE = 1UL << 21,
+    OPTION_NAMES_ONLY = 1UL << 22,
+    OPTION_DEPTH = 1UL << 23,
+    OPTION_SITES = 1UL << 24,
+    OPTION_TO = 1UL << 25,
+    OPTION_OUTPUT = 1UL << 26,
 
     OPTIONS_ALWAYS = OPTION_JOB | OPTION_STORE | OPTION_FORMAT | OPTION_HELP | OPTION_VERSION,
     OPTIONS_OF_ROWS = OPTION_SORT | OPTION_LIMIT | OPTION_COLUMNS,
@@ -39,6 +45,7 @@ struct options {
     const char *operand;
     const char *job, *store, *sort, *columns, *by, *side, *metric;
     const char *user, *program, *since, *until, *older_than;
+    const char *tree, *depth, *to, *output;
     enum format format;
     struct rank_set ranks;
     int64_t limit;

@@ -82,6 +82,20 @@ bool renderer_add(struct renderer *renderer, const struct cell *cells)
     return !output_failed();
 }
 
+bool renderer_shows(const struct renderer *renderer, size_t column)
+{
+    for (size_t i = 0; i < renderer->sources.count; i++) {
+        if (renderer->sources.items[i] == column)
+            return true;
+    }
+    return false;
+}
+
+void renderer_leave_out(struct renderer *renderer, int64_t rows)
+{
+    renderer->rows_left_out += rows;
+}
+
 bool renderer_fits(const struct renderer *renderer)
 {
     return table_full_width(renderer) <= output_width();

@@ -33,6 +33,12 @@ void renderer_destroy(struct renderer *renderer);
 /* Takes a cell for each of the rendering's columns. False if further rows would be wasted. */
 bool renderer_add(struct renderer *renderer, const struct cell *cells);
 
+/* Whether the column at this place is printed. The cells of the others are not looked at. */
+bool renderer_shows(const struct renderer *renderer, size_t column);
+
+/* Counts rows that are not added, for a table's note of what it left out. */
+void renderer_leave_out(struct renderer *renderer, int64_t rows);
+
 /* Whether a table of the rows so far can be printed with nothing cut. */
 bool renderer_fits(const struct renderer *renderer);
 

@@ -24,16 +24,34 @@ static void begin(struct renderer *renderer)
     fputs("{\"rows\": [", stdout);
 }
 
+static bool needs_escapes(const char *text)
+{
+    for (; *text; text++) {
+        if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
+            return true;
+    }
+    return false;
+}
+
+/* The library is slow for the hundreds of megabytes that the paths of a deep tree come to. */
+static void put_text(const char *text)
+{
+    if (text && !needs_escapes(text)) {
+        printf("\"%s\"", text);
+        return;
+    }
+    json_auto_t *value = json_from_text(text);
+    json_dumpf(value, stdout, DUMP_FLAGS);
+}
+
 static void put_value(struct cell cell, enum column_type type)
 {
     struct spelling room;
     const char *text = cell_for_programs(cell, type, &room);
-    if (!text || cell.kind == CELL_TEXT || type == COLUMN_MOMENT) {
-        json_auto_t *value = json_from_text(text);
-        json_dumpf(value, stdout, DUMP_FLAGS);
-    } else {
+    if (!text || cell.kind == CELL_TEXT || type == COLUMN_MOMENT)
+        put_text(text);
+    else
         fputs_unlocked(text, stdout);
-    }
 }
 
 static void put_row(struct renderer *renderer)

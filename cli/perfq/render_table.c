@@ -111,11 +111,21 @@ static void drop_columns(struct table *table, unsigned with_flags, size_t text_w
     }
 }
 
+/* A tree is harder to read with its margin cut than with a column less. */
+static size_t roomy_width(const struct table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->slots[i].column->flags & INDENTED)
+            return SIZE_MAX;
+    }
+    return ROOMY_TEXT;
+}
+
 static void table_fit(struct table *table)
 {
     if (table_width(table, SIZE_MAX) <= output_width())
         return;
-    drop_columns(table, SPARE, ROOMY_TEXT);
+    drop_columns(table, SPARE, roomy_width(table));
     drop_columns(table, 0, TIGHT_TEXT);
     size_t text_width = output_width();
     while (text_width > TIGHT_TEXT && table_width(table, text_width) > output_width())
@@ -128,6 +138,16 @@ static void table_fit(struct table *table)
     }
 }
 
+/* A margin keeps its width, as far as that leaves room for some of the text. */
+static char *fit_text(const struct slot *slot, const char *text)
+{
+    size_t margin = slot->column->flags & INDENTED ? strspn(text, " .*") : 0;
+    size_t needed = MIN(utf8_width(text + margin), TIGHT_TEXT);
+    size_t kept = MIN(margin, slot->width - MIN(needed, slot->width));
+    AUTO_FREE char *rest = utf8_shorten(text + margin, slot->width - kept);
+    return must_format("%.*s%s", (int)kept, text, rest);
+}
+
 static void print_row(const struct table *table, size_t row)
 {
     size_t spaces = 0; /* held back, so that no line ends in them */
@@ -136,7 +156,7 @@ static void print_row(const struct table *table, size_t row)
         const struct slot *slot = &table->slots[i];
         if (slot->hidden)
             continue;
-        AUTO_FREE char *text = utf8_shorten(text_at(table, row, i), slot->width);
+        AUTO_FREE char *text = fit_text(slot, text_at(table, row, i));
         enum column_type type = slot->column->type;
         bool left =
             is_text(slot) || type == COLUMN_SPREAD || type == COLUMN_BAR || type == COLUMN_MOMENT;

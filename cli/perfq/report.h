@@ -5,7 +5,7 @@
 
 struct report {
     const char *name;
-    const char *operand; /* the name of its one argument, or NULL */
+    const char *operand; /* the name of its one argument, in brackets if optional; or NULL */
     const char *purpose; /* a line for the list of reports */
     const char *help;    /* its meaning, its own options, and examples */
     uint64_t options;    /* those that apply, beside OPTIONS_ALWAYS */
@@ -13,7 +13,8 @@ struct report {
 };
 
 extern const struct report report_summary, report_jobs, report_ranks, report_timing, report_balance,
-    report_mpi, report_commmatrix, report_sql, report_gc;
+    report_mpi, report_commmatrix, report_sql, report_gc, report_calltree, report_callers,
+    report_export;
 
 /* In the order of the help, and ending with NULL. */
 extern const struct report *const reports[];

@@ -37,11 +37,24 @@ be measured are warnings on standard error. The report has the rest.
 *timing* [*--by* *rank*|*thread*]
 	Calls, exclusive time and inclusive time of each routine: the average over
 	the ranks that called it, with the largest distance of a rank from that
-	average. *--by* gives each rank's or thread's own profile.
+	average. *--by* gives each rank's or thread's own profile, with TAU's columns.
 
-*balance*
-	For each routine, the ranks with the least and the most exclusive time, and
-	how far the most is above the average.
+*calltree* [*--tree* _METHOD_|*--names-only*] [*--depth* _N_] [*--sites*]
+	Calls, recursive calls, wallclock time and the longest and shortest call of
+	each call path, summed over ranks and threads. A star marks a routine with
+	several parents. _METHOD_ is *full_tree*, the default, or one that shows each
+	routine once: *most_frequent*, *first_parent* or *last_parent*.
+	*--names-only* gives the hierarchy alone, with (+) for a repeat. *--sites*
+	keeps call sites apart. *--sort* orders siblings, and *--limit* keeps the
+	rows with most time.
+
+*callers* [_ROUTINE_] [*--sites*]
+	The same paths, grouped by routine. _ROUTINE_ may have shell wildcards.
+
+*balance* [*--by* *rank*|*thread*]
+	For each routine, the ranks or threads with the least and the most exclusive
+	time, and how far the most is above the average. One that never entered the
+	routine counts with no time. A run of one rank is compared by thread.
 
 *mpi* [*--sizes*]
 	MPI calls by call site, or each call's histogram of message sizes.
@@ -57,6 +70,10 @@ be measured are warnings on standard error. The report has the rest.
 *sql* _QUERY_
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
+
+*export* *--to folded* [*-o* _PATH_]
+	Each call path with its exclusive microseconds, for flame-graph tools. The
+	default is standard output.
 
 *gc* *--older-than* _AGE_ [*--dry-run*]
 	Removes the runs that last published longer ago than _AGE_, such as 90d, and
@@ -89,8 +106,11 @@ be measured are warnings on standard error. The report has the rest.
 *--columns* _LIST_
 	These columns in this order, by their names in CSV.
 
-*-O* *profile*|*load_balance*|*mpi*
-	CrayPat's names for *timing*, *balance* and *mpi*.
+*-O* _WORD_
+	A report by CrayPat's name: *profile* for *timing*, *calltree* or *ct*,
+	*callers* or *ca*, *load_balance* or *lb* for *balance*, and *mpi*. *ct+src*
+	and *ca+src* add *--sites*; *profile_pe.th* and *load_imbalance_thread* add
+	*--by thread*. *heap* fails, since heap use is not recorded.
 
 *-h*, *--help*
 	Help with examples; after a report's name, that report's.

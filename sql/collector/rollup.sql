@@ -8,11 +8,16 @@ WITH by_rank AS MATERIALIZED (
     FROM path JOIN process ON process.id = path.process
     GROUP BY region, rank
 ),
+everyone AS MATERIALIZED (SELECT rank FROM by_rank GROUP BY rank),
 least AS (SELECT region, min(excl_s) AS excl_s, rank FROM by_rank GROUP BY region),
 most AS (SELECT region, max(excl_s) AS excl_s, rank FROM by_rank GROUP BY region)
 INSERT INTO total
 SELECT region, count(*), sum(calls), sum(bytes),
        total(by_rank.excl_s), least.excl_s, least.rank, most.excl_s, most.rank,
-       total(incl_s), min(incl_s), max(incl_s), max(estimated)
+       total(incl_s), min(incl_s), max(incl_s), max(estimated),
+       CASE WHEN count(*) < (SELECT count(*) FROM everyone) THEN (
+           SELECT rank FROM everyone
+           WHERE (by_rank.region << 32 | rank) NOT IN (SELECT region << 32 | rank FROM by_rank)
+       ) END
 FROM by_rank JOIN least USING (region) JOIN most USING (region)
 GROUP BY region;

@@ -123,7 +123,8 @@ CREATE TABLE total (
     incl_sum_s REAL NOT NULL,
     incl_min_s REAL NOT NULL,
     incl_max_s REAL NOT NULL,
-    estimated INTEGER NOT NULL
+    estimated INTEGER NOT NULL,
+    idle_rank INTEGER  -- one of the node's that never entered the region
 );
 
 -- A digest has rows in these five views only.
@@ -144,7 +145,7 @@ SELECT rank, kind, count, description FROM loss JOIN process ON process.id = los
 CREATE VIEW rollup AS
 SELECT node.name AS node, region.name, "group", ranks, calls, bytes,
        excl_sum_s, excl_min_s, excl_min_rank, excl_max_s, excl_max_rank,
-       incl_sum_s, incl_min_s, incl_max_s, estimated
+       incl_sum_s, incl_min_s, incl_max_s, estimated, idle_rank
 FROM total JOIN region ON region.id = total.region, node;
 
 -- These need the whole file.

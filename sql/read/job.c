@@ -89,5 +89,5 @@ void job_clear(struct job *job)
         run_clear(&job->launchers.items[i]);
     free(job->runs.items);
     free(job->launchers.items);
-    *job = (struct job){0};
+    memset(job, 0, sizeof *job);
 }

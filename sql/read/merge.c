@@ -56,7 +56,7 @@ static int set_up(struct merge *merge, struct error *error)
         functions_add_rank_list(db, error) < 0 ||
         db_run(db, "PRAGMA journal_mode = MEMORY; BEGIN", error) < 0 ||
         db_run(db, sql_read_tables, error) < 0 || db_run(db, sql_views_merged, error) < 0 ||
-        db_run(db, sql_views_derived, error) < 0)
+        db_run(db, sql_views_derived, error) < 0 || db_run(db, sql_views_balance, error) < 0)
         return -1;
     if (merge->target.scope.ranks && db_run(db, sql_views_rollup_of_ranks, error) < 0)
         return -1;

@@ -3,6 +3,7 @@ read_sql = custom_target(
     'node-facts.sql',
     'node-ranks.sql',
     'tables.sql',
+    '../views/balance.sql',
     '../views/derived.sql',
     '../views/merged.sql',
     '../views/rollup-of-ranks.sql',
@@ -13,14 +14,17 @@ read_sql = custom_target(
 
 report_sql = custom_target(
   input: files(
+    '../reports/balance-by-thread.sql',
     '../reports/balance.sql',
     '../reports/commmatrix-by-rank.sql',
     '../reports/commmatrix-total.sql',
     '../reports/commmatrix.sql',
+    '../reports/contents.sql',
     '../reports/incomplete.sql',
     '../reports/jobs.sql',
     '../reports/mpi-sizes.sql',
     '../reports/mpi.sql',
+    '../reports/paths.sql',
     '../reports/ranks.sql',
     '../reports/status.sql',
     '../reports/summary-ranks.sql',

@@ -19,7 +19,8 @@ CREATE TABLE merged_losses (rank INTEGER, kind TEXT, count INTEGER, description 
 CREATE TABLE merged_rollup (
     node TEXT, name TEXT, "group" TEXT, ranks INTEGER, calls INTEGER, bytes INTEGER,
     excl_sum_s REAL, excl_min_s REAL, excl_min_rank INTEGER, excl_max_s REAL,
-    excl_max_rank INTEGER, incl_sum_s REAL, incl_min_s REAL, incl_max_s REAL, estimated INTEGER
+    excl_max_rank INTEGER, incl_sum_s REAL, incl_min_s REAL, incl_max_s REAL, estimated INTEGER,
+    idle_rank INTEGER
 );
 
 -- The ranks that the tables below cover.

@@ -1,6 +1,10 @@
 -- Unlike in `timing`, the average is over all ranks, so that the rows add up to the run's time.
 SELECT name, "group",
-       iif("group" IN ('program', 'thread'), name || ' (own code)', name) AS routine,
+       CASE "group" WHEN 'program' THEN name || ' (own code)'
+                    WHEN 'thread' THEN 'other threads (own code or idle)'
+                    ELSE name END AS routine,
+       CASE WHEN sum("group" IN ('user', 'function', 'loop')) OVER () > 0
+            THEN replace("group", 'user', 'region') END AS kind,
        excl_avg_s * ranks / (SELECT count(DISTINCT rank) FROM ranks) AS time_s,
        100 * excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS percent,
        excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS share, calls, bytes

@@ -16,20 +16,6 @@ FROM (
     FROM rollup GROUP BY name, "group"
 );
 
--- A bare column beside a lone min() or max() comes from the extreme row.
-CREATE VIEW balance AS
-SELECT name, "group", ranks, avg_s, min_s, min_rank, max_s, max_rank,
-       max(max_s - avg_s, 0.0) AS imbalance_s,
-       100 * max(max_s - avg_s, 0.0) / max_s AS imbalance_percent, estimated
-FROM (
-    SELECT name, "group", sum(ranks) AS ranks, total(excl_sum_s) / sum(ranks) AS avg_s,
-           min(excl_min_s) AS min_s, excl_min_rank AS min_rank, sum(estimated) > 0 AS estimated
-    FROM rollup GROUP BY name, "group"
-) JOIN (
-    SELECT name, "group", max(excl_max_s) AS max_s, excl_max_rank AS max_rank
-    FROM rollup GROUP BY name, "group"
-) USING (name, "group");
-
 CREATE VIEW rank_timing AS
 SELECT rank, name, "group", 100 * incl_s / sum(own_s) OVER (PARTITION BY rank) AS percent,
        calls, subrs, excl_s, incl_s, incl_s / calls AS incl_per_call_s, bytes, estimated

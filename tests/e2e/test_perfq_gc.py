@@ -114,7 +114,8 @@ def test_missing_store_is_no_error(box):
 def test_failure_to_remove_is_an_error(box):
     write_serial_run(box.store)
     script = 'mount --bind -o ro "$PERFD_STORE" "$PERFD_STORE" && perfq gc --older-than 90d'
-    assert "Read-only file system" in box.run("unshare", "-Urm", "sh", "-c", script, status=1).stderr
+    result = box.run("unshare", "-Urm", "sh", "-c", script, status=1)
+    assert "Read-only file system" in result.stderr
 
 
 def write_working_file(box, path, days_old):

@@ -10,7 +10,10 @@ import pytest
 
 from synthetic_store import Node, write_ring, write_stencil
 
-REPORTS = ["summary", "jobs", "ranks", "timing", "balance", "mpi", "commmatrix", "sql", "gc"]
+REPORTS = [
+    "summary", "jobs", "ranks", "timing", "calltree", "callers", "balance", "mpi", "commmatrix",
+    "sql", "export", "gc",
+]
 
 
 def write_routines(store, *names):
@@ -52,6 +55,13 @@ def width(line):
         ("jobs --since 01/02/2024", "--since takes a date such as"),
         ("jobs --until 2023-02-30", "--until takes a date such as"),
         ("jobs --since 1d --until 7d", "--since 1d is later than --until 7d"),
+        ("calltree --tree first", "did you mean 'first_parent'?"),
+        ("calltree --names-only --tree full_tree", "--tree does not apply to --names-only"),
+        ("calltree --depth deep", "--depth takes"),
+        ("callers --sort cals", "did you mean 'calls'?"),
+        ("-O profile,callers", "one report at a time"),
+        ("export -o out", "needs --to"),
+        ("export --to svg", "choose from folded"),
         ("gc", "needs --older-than"),
         ("gc --older-than 90", "an age such as"),
         ("gc --older-than -1d", "an age such as"),

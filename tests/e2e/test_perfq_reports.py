@@ -14,6 +14,10 @@ HEADERS = {
     "timing --by thread": "rank,thread,name,group,percent,calls,subrs,excl_s,incl_s,"
     "incl_per_call_s,bytes",
     "balance": "name,avg_s,min_s,min_rank,max_s,max_rank,imbalance_s,imbalance_percent",
+    "balance --by thread": "name,avg_s,min_s,min_rank,min_thread,max_s,max_rank,max_thread,"
+    "imbalance_s,imbalance_percent",
+    "calltree": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents",
+    "callers": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents",
     "mpi": "name,site,calls,time_s,bytes",
     "mpi --sizes": "name,min_bytes,max_bytes,messages",
     "commmatrix": "src,dst,messages,bytes,min_bytes,max_bytes,avg_bytes",
@@ -102,8 +106,51 @@ def test_balance_names_the_extreme_ranks_across_nodes(box):
     assert lines(box, "balance") == [
         "MPI_Send,2.5,1,0,4,3,1.5,37.5",
         "app,7.25,5.25,3,8.75,0,1.5,17.142857143",
-        "MPI_Bcast,0.5,0.25,0,0.75,3,0.25,33.333333333",
+        "MPI_Bcast,0.25,0,1,0.75,3,0.5,66.666666667",
     ]
+
+
+@pytest.mark.parametrize("idle", [{2}, {4, 5, 6, 7}, {1, 2, 3, 4, 5, 6, 7}])
+@pytest.mark.parametrize("selection", ["", "--rank 0-7"])
+def test_rank_that_never_entered_a_routine_counts_as_idle(box, idle, selection):
+    for name, numbers in (("n1", range(4)), ("n2", range(4, 8))):
+        with Node(box.store, name=name, world_size=8, digest=not selection) as node:
+            for r in numbers:
+                rank = node.rank(r)
+                if r not in idle:
+                    rank.call("solve", 8)
+    columns = "name,idle,avg_s,min_s,min_rank,imbalance_s"
+    rows = lines(box, f"balance {selection} --columns {columns}")
+    assert f"solve,{len(idle)},{8 - len(idle)},0,{min(idle)},{len(idle)}" in rows
+
+
+def write_threads(store, ranks):
+    """Thread t works for t + 1 seconds. Thread 2 of the last rank neither works nor helps."""
+    with Node(store, world_size=ranks) as node:
+        for r in range(ranks):
+            rank = node.rank(r)
+            rank.call("set_up", 1)
+            rank.call("work", 1)
+            for t in (1, 2):
+                thread = rank.thread(t, 8)
+                if (r, t) != (ranks - 1, 2):
+                    rank.call("work", t + 1, parent=thread)
+                    rank.call("help", 2, parent=thread)
+
+
+def test_balance_of_threads(box):
+    write_threads(box.store, ranks=2)
+    rows = {row.split(",")[0]: row for row in lines(box, "balance --by thread")}
+    assert rows["work"] == "work,1.5,0,1,2,3,0,2,1.5,50"
+    assert rows["help"] == "help,1.5,0,1,2,2,0,1,0.5,25"
+    assert rows["set_up"] == "set_up,1,1,0,0,1,0,0,0,0"
+    assert "work,4.5,3,1,6,0,1.5,25" in lines(box, "balance")
+    assert "--by thread" in box.perfq("balance").stdout
+
+
+def test_balance_of_a_single_rank_is_that_of_its_threads(box):
+    write_threads(box.store, ranks=1)
+    assert "work,1,0,0,2,2,0,1,1,50" in lines(box, "balance")
 
 
 def test_mpi_sums_sites_and_sizes(box):
@@ -197,7 +244,31 @@ def test_summary_is_the_default(box):
     assert summary["findings"] == []
 
 
-def test_craypat_words_name_reports(box):
+def test_summary_of_own_code_says_what_each_row_is(box):
+    with Node(box.store, mpi_library=None) as node:
+        rank = node.rank(0)
+        rank.call("solve", 9)
+        rank.call("solve", 4, parent=rank.thread(1, 10))
+    table = [line.split(" █")[0] for line in words(box.perfq().stdout)]
+    assert "solve region 13.000 65.0%" in table
+    assert "other threads (own code or idle) thread 6.000 30.0%" in table
+    assert table[-1] == "More: perfq timing | calltree | callers | balance"
+
+
+@pytest.mark.parametrize(
+    "theirs, ours",
+    [
+        ("profile", "timing"), ("mpi", "mpi"), ("load_balance", "balance"), ("lb", "balance"),
+        ("callers", "callers"), ("ca", "callers"), ("calltree", "calltree"),
+        ("ct+src", "calltree --sites"), ("profile_pe.th", "timing --by thread"),
+    ],
+)
+def test_craypat_words_name_reports(box, theirs, ours):
     write_ring(box.store)
-    for theirs, ours in (("profile", "timing"), ("mpi", "mpi"), ("load_balance", "balance")):
-        assert lines(box, f"-O {theirs}") == lines(box, ours)
+    assert lines(box, f"-O {theirs}") == lines(box, ours)
+
+
+def test_heap_is_said_to_be_unrecorded(box):
+    write_ring(box.store)
+    result = box.perfq("-O", "heap", status=1)
+    assert result.stdout == "" and "does not record heap use" in result.stderr

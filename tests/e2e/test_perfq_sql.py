@@ -14,7 +14,7 @@ NODE_VIEWS = {
     "tag site waiting_s probe_s timed_probe_s untimed_probe_s",
     "losses": "rank kind count description",
     "rollup": "node name group ranks calls bytes excl_sum_s excl_min_s excl_min_rank excl_max_s "
-    "excl_max_rank incl_sum_s incl_min_s incl_max_s estimated",
+    "excl_max_rank incl_sum_s incl_min_s incl_max_s estimated idle_rank",
     "paths": "rank thread path parent name group site function file line object outermost calls "
     "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated",
     "sizes": "rank name site min_bytes max_bytes messages",
@@ -28,8 +28,10 @@ RUN_VIEWS = {
     "estimated",
     "thread_timing": "rank thread name group percent calls subrs excl_s incl_s incl_per_call_s "
     "bytes estimated",
-    "balance": "name group ranks avg_s min_s min_rank max_s max_rank imbalance_s imbalance_percent "
-    "estimated",
+    "balance": "name group ranks idle avg_s min_s min_rank max_s max_rank imbalance_s "
+    "imbalance_percent estimated",
+    "thread_balance": "name group threads idle avg_s min_s min_rank min_thread max_s max_rank "
+    "max_thread imbalance_s imbalance_percent estimated",
     "mpi": "name site calls time_s bytes",
     "commmatrix": "src dst messages bytes min_bytes max_bytes avg_bytes",
 }

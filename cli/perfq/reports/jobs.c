@@ -1,9 +1,8 @@
-#include <fnmatch.h>
 #include <math.h>
-#include <string.h>
 
 #include "cli/perfq/listing.h"
 #include "cli/perfq/moment.h"
+#include "cli/perfq/pattern.h"
 #include "cli/perfq/report.h"
 #include "sql/read/report_sql.h"
 #include "sql/read/store.h"
@@ -54,17 +53,12 @@ static int read_dates(struct inventory *inventory)
     return 0;
 }
 
-static bool matches(const char *pattern, const char *name)
-{
-    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
-}
-
 static bool is_wanted(const struct inventory *inventory, const struct run *run)
 {
     const struct request *request = inventory->request;
     const char *user = request->options.user, *program = request->options.program;
-    return (!request->run || run == request->run) && (!user || matches(user, run->user)) &&
-           (!program || matches(text_basename(program), run->program)) &&
+    return (!request->run || run == request->run) && (!user || pattern_matches(user, run->user)) &&
+           (!program || pattern_matches(text_basename(program), run->program)) &&
            run->start >= inventory->since && run->start < inventory->until;
 }
 

@@ -43,7 +43,8 @@ const struct report report_sql = {
     .purpose = "Your own read-only SQL, across all of the run's nodes",
     .help = "QUERY is one statement in SQLite's dialect, over these views:\n"
             "  as recorded       nodes ranks losses launchers rollup paths sizes peers\n"
-            "  as in reports     timing rank_timing thread_timing balance mpi commmatrix\n\n"
+            "  as in reports     timing rank_timing thread_timing balance thread_balance\n"
+            "                    mpi commmatrix\n\n"
             "Examples:\n"
             "  perfq sql 'PRAGMA table_info(paths)'      The columns of a view\n"
             "  perfq sql 'SELECT node, avg(mpi_s) FROM ranks GROUP BY node'\n"

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "cli/perfq/contents.h"
 #include "cli/perfq/findings.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/output.h"
@@ -21,6 +22,7 @@ static const struct column routine_columns[] = {
     {"name", "Routine", COLUMN_TEXT, IN_DATA},
     {"group", "Group", COLUMN_TEXT, IN_DATA},
     {"routine", "Where the time went", COLUMN_TEXT, IN_TABLE},
+    {"kind", "Kind", COLUMN_TEXT, IN_TABLE | IF_ANY | SPARE},
     {"time_s", "Time (s)", COLUMN_SECONDS, IN_ALL},
     {"percent", "Share", COLUMN_PERCENT, IN_ALL},
     {"share", "", COLUMN_BAR, IN_TABLE | SPARE},
@@ -39,7 +41,7 @@ static const struct column rank_columns[] = {
 static const struct listing routines = {
     .sql = sql_reports_summary,
     .columns = COLUMNS(routine_columns),
-    .table_rows = 6,
+    .table_rows = 8,
 };
 
 static const struct listing ranks = {
@@ -85,22 +87,34 @@ static int print_ranks(struct request *request, int64_t count)
     return 0;
 }
 
+static void print_next_steps(const struct request *request, const struct contents *contents)
+{
+    bool has_mpi = request->status.has_mpi;
+    if (!has_mpi && !contents->own_code)
+        return;
+    putchar('\n');
+    if (contents->threads)
+        output_line(STYLE_DIM, "Times add up a rank's threads (see: perfq timing --by thread)");
+    output_line(STYLE_DIM, "More: perfq timing%s%s%s",
+                contents->own_code ? " | calltree | callers" : "",
+                has_mpi || contents->threads ? " | balance" : "",
+                has_mpi ? " | mpi | commmatrix | ranks" : "");
+}
+
 static int print_screen(struct lister *lister, const struct findings *findings)
 {
     struct request *request = lister->request;
     AUTO_STATEMENT sqlite3_stmt *time = request_row(request, sql_reports_summary_time);
-    if (!time)
+    struct contents contents;
+    if (!time || contents_read(&contents, request) < 0)
         return -1;
     request_print_headline(request);
     print_time(request, time);
     findings_print(findings);
     lister_finish(lister, NULL);
-    if (!request->status.has_mpi)
-        return 0;
-    if (print_ranks(request, sqlite3_column_int64(time, RANKS)) < 0)
+    if (request->status.has_mpi && print_ranks(request, sqlite3_column_int64(time, RANKS)) < 0)
         return -1;
-    putchar('\n');
-    output_line(STYLE_DIM, "More: perfq timing | balance | mpi | commmatrix | ranks");
+    print_next_steps(request, &contents);
     return 0;
 }
 

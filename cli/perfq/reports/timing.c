@@ -21,31 +21,31 @@ static const struct column summary_columns[] = {
     {"incl_per_call_s", "Per call", COLUMN_DURATION, 0},
 };
 
+/* A table has TAU's columns, in TAU's order. */
+/* clang-format off */
+#define PROFILE_COLUMNS                                                 \
+    {"name", "Routine", COLUMN_TEXT, IN_ALL},                           \
+    {"group", "Group", COLUMN_TEXT, IN_DATA},                           \
+    {"percent", "%Time", COLUMN_PERCENT, IN_ALL},                       \
+    {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_TABLE},                   \
+    {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_TABLE},                   \
+    {"calls", "Calls", COLUMN_COUNT, IN_ALL},                           \
+    {"subrs", "Subrs", COLUMN_COUNT, IN_ALL | SPARE},                   \
+    {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_DATA},                    \
+    {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_DATA},                    \
+    {"incl_per_call_s", "Per call", COLUMN_DURATION, IN_ALL | SPARE},   \
+    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE}
+/* clang-format on */
+
 static const struct column rank_columns[] = {
     {"rank", "Rank", COLUMN_ID, IN_ALL | SECTIONS},
-    {"name", "Routine", COLUMN_TEXT, IN_ALL},
-    {"group", "Group", COLUMN_TEXT, IN_DATA},
-    {"percent", "Incl", COLUMN_PERCENT, IN_ALL},
-    {"calls", "Calls", COLUMN_COUNT, IN_ALL},
-    {"subrs", "Subrs", COLUMN_COUNT, IN_ALL | SPARE},
-    {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_ALL},
-    {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_ALL},
-    {"incl_per_call_s", "Per call", COLUMN_DURATION, IN_ALL | SPARE},
-    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE},
+    PROFILE_COLUMNS,
 };
 
 static const struct column thread_columns[] = {
     {"rank", "Rank", COLUMN_ID, IN_ALL | SECTIONS},
     {"thread", "Thread", COLUMN_ID, IN_ALL | SECTIONS},
-    {"name", "Routine", COLUMN_TEXT, IN_ALL},
-    {"group", "Group", COLUMN_TEXT, IN_DATA},
-    {"percent", "Incl", COLUMN_PERCENT, IN_ALL},
-    {"calls", "Calls", COLUMN_COUNT, IN_ALL},
-    {"subrs", "Subrs", COLUMN_COUNT, IN_ALL | SPARE},
-    {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_ALL},
-    {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_ALL},
-    {"incl_per_call_s", "Per call", COLUMN_DURATION, IN_ALL | SPARE},
-    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE},
+    PROFILE_COLUMNS,
 };
 
 static const struct listing summary = {

@@ -1,0 +1,201 @@
+#include "cli/perfq/tree/calls.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sql/read/node.h"
+#include "sql/read/report_sql.h"
+#include "support/map.h"
+
+/* The columns of paths.sql. */
+enum {
+    RANK,
+    THREAD,
+    PATH,
+    PARENT,
+    NAME,
+    GROUP,
+    SITE,
+    OUTERMOST,
+    CALLS,
+    RECURSE,
+    BYTES,
+    EXCL,
+    INCL,
+    MIN,
+    MAX
+};
+
+struct reader {
+    struct calls *calls;
+    bool by_site;
+    struct map routines, branches; /* by the hash of what identifies them */
+    int64_t rank;
+    struct map paths;       /* the branch of each of this rank's */
+    struct branch *program; /* this rank's own row */
+};
+
+static void reader_clear(struct reader *reader)
+{
+    map_clear(&reader->routines);
+    map_clear(&reader->branches);
+    map_clear(&reader->paths);
+}
+
+static struct routine *create_routine(struct calls *calls, const char *name, const char *group)
+{
+    struct routine *routine = must_calloc(1, sizeof *routine);
+    *routine = (struct routine){
+        .number = calls->routines.count,
+        .name = must_strdup(name),
+        .group = must_strdup(group),
+        .step = must_strdup(name),
+        .step_length = strlen(name),
+        .total = {.min_s = NAN, .max_s = NAN},
+    };
+    for (char *at = routine->step; (at = strchr(at, ';'));)
+        *at = ':';
+    return *array_push(&calls->routines) = routine;
+}
+
+static struct routine *find_routine(struct reader *reader, const char *name, const char *group)
+{
+    uint64_t key = hash_text(hash_text(HASH_START, name), group);
+    for (struct routine *known; (known = map_get(&reader->routines, key)); key++) {
+        if (strcmp(known->name, name) == 0 && strcmp(known->group, group) == 0)
+            return known;
+    }
+    return must_put(&reader->routines, key, create_routine(reader->calls, name, group));
+}
+
+static struct branch *find_branch(struct reader *reader, struct branch *parent,
+                                  struct routine *routine, const char *site)
+{
+    uint64_t key = hash_number(HASH_START, parent ? parent->number : SIZE_MAX);
+    key = hash_text(hash_number(key, routine->number), site);
+    for (struct branch *known; (known = map_get(&reader->branches, key)); key++) {
+        if (known->parent == parent && known->routine == routine &&
+            strcmp(known->site ? known->site : "", site) == 0)
+            return known;
+    }
+    struct branch *branch = tree_add(&reader->calls->tree, parent, routine);
+    branch->site = *site ? must_strdup(site) : NULL;
+    return must_put(&reader->branches, key, branch);
+}
+
+static double seconds_or_nan(sqlite3_stmt *row, int column)
+{
+    bool missing = sqlite3_column_type(row, column) == SQLITE_NULL;
+    return missing ? NAN : sqlite3_column_double(row, column);
+}
+
+static struct figures figures_of(sqlite3_stmt *row)
+{
+    return (struct figures){
+        .calls = sqlite3_column_int64(row, CALLS),
+        .recurse = sqlite3_column_int64(row, RECURSE),
+        .bytes = sqlite3_column_int64(row, BYTES),
+        .excl_s = sqlite3_column_double(row, EXCL),
+        .incl_s = sqlite3_column_double(row, INCL),
+        .min_s = seconds_or_nan(row, MIN),
+        .max_s = seconds_or_nan(row, MAX),
+    };
+}
+
+static struct branch *parent_of(const struct reader *reader, sqlite3_stmt *row)
+{
+    if (sqlite3_column_type(row, PARENT) != SQLITE_NULL)
+        return map_get(&reader->paths, (uint64_t)sqlite3_column_int64(row, PARENT));
+    return sqlite3_column_int64(row, THREAD) > 0 ? reader->program : NULL;
+}
+
+static void add_path(struct reader *reader, sqlite3_stmt *row)
+{
+    if (sqlite3_column_int64(row, RANK) != reader->rank) {
+        reader->rank = sqlite3_column_int64(row, RANK);
+        reader->program = NULL;
+        map_clear(&reader->paths);
+    }
+    struct routine *routine = find_routine(reader, row_text(row, NAME), row_text(row, GROUP));
+    const char *site = reader->by_site ? row_text(row, SITE) : "";
+    struct branch *branch = find_branch(reader, parent_of(reader, row), routine, site);
+    must_put(&reader->paths, (uint64_t)sqlite3_column_int64(row, PATH), branch);
+    struct figures figures = figures_of(row);
+    figures_add(&branch->figures, &figures);
+    branch->recursive = !sqlite3_column_int(row, OUTERMOST);
+    if (!branch->parent) {
+        reader->program = branch;
+        reader->calls->elapsed_s += figures.incl_s;
+    }
+}
+
+static void add_to_routine(const struct branch *branch)
+{
+    struct figures figures = branch->figures;
+    if (branch->recursive) {
+        figures.recurse = figures.calls;
+        figures.incl_s = 0;
+        figures.min_s = figures.max_s = NAN;
+    }
+    figures_add(&branch->routine->total, &figures);
+}
+
+/* `pairs` has, for each caller and callee so far, the caller's place in the callee's list. */
+static void link_routines(struct map *pairs, const struct branch *branch)
+{
+    const int unlisted = -1;
+    struct routine *caller = branch->parent->routine, *callee = branch->routine;
+    uint64_t pair = caller->number << 32 | callee->number;
+    void *known = map_get(pairs, pair);
+    int place = known ? map_int_of(known) : unlisted;
+    if (!known)
+        *array_push(&caller->callees) = callee;
+    if (!branch->recursive) {
+        if (place == unlisted) {
+            place = (int)callee->callers.count;
+            array_push(&callee->callers)->routine = caller;
+        }
+        callee->callers.items[place].calls += branch->figures.calls - branch->figures.recurse;
+    }
+    must_put(pairs, pair, map_value_of(place));
+}
+
+static void sum_up_routines(const struct tree *tree)
+{
+    CLEANUP(map_clear) struct map pairs = {0};
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        const struct branch *branch = tree->branches.items[i];
+        add_to_routine(branch);
+        if (branch->parent)
+            link_routines(&pairs, branch);
+    }
+}
+
+int calls_read(struct calls *calls, struct request *request)
+{
+    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_paths);
+    if (!row)
+        return -1;
+    CLEANUP(reader_clear)
+    struct reader reader = {.calls = calls, .by_site = request->options.given & OPTION_SITES};
+    int result;
+    while ((result = sqlite3_step(row)) == SQLITE_ROW)
+        add_path(&reader, row);
+    sum_up_routines(&calls->tree);
+    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+}
+
+void calls_clear(struct calls *calls)
+{
+    tree_clear(&calls->tree);
+    for (size_t i = 0; i < calls->routines.count; i++) {
+        struct routine *routine = calls->routines.items[i];
+        free(routine->name);
+        free(routine->group);
+        free(routine->step);
+        free(routine->callers.items);
+        free(routine->callees.items);
+        free(routine);
+    }
+    free(calls->routines.items);
+}

@@ -1,0 +1,201 @@
+#include "cli/perfq/tree/rows.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/perfq/suggest.h"
+
+/* A deeper row is indented no further, and says its depth instead. */
+#define DEEPEST_INDENT 32
+#define MOST_CALLERS_NAMED 6
+
+enum field {
+    PATH,
+    OUTLINE,
+    HIERARCHY,
+    CALLED_FROM,
+    NAME,
+    GROUP,
+    SITE,
+    DEPTH,
+    CALLS,
+    RECURSE,
+    BYTES,
+    EXCL,
+    INCL,
+    MIN_CALL,
+    MAX_CALL,
+    PERCENT,
+    PARENTS,
+    REPEAT,
+    FIELDS
+};
+
+static const char *const field_names[FIELDS + 1] = {
+    [PATH] = "path",           [OUTLINE] = "outline",
+    [HIERARCHY] = "hierarchy", [CALLED_FROM] = "called_from",
+    [NAME] = "name",           [GROUP] = "group",
+    [SITE] = "site",           [DEPTH] = "depth",
+    [CALLS] = "calls",         [RECURSE] = "recurse",
+    [BYTES] = "bytes",         [EXCL] = "excl_s",
+    [INCL] = "incl_s",         [MIN_CALL] = "min_s",
+    [MAX_CALL] = "max_s",      [PERCENT] = "percent",
+    [PARENTS] = "parents",     [REPEAT] = "repeat",
+};
+
+static char *indented(const struct branch *branch, const char *before, const char *indent,
+                      const char *after)
+{
+    char margin[DEEPEST_INDENT * sizeof " . "] = "", *end = margin;
+    for (int64_t level = 0; level < MIN(branch->depth, DEEPEST_INDENT); level++)
+        end = stpcpy(end, indent);
+    const char *name = branch->routine->name;
+    if (branch->depth <= DEEPEST_INDENT)
+        return must_format("%s%s%s%s", before, margin, name, after);
+    return must_format("%s%s[%s] %s%s", before, margin,
+                       SPELL(cell_integer(branch->depth), COLUMN_ID), name, after);
+}
+
+static char *called_from(const struct branch *branch)
+{
+    if (!branch->parent)
+        return must_strdup("");
+    char *text = must_strdup(branch->parent->routine->name);
+    const struct branch *caller = branch->parent->parent;
+    for (int named = 1; caller && named <= MOST_CALLERS_NAMED; named++, caller = caller->parent) {
+        AUTO_FREE char *nearer = text;
+        text = must_format("%s > %s", named < MOST_CALLERS_NAMED ? caller->routine->name : "…",
+                           nearer);
+    }
+    return text;
+}
+
+/* NULL for a field whose text need not be composed. */
+static char *compose(const struct branch *branch, enum field field)
+{
+    switch (field) {
+    case PATH:
+        return branch_path(branch);
+    case OUTLINE:
+        return indented(branch, branch->routine->callers.count > 1 ? "* " : "  ", "  ", "");
+    case HIERARCHY:
+        return indented(branch, "", " . ", branch->repeat ? " (+)" : "");
+    case CALLED_FROM:
+        return called_from(branch);
+    default:
+        return NULL;
+    }
+}
+
+static struct cell measured(double value)
+{
+    return isfinite(value) ? cell_real(value) : cell_missing();
+}
+
+/* A composed field gives the name, which is what it is sorted by. */
+static struct cell cell_of(const struct rows *rows, const struct branch *branch, enum field field)
+{
+    const struct figures *figures = &branch->figures;
+    switch (field) {
+    case GROUP:
+        return cell_text(branch->routine->group);
+    case SITE:
+        return branch->site ? cell_text(branch->site) : cell_missing();
+    case DEPTH:
+        return cell_integer(branch->depth);
+    case CALLS:
+        return cell_integer(figures->calls);
+    case RECURSE:
+        return cell_integer(figures->recurse);
+    case BYTES:
+        return cell_integer(figures->bytes);
+    case EXCL:
+        return cell_real(figures->excl_s);
+    case INCL:
+        return cell_real(figures->incl_s);
+    case MIN_CALL:
+        return measured(figures->min_s);
+    case MAX_CALL:
+        return measured(figures->max_s);
+    case PERCENT:
+        return measured(100 * figures->incl_s / rows->calls.elapsed_s);
+    case PARENTS:
+        return cell_integer((int64_t)branch->routine->callers.count);
+    case REPEAT:
+        return cell_integer(branch->repeat);
+    default:
+        return cell_text(branch->routine->name);
+    }
+}
+
+static int find_fields(struct rows *rows, struct error *error)
+{
+    struct columns columns = rows->listing.columns;
+    rows->fields = must_calloc(columns.count, sizeof *rows->fields);
+    for (size_t i = 0; i < columns.count; i++) {
+        rows->fields[i] = suggest_or_find(error, "column", columns.items[i].name, field_names);
+        if (rows->fields[i] < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int rows_open(struct rows *rows, struct request *request, const struct listing *listing)
+{
+    const struct options *options = &request->options;
+    rows->listing = *listing;
+    struct columns *columns = &rows->listing.columns;
+    if (strcmp(columns->items[columns->count - 1].name, "site") == 0)
+        columns->count -= !(options->given & OPTION_SITES);
+    if (options->sort && columns_read_sort(*columns, options->sort, &rows->sort, &request->error))
+        return request_misused(request);
+    if (find_fields(rows, &request->error) < 0 ||
+        lister_init(&rows->lister, request, &rows->listing) < 0)
+        return -1;
+    return calls_read(&rows->calls, request);
+}
+
+static int by_column(const struct branch *a, const struct branch *b, const void *context)
+{
+    const struct rows *rows = context;
+    enum field field = (enum field)rows->fields[rows->sort.column];
+    return cell_compare(cell_of(rows, a, field), cell_of(rows, b, field), rows->sort.downwards);
+}
+
+branch_order *rows_order(const struct rows *rows)
+{
+    return rows->lister.request->options.sort ? by_column : NULL;
+}
+
+/* Only what is shown is composed: the paths of a deep tree are most of the work. */
+static bool add_row(const struct rows *rows, const struct branch *branch, struct cell *cells)
+{
+    AUTO_TEXTS struct texts composed = {0};
+    for (size_t i = 0; i < rows->listing.columns.count; i++) {
+        enum field field = (enum field)rows->fields[i];
+        char *text = renderer_shows(rows->lister.renderer, i) ? compose(branch, field) : NULL;
+        cells[i] = text ? cell_text(*array_push(&composed) = text) : cell_of(rows, branch, field);
+    }
+    return renderer_add(rows->lister.renderer, cells);
+}
+
+void rows_print(struct rows *rows, struct branch *const *branches, size_t count, size_t left_out)
+{
+    struct lister *lister = &rows->lister;
+    if (lister->request->options.format == FORMAT_TABLE)
+        request_print_headline(lister->request);
+    AUTO_FREE struct cell *cells = must_calloc(rows->listing.columns.count, sizeof *cells);
+    size_t shown = MIN(count, (size_t)lister->limit);
+    for (size_t i = 0; i < shown && add_row(rows, branches[i], cells);)
+        i++;
+    renderer_leave_out(lister->renderer, (int64_t)(count - shown + left_out));
+    lister_finish(lister, NULL);
+}
+
+void rows_clear(struct rows *rows)
+{
+    lister_clear(&rows->lister);
+    calls_clear(&rows->calls);
+    free(rows->fields);
+}
