@@ -5,6 +5,9 @@ agent_args = cc.get_supported_arguments('-fno-plt', '-fno-stack-protector')
 subdir('api')
 subdir('mpi')
 
+# The application gets libc and nothing else from us, and keeps its own protobuf-c.
+agent_deps = [client_dep, dependency('libprotobuf-c', static: true), dl_dep]
+
 agent = shared_library(
   'perfd',
   files(
@@ -32,9 +35,10 @@ agent = shared_library(
   c_args: agent_args,
   link_whole: back_ends,
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,now', '-Wl,-z,nodelete'],
-  # The application gets libc and nothing else from us, and keeps its own protobuf-c.
-  dependencies: [client_dep, dependency('libprotobuf-c', static: true), dl_dep],
+  dependencies: agent_deps,
   override_options: agent_options,
-  soversion: 0,
+  name_suffix: 'so.0', # with `soversion`, libperfd.so would be a link
   install: true,
 )
+
+subdir('package')

@@ -96,9 +96,7 @@ int identity_read(struct identity *identity, struct stamp start, bool is_forked,
 
 void identity_announce(const struct identity *identity)
 {
-    bool quiet = false;
-    const char *text = text_from_environment("PERFD_QUIET");
-    if ((text && text_to_switch(text, &quiet) && quiet) || identity->launch.rank != 0)
+    if (identity->launch.rank != 0)
         return;
     char job[QUOTED_SIZE(PROTOCOL_NAME_LIMIT)];
     quote_into(job, identity->job);

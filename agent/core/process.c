@@ -1,5 +1,6 @@
 #include "agent/core/process.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -92,7 +93,7 @@ bool process_join(void)
         state = start_recording(&error) < 0 ? GONE : RECORDING;
         if (state == GONE)
             complain_unrecorded(&error);
-        else if (!identity.wrapped.pid && !is_forked)
+        else if (!identity.wrapped.pid && !is_forked && !process_switch("PERFD_QUIET", false))
             identity_announce(&identity);
     }
     bool recording = state == RECORDING;
@@ -136,13 +137,24 @@ bool process_wants_probes(bool may_join, bool may_join_forked)
            (is_forked && state == DORMANT ? may_join_forked : may_join);
 }
 
-static bool wants_throttling(void)
+bool process_switch(const char *variable, bool usual)
 {
-    bool wanted = true;
-    const char *text = text_from_environment("PERFD_THROTTLE");
-    if (text && !text_to_switch(text, &wanted) && identity.launch.rank == 0)
-        say("perfd", "PERFD_THROTTLE is \"%s\", but takes on or off; it stays on", text);
-    return wanted;
+    bool value = usual;
+    const char *text = text_from_environment(variable);
+    if (text && !text_to_switch(text, &value) && identity.launch.rank == 0)
+        say("perfd", "%s is \"%s\", but takes on or off; it stays %s", variable, text,
+            usual ? "on" : "off");
+    return value;
+}
+
+/* Without perfd-wrap, the order of libraries is the linker's. */
+static void check_link_order(void)
+{
+    struct object first, own;
+    if (object_find((uintptr_t)dlsym(RTLD_DEFAULT, "MPI_Init"), &first) &&
+        object_find((uintptr_t)&identity, &own) && first.base != own.base)
+        process_complain("no MPI calls are recorded, as MPI comes ahead of libperfd in this "
+                         "program; link -lperfd first, or run it under perfd-wrap");
 }
 
 bool process_serve_probes(void)
@@ -152,13 +164,15 @@ bool process_serve_probes(void)
     QUIET;
     if (!process_join())
         return false;
+    if (!identity.wrapped.pid && !is_forked)
+        check_link_order();
     pthread_mutex_lock(&lock);
     if (!serves_probes && state == RECORDING) {
         if (!identity.hello.mpi_library[0]) {
             identity_stand_alone(&identity);
             introduce();
         }
-        throttle_allow(wants_throttling());
+        throttle_allow(process_switch("PERFD_THROTTLE", true));
         start_flusher();
         store_release(&serves_probes, true);
     }

@@ -25,6 +25,9 @@ void process_leave_world(void);
 /* Has all so far published, before the launcher kills the whole job. */
 void process_checkpoint(void);
 
+/* A variable that takes on or off. Rank 0 speaks of any other value. */
+bool process_switch(const char *variable, bool usual);
+
 /* The length of a tick, from the process's time so far. */
 double process_tick_s(void);
 

@@ -1,0 +1,54 @@
+! perfd's regions: time parts of your own program. See perfd(3).
+!
+!     gfortran app.f90 $(pkg-config --cflags --libs perfd-fortran)
+!
+! The module has only interfaces to libperfd, so it has no code to link. For a compiler other than
+! the one that perfd was built with, compile this file along with the program.
+module perfd
+  use, intrinsic :: iso_c_binding, only: c_double, c_null_ptr, c_ptr
+  implicit none
+  private
+  public :: perfd_handle, perfd_handle_of, perfd_begin, perfd_end, perfd_seconds
+  public :: perfd_begin_handle, perfd_end_handle
+
+  ! Valid in all threads for the life of the process.
+  type, bind(c) :: perfd_handle
+    type(c_ptr), private :: region = c_null_ptr
+  end type
+
+  ! Each takes a name, whose trailing blanks do not count, or a handle.
+  interface perfd_begin
+    subroutine perfd_begin(name)
+      character(len=*), intent(in) :: name
+    end subroutine
+
+    subroutine perfd_begin_handle(handle) bind(c)
+      import :: perfd_handle
+      type(perfd_handle), value :: handle
+    end subroutine
+  end interface
+
+  interface perfd_end
+    subroutine perfd_end(name)
+      character(len=*), intent(in) :: name
+    end subroutine
+
+    subroutine perfd_end_handle(handle) bind(c)
+      import :: perfd_handle
+      type(perfd_handle), value :: handle
+    end subroutine
+  end interface
+
+  interface
+    type(perfd_handle) function perfd_handle_of(name)
+      import :: perfd_handle
+      character(len=*), intent(in) :: name
+    end function
+
+    ! The calling thread's time in the region so far; negative if that is not being recorded.
+    real(c_double) function perfd_seconds(name)
+      import :: c_double
+      character(len=*), intent(in) :: name
+    end function
+  end interface
+end module
