@@ -106,6 +106,8 @@ def wrapper(call: Call) -> str:
             call.action.always,
         )
     )
+    if "sync" in call.forms:
+        before += f'SYNC_BEFORE("MPI_{call.name}", CALL_{call.name}, comm)'
     parameters = declare(call, " ".join((unrecorded, before, after, always)))
     declarations = "".join(f", {c_type} {name}" for c_type, name in parameters)
     types = ", ".join(c_type for c_type, _ in parameters) or "void"

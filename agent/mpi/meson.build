@@ -23,7 +23,7 @@ foreach abi, facts : {'openmpi': ['ompi-c', 'Open MPI'], 'mpich': ['mpich', 'MPI
     back_ends += static_library(
       abi,
       files('abi/abi.c', 'abi/bytes.c', 'abi/comms.c', 'abi/completion.c', 'abi/posting.c'),
-      files('abi/world.c'),
+      files('abi/sync.c', 'abi/world.c'),
       generated[0],
       generated[2],
       c_args: [agent_args, '-DABI="@0@"'.format(abi)],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from actions import ACTIONS, Action
 
-FORMS = {"i", "init", "c", "v4", "cptr", "attr"}
+FORMS = {"i", "init", "c", "v4", "cptr", "attr", "sync"}
 
 
 @dataclass(frozen=True)
@@ -53,20 +53,28 @@ def relatives(call: Call) -> list[Call]:
     version_4 = call.forms | {"v4"}
     if "i" in call.forms:
         calls.append(
-            replace(call, name="I" + call.name.lower(), parameters=(*call.parameters, "request"))
+            replace(
+                call,
+                name="I" + call.name.lower(),
+                forms=call.forms - {"sync"},
+                parameters=(*call.parameters, "request"),
+            )
         )
     if "init" in call.forms:
         calls.append(
             replace(
                 call,
                 name=call.name + "_init",
-                forms=version_4,
+                forms=version_4 - {"sync"},
                 parameters=(*call.parameters, "info", "request"),
                 action=Action(after=call.action.persistent or ""),
             )
         )
     if "c" in call.forms:
-        calls += [replace(one, name=one.name + "_c", forms=version_4, large=True) for one in calls]
+        calls += [
+            replace(one, name=one.name + "_c", forms=one.forms | {"v4"}, large=True)
+            for one in calls
+        ]
     return calls
 
 

@@ -15,6 +15,9 @@ const char options_usage[] =
     "      --store DIR         where results go (PERFD_STORE)\n"
     "      --job ID            default: the batch job's id, or a new one (PERFD_JOB)\n"
     "      --interval SECONDS  between batches to the collector; default 1 (PERFD_INTERVAL)\n"
+    "      --throttle on|off   time tiny functions by sampling; default on (PERFD_THROTTLE)\n"
+    "      --sync-collectives  time a barrier before each collective, as MPI_Xxx(sync);\n"
+    "                          every rank must be wrapped (PERFD_SYNC_COLLECTIVES)\n"
     "  -q, --quiet             do not print the line that names the job (PERFD_QUIET)\n"
     "  -h, --help              show this text\n"
     "      --version           show the version\n"
@@ -28,6 +31,8 @@ enum {
     STORE = 256,
     JOB,
     INTERVAL,
+    THROTTLE,
+    SYNC_COLLECTIVES,
     VERSION
 };
 
@@ -35,6 +40,8 @@ static const struct option known[] = {
     {"store", required_argument, NULL, STORE},
     {"job", required_argument, NULL, JOB},
     {"interval", required_argument, NULL, INTERVAL},
+    {"throttle", required_argument, NULL, THROTTLE},
+    {"sync-collectives", no_argument, NULL, SYNC_COLLECTIVES},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
@@ -57,6 +64,18 @@ static int refuse_unknown(const char *word, struct error *error)
     return error_set(error, "unknown option %s", word);
 }
 
+static int read_switch(const char **value, const char *flag, const char *variable,
+                       struct error *error)
+{
+    bool unused;
+    const char *source = *value ? flag : variable;
+    if (!*value)
+        *value = text_from_environment(variable);
+    if (*value && !text_to_switch(*value, &unused))
+        return error_set(error, "%s is \"%s\"; it takes on or off", source, *value);
+    return 0;
+}
+
 static int read_variables(struct options *options, struct error *error)
 {
     const char *quiet = text_from_environment("PERFD_QUIET");
@@ -66,7 +85,10 @@ static int read_variables(struct options *options, struct error *error)
         options->job = text_from_environment("PERFD_JOB");
     if (!options->interval)
         options->interval = text_from_environment("PERFD_INTERVAL");
-    return 0;
+    if (read_switch(&options->throttle, "--throttle", "PERFD_THROTTLE", error) < 0)
+        return -1;
+    return read_switch(&options->sync_collectives, "--sync-collectives", "PERFD_SYNC_COLLECTIVES",
+                       error);
 }
 
 static int check(const struct options *options, struct error *error)
@@ -98,6 +120,12 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
             break;
         case INTERVAL:
             options->interval = optarg;
+            break;
+        case THROTTLE:
+            options->throttle = optarg;
+            break;
+        case SYNC_COLLECTIVES:
+            options->sync_collectives = "on";
             break;
         case 'q':
             options->quiet = true;

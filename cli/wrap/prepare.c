@@ -118,6 +118,14 @@ static void export_settings(const struct paths *paths, const char *job, const ch
         setenv("PERFD_INTERVAL", interval, 1);
 }
 
+static void export_switches(const struct options *options)
+{
+    if (options->throttle)
+        setenv("PERFD_THROTTLE", options->throttle, 1);
+    if (options->sync_collectives)
+        setenv("PERFD_SYNC_COLLECTIVES", options->sync_collectives, 1);
+}
+
 int prepare(const struct options *options, const char *program, const struct launch *launch,
             struct stamp start, struct prepared *prepared, struct error *error)
 {
@@ -141,6 +149,7 @@ int prepare(const struct options *options, const char *program, const struct lau
     wrapped.problem_told = prepared->warning.text[0];
     introduce(&wrapped, program, launch);
     export_settings(&paths, prepared->job, options->interval ? options->interval : config.interval);
+    export_switches(options);
     preload(paths.agent);
     return 0;
 }

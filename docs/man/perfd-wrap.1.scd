@@ -37,6 +37,16 @@ the site's configuration.
 	The time between two batches to the collector, from 0.01 to 86400. The
 	default is 1.
 
+*--throttle* *on*|*off* (*PERFD_THROTTLE*)
+	Whether an instrumented function that is called very often, for under a
+	microsecond, is timed only on a sample of its calls. Its calls are still
+	counted exactly, and reports mark its times as estimates. The default is *on*.
+
+*--sync-collectives* (*PERFD_SYNC_COLLECTIVES*)
+	Put a barrier before each blocking collective, and time it as, for example,
+	*MPI_Allreduce(sync)*. That separates waiting for other ranks from the
+	transfer. Every rank must be wrapped with this option, or the program hangs.
+
 *-q*, *--quiet* (*PERFD_QUIET*)
 	Do not print the line that names the job.
 
@@ -70,4 +80,4 @@ perfd-wrap --job baseline mpirun -n 4 ./app
 
 # SEE ALSO
 
-*perfq*(1), *perfd*(8)
+*perfq*(1), *perfd*(3), *perfd*(8)

@@ -9,8 +9,9 @@
 /* Gives a declaration a linker name of its own for each ABI. */
 #define PER_ABI(name) __asm__(ABI "_" #name) __attribute__((visibility("hidden")))
 
-/* The agent's own questions. None of them communicates. */
+/* The agent's own questions. None of them communicates, but the barrier of sync.h. */
 #define ABI_QUERIES(X)            \
+    X(Barrier)                    \
     X(Cart_shift)                 \
     X(Cartdim_get)                \
     X(Comm_group)                 \

@@ -1,6 +1,7 @@
 #include "agent/mpi/abi/world.h"
 
 #include "agent/core/process.h"
+#include "agent/mpi/abi/sync.h"
 #include "agent/mpi/library.h"
 #include "agent/mpi/requests.h"
 #include "support/cleanup.h"
@@ -22,6 +23,7 @@ void world_start(void)
         return;
     }
     has_comm_world = true;
+    sync_start();
     abi.Query_thread(&level);
     if (level == MPI_THREAD_MULTIPLE)
         requests_share();
@@ -45,6 +47,7 @@ void world_start_session(const void *session)
 {
     KEEP_ERRNO;
     requests_share();
+    sync_start();
     store_release(&open_session, *(const session_handle *)session);
     MPI_Group group;
     int rank = 0, size = 1;

@@ -5,4 +5,5 @@
 #include "agent/mpi/abi/bytes.h"
 #include "agent/mpi/abi/completion.h"
 #include "agent/mpi/abi/posting.h"
+#include "agent/mpi/abi/sync.h"
 #include "agent/mpi/abi/world.h"

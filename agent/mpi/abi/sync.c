@@ -1,0 +1,24 @@
+#include "agent/mpi/abi/sync.h"
+
+#include "agent/core/process.h"
+
+bool sync_wanted;
+
+void sync_start(void)
+{
+    sync_wanted = process_switch("PERFD_SYNC_COLLECTIVES", false);
+}
+
+/* A paused rank takes part all the same, since the others may not be paused. */
+void sync_before(const struct arena_path *path, struct region *region, enum call_id id,
+                 const struct origin *origin, MPI_Comm comm)
+{
+    if (comm == abi.comm_null || !comm)
+        return; /* the error is the collective's to report */
+    struct call call = {.thread = thread_self};
+    call.span.path =
+        path->muted ? path_muted(call.thread) : path_find(call.thread, region, path->caller);
+    call_enter(&call, id, origin);
+    abi.Barrier(comm);
+    call_leave(&call);
+}
