@@ -79,13 +79,16 @@ class Lab:
             raise BenchError(f"{' '.join(words)} exited with {result.returncode}:\n{result.stderr}")
         return Run(seconds, result.stdout)
 
+    def use_fresh_store(self) -> None:
+        fresh = tempfile.mkdtemp(dir=self._scratch)
+        self._env.update(PERFD_RUNTIME_DIR=fresh, PERFD_STORE=f"{fresh}/store")
+
     def mpirun(
         self, tool: str, ranks: int, *command: Word, env: Mapping[str, str] | None = None
     ) -> Run:
         """Under perfd, each run starts its own collector, and must leave a whole profile."""
         if tool == PERFD:
-            fresh = tempfile.mkdtemp(dir=self._scratch)
-            self._env.update(PERFD_RUNTIME_DIR=fresh, PERFD_STORE=f"{fresh}/store")
+            self.use_fresh_store()
         run = self.run("mpirun.openmpi", "-n", ranks, *_WRAPPERS[tool], *command, env=env)
         if tool == PERFD and [row["state"] for row in self.report("ranks")] != ["exited"] * ranks:
             raise BenchError(f"perfd did not record all {ranks} ranks of {command[0]}")

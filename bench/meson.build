@@ -1,4 +1,19 @@
 # The programs behind ./dev bench. None is installed.
+executable(
+  'probes',
+  'probes.c',
+  link_with: [
+    static_library(
+      'instrumented',
+      'instrumented.c',
+      c_args: '-finstrument-functions',
+      include_directories: top,
+    ),
+    agent,
+  ],
+  dependencies: support_dep,
+)
+
 bench_mpi_dep = dependency('ompi-c', required: get_option('openmpi'), include_type: 'system')
 if not bench_mpi_dep.found()
   subdir_done()

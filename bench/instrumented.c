@@ -1,0 +1,7 @@
+#include "steps.h"
+
+void step_instrumented(const struct label *label)
+{
+    (void)label;
+    work();
+}

@@ -1,0 +1,20 @@
+/* One tiny piece of work, in the variants that bench/probes compares. */
+#pragma once
+
+#include "agent/api/perfd.h"
+
+/* What a step may time its work as. */
+struct label {
+    const char *name;
+    perfd_handle handle;
+};
+
+typedef void step(const struct label *label);
+
+static inline __attribute__((always_inline, no_instrument_function)) void work(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
+
+/* Compiled with -finstrument-functions. */
+step step_instrumented;
