@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "collectd/demangle.h"
 #include "collectd/symbols.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
+#include "support/demangle.h"
 #include "support/text.h"
 
 struct binary {

@@ -1,7 +1,4 @@
-# For __cxa_demangle alone.
-demangler_dep = cc.find_library('stdc++')
-
-collector_deps = [client_dep, store_dep, protobuf_dep, libuv_dep, libdw_dep, demangler_dep, math_dep]
+collector_deps = [client_dep, store_dep, protobuf_dep, libuv_dep, libdw_dep, demangle_dep, math_dep]
 collector_dep = declare_dependency(
   link_with: static_library(
     'collector',
@@ -10,7 +7,6 @@ collector_dep = declare_dependency(
       'cadence.c',
       'channel.c',
       'collector.c',
-      'demangle.c',
       'faults.c',
       'hello.c',
       'node_file.c',
@@ -34,3 +30,4 @@ executable(
   dependencies: collector_dep,
   install: true,
 )
+

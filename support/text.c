@@ -122,3 +122,8 @@ const char *text_from_environment(const char *name)
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
+
+bool text_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}

@@ -24,3 +24,5 @@ const char *text_basename(const char *path);
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *text_from_environment(const char *name);
+
+bool text_starts_with(const char *text, const char *start);

@@ -4,13 +4,13 @@ if not cmocka_dep.found()
   subdir_done()
 endif
 
-foreach name : ['batcher', 'client', 'store', 'support', 'symbols', 'times']
+foreach name : ['batcher', 'client', 'select', 'store', 'support', 'symbols', 'times']
   test(
     name,
     executable(
       'test_' + name,
       'test_@0@.c'.format(name),
-      dependencies: [cmocka_dep, collector_dep, config_dep],
+      dependencies: [cmocka_dep, collector_dep, config_dep, select_dep],
       override_options: 'debug=true',
       pie: true,
     ),

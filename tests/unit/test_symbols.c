@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "collectd/binary.h"
-#include "collectd/demangle.h"
 #include "support/cleanup.h"
+#include "support/demangle.h"
 #include "support/macros.h"
 
 TEST(names_are_those_of_the_source)

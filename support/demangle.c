@@ -1,4 +1,4 @@
-#include "collectd/demangle.h"
+#include "support/demangle.h"
 
 #include <string.h>
 
@@ -35,21 +35,25 @@ static const char *without_result(const char *name)
     return name[0] && name[strlen(name) - 1] == '>' ? start : name;
 }
 
-char *demangle(const char *symbol)
+char *demangle_signature(const char *symbol)
 {
     AUTO_FREE char *plain = must_strdup(symbol);
     if (plain[0])
         plain[1 + strcspn(plain + 1, ".@")] = '\0';
 
     int status;
-    AUTO_FREE char *name =
-        strncmp(plain, "_Z", 2) ? NULL : cxa_demangle(plain, NULL, NULL, &status);
-    if (name) {
-        drop_parameters(name);
-        return must_strdup(without_result(name));
-    }
+    char *name = strncmp(plain, "_Z", 2) ? NULL : cxa_demangle(plain, NULL, NULL, &status);
+    if (name)
+        return name;
     const char *marker = strncmp(plain, "__", 2) ? NULL : strstr(plain + 2, "_MOD_");
     if (marker)
         return must_format("%.*s::%s", (int)(marker - plain - 2), plain + 2, marker + 5);
     return TAKE(plain);
+}
+
+char *demangle(const char *symbol)
+{
+    AUTO_FREE char *name = demangle_signature(symbol);
+    drop_parameters(name);
+    return must_strdup(without_result(name));
 }
