@@ -58,6 +58,11 @@ build_config.set_quoted(
   'PERFD_DAEMON_FROM_LIBDIR',
   run_command(relative, bindir / 'perfd', libdir, check: true).stdout(),
 )
+build_config.set_quoted('PERFD_SIEVE_FROM_LIBDIR', 'perfd/perfd-sieve')
+build_config.set_quoted(
+  'PERFD_HEADERS_FROM_BINDIR',
+  run_command(relative, get_option('prefix') / get_option('includedir'), bindir, check: true).stdout(),
+)
 configure_file(output: 'build_config.h', configuration: build_config)
 
 top = include_directories('.')

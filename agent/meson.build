@@ -6,7 +6,7 @@ subdir('api')
 subdir('mpi')
 
 # The application gets libc and nothing else from us, and keeps its own protobuf-c.
-agent_deps = [client_dep, dependency('libprotobuf-c', static: true), dl_dep]
+agent_deps = [client_dep, select_dep, dependency('libprotobuf-c', static: true), dl_dep]
 
 agent = shared_library(
   'perfd',
@@ -29,6 +29,8 @@ agent = shared_library(
     'core/throttle.c',
     'core/unwind.c',
     'core/uplink.c',
+    'select/binaries.c',
+    'select/select.c',
   ),
   api_sources,
   mpi_sources,

@@ -4,5 +4,12 @@ site_dep = declare_dependency(
   dependencies: site_deps,
 )
 
+# For the commands that become another.
+launcher_deps = [support_dep, libelf_dep]
+launcher_dep = declare_dependency(
+  link_with: static_library('launcher', 'flags.c', 'program.c', dependencies: launcher_deps),
+  dependencies: launcher_deps,
+)
+
 subdir('perfq')
 subdir('wrap')

@@ -31,3 +31,10 @@ executable(
   install: true,
 )
 
+executable(
+  'perfd-sieve',
+  'sieve.c',
+  dependencies: [collector_dep, select_dep],
+  install: true,
+  install_dir: libdir / 'perfd',
+)

@@ -213,3 +213,13 @@ struct place symbols_find_function(struct symbols *symbols, uint64_t address)
         place.function = function_name(unit, address - symbols->dwarf_bias, place.symbol);
     return place;
 }
+
+size_t symbols_count_functions(const struct symbols *symbols)
+{
+    return symbols->functions.count;
+}
+
+uint64_t symbols_function_start(const struct symbols *symbols, size_t index)
+{
+    return symbols->functions.items[index].start;
+}

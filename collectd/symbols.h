@@ -1,6 +1,7 @@
 /* Functions and source lines of one ELF file, through elfutils. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct symbols;
@@ -23,3 +24,7 @@ struct place symbols_find(struct symbols *symbols, uint64_t address);
 
 /* The function that starts at `address`, whatever was inlined there, and its first line. */
 struct place symbols_find_function(struct symbols *symbols, uint64_t address);
+
+/* The functions that have a symbol, by ascending address. Aliases repeat an address. */
+size_t symbols_count_functions(const struct symbols *symbols);
+uint64_t symbols_function_start(const struct symbols *symbols, size_t index);

@@ -6,6 +6,7 @@
 #include "agent/core/object.h"
 #include "agent/core/quiet.h"
 #include "agent/core/tables.h"
+#include "agent/select/select.h"
 #include "support/hash.h"
 
 #define BUCKET_BITS 13
@@ -62,6 +63,7 @@ static struct region *add_named(const char *name, size_t length, const char *gro
         .length = (uint32_t)length,
         .group = group,
     };
+    region->left_out = select_leaves_out_name(region->name, group);
     store_relaxed(&name_count, name_count + 1);
     store_relaxed(&name_bytes, name_bytes + length);
     admit(name_bucket(name, length), region);
@@ -73,6 +75,7 @@ struct region *names_find_or_add(const char *name, size_t length, const char *gr
     struct region *region = names_find(name, length, group);
     if (!region && has_room_for(length)) {
         QUIET;
+        select_prepare();
         tables_lock();
         if (!(region = names_find(name, length, group)))
             region = add_named(name, length, group);
@@ -101,11 +104,14 @@ struct region *names_function(uintptr_t function)
     QUIET;
     struct object object;
     bool located = object_find(function, &object);
+    bool left_out = located && select_leaves_out_function(&object);
     tables_lock();
     uint32_t id = located ? object_register(&object) : 0;
     struct region *region = find_or_add_function(id, function - (id ? object.base : 0));
-    if (region)
+    if (region) {
+        store_relaxed(&region->left_out, left_out);
         store_relaxed(&region->function, function);
+    }
     tables_unlock();
     return region;
 }

@@ -11,6 +11,7 @@
 
 #include "agent/core/memory.h"
 #include "agent/core/tables.h"
+#include "proto/sieve.h"
 
 #define OWN_FILE "/proc/self/exe"
 
@@ -28,14 +29,21 @@ struct search {
     struct object *object;
 };
 
-static void read_build_id(const char *notes, size_t size, size_t align, struct object *object)
+static bool note_is(const ElfW(Nhdr) * note, const char *name, uint32_t type)
+{
+    return note->n_type == type && note->n_namesz == strlen(name) + 1 &&
+           memcmp(note + 1, name, note->n_namesz) == 0;
+}
+
+static void read_notes(const char *notes, size_t size, size_t align, struct object *object)
 {
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
         size_t content = roundup(at + sizeof *note + note->n_namesz, align);
         at = roundup(content + note->n_descsz, align);
-        if (at > size || note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" ||
-            memcmp(note + 1, "GNU", sizeof "GNU") != 0)
+        if (at <= size && note_is(note, SIEVE_NOTE_NAME, SIEVE_NOTE_TYPE))
+            object->selection = notes + content;
+        if (at > size || !note_is(note, "GNU", NT_GNU_BUILD_ID))
             continue;
         for (size_t i = 0; i < note->n_descsz && 2 * i + 2 < sizeof object->build_id; i++)
             snprintf(object->build_id + 2 * i, 3, "%02x", (unsigned char)notes[content + i]);
@@ -64,8 +72,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         if (segment->p_type == PT_NOTE)
-            read_build_id((const char *)(info->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                          segment->p_align == 8 ? 8 : 4, search->object);
+            read_notes((const char *)(info->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                       segment->p_align == 8 ? 8 : 4, search->object);
     }
     return 1;
 }

@@ -9,6 +9,7 @@ struct object {
     uintptr_t base;
     uintptr_t address; /* the one that it was found by */
     char build_id[129];
+    const char *selection; /* the text that perfd-cc has left in it, or NULL */
 };
 
 /* False if no loaded object holds the address. It takes the loader's lock: hold none of ours. */

@@ -13,6 +13,7 @@
 #include "agent/core/throttle.h"
 #include "agent/core/unwind.h"
 #include "agent/core/uplink.h"
+#include "agent/select/select.h"
 #include "client-lib/places.h"
 #include "support/proc.h"
 #include "support/say.h"
@@ -270,6 +271,8 @@ static void say_goodbye(int status, void *unused)
     fcloseall();
     if (thread_probed)
         unwind_complain_of_open(thread_probed);
+    if ((serves_probes || identity.hello.mpi_library[0]) && !is_forked && identity.hello.rank == 0)
+        select_tell_unmatched();
     quiet_for_good();
 
     struct stamp end = clock_stamp(tables.use_counter);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "build_config.h"
+#include "cli/program.h"
 #include "cli/wrap/prepare.h"
-#include "cli/wrap/program.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 #include "support/quote.h"

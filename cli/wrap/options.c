@@ -1,9 +1,9 @@
 #include "cli/wrap/options.h"
 
-#include <getopt.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "cli/flags.h"
+#include "cli/wrap/select.h"
 #include "proto/frame.h"
 #include "support/text.h"
 
@@ -18,6 +18,7 @@ const char options_usage[] =
     "      --throttle on|off   time tiny functions by sampling; default on (PERFD_THROTTLE)\n"
     "      --sync-collectives  time a barrier before each collective, as MPI_Xxx(sync);\n"
     "                          every rank must be wrapped (PERFD_SYNC_COLLECTIVES)\n"
+    "      --select FILE       time only what a TAU selection file picks (PERFD_SELECT)\n"
     "  -q, --quiet             do not print the line that names the job (PERFD_QUIET)\n"
     "  -h, --help              show this text\n"
     "      --version           show the version\n"
@@ -33,6 +34,7 @@ enum {
     INTERVAL,
     THROTTLE,
     SYNC_COLLECTIVES,
+    SELECT,
     VERSION
 };
 
@@ -42,27 +44,12 @@ static const struct option known[] = {
     {"interval", required_argument, NULL, INTERVAL},
     {"throttle", required_argument, NULL, THROTTLE},
     {"sync-collectives", no_argument, NULL, SYNC_COLLECTIVES},
+    {"select", required_argument, NULL, SELECT},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
     {0},
 };
-
-static int refuse_unknown(const char *word, struct error *error)
-{
-    const char *names[LENGTH(known) - 1];
-    for (size_t i = 0; i < LENGTH(names); i++)
-        names[i] = known[i].name;
-    char name[64];
-    const char *bare = word + strspn(word, "-");
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(bare, "="), bare);
-    const char *nearest = text_nearest(name, names, LENGTH(names));
-    if (nearest && strcmp(nearest, name) == 0 && strchr(word, '=') && word[1] == '-')
-        return error_set(error, "--%s takes no value", name);
-    if (nearest)
-        return error_set(error, "unknown option %s; did you mean --%s?", word, nearest);
-    return error_set(error, "unknown option %s", word);
-}
 
 static int read_switch(const char **value, const char *flag, const char *variable,
                        struct error *error)
@@ -83,6 +70,8 @@ static int read_variables(struct options *options, struct error *error)
         return error_set(error, "PERFD_QUIET is \"%s\"; it takes 1 or 0", quiet);
     if (!options->job)
         options->job = text_from_environment("PERFD_JOB");
+    if (!options->select)
+        options->select = text_from_environment("PERFD_SELECT");
     if (!options->interval)
         options->interval = text_from_environment("PERFD_INTERVAL");
     if (read_switch(&options->throttle, "--throttle", "PERFD_THROTTLE", error) < 0)
@@ -102,15 +91,15 @@ static int check(const struct options *options, struct error *error)
     if (options->job && (!options->job[0] || strlen(options->job) > PROTOCOL_NAME_LIMIT))
         return error_set(error, "the job's id has %zu bytes; --job takes 1 to %d",
                          strlen(options->job), PROTOCOL_NAME_LIMIT);
+    if (options->select && select_check(options->select, error) < 0)
+        return -1;
     return options->command[0] ? 0 : error_set(error, "no program was named");
 }
 
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
     *options = (struct options){0};
-    opterr = 0;
-    for (int at = optind, option; (option = getopt_long(argc, argv, "+:qh", known, NULL)) >= 0;
-         at = optind) {
+    for (int option; (option = flags_next(argc, argv, "+:qh", known, error)) != FLAGS_END;) {
         switch (option) {
         case STORE:
             options->store = optarg;
@@ -127,6 +116,9 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
         case SYNC_COLLECTIVES:
             options->sync_collectives = "on";
             break;
+        case SELECT:
+            options->select = optarg;
+            break;
         case 'q':
             options->quiet = true;
             break;
@@ -136,10 +128,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
         case VERSION:
             options->version = true;
             return 0;
-        case ':':
-            return error_set(error, "%s needs a value", argv[at]);
         default:
-            return refuse_unknown(argv[at], error);
+            return -1;
         }
     }
     options->command = argv + optind;

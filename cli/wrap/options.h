@@ -7,7 +7,7 @@
 
 /* Texts are NULL where neither flag nor variable is given. */
 struct options {
-    const char *store, *job, *interval, *throttle, *sync_collectives;
+    const char *store, *job, *interval, *select, *throttle, *sync_collectives;
     bool quiet, help, version;
     char **command;
 };

@@ -6,6 +6,7 @@
 
 #include "build_config.h"
 #include "cli/site.h"
+#include "cli/wrap/select.h"
 #include "client-lib/places.h"
 #include "client-lib/wrapped.h"
 #include "support/alloc.h"
@@ -150,6 +151,8 @@ int prepare(const struct options *options, const char *program, const struct lau
     introduce(&wrapped, program, launch);
     export_settings(&paths, prepared->job, options->interval ? options->interval : config.interval);
     export_switches(options);
+    if (options->select)
+        select_export(options->select);
     preload(paths.agent);
     return 0;
 }

@@ -47,6 +47,11 @@ the site's configuration.
 	*MPI_Allreduce(sync)*. That separates waiting for other ranks from the
 	transfer. Every rank must be wrapped with this option, or the program hangs.
 
+*--select* _FILE_ (*PERFD_SELECT*)
+	Time only the instrumented functions and the regions that the lists of a
+	selection file pick; see *perfd-cc*(1). MPI calls are always timed. At the
+	end, rank 0 names the rules that matched nothing.
+
 *-q*, *--quiet* (*PERFD_QUIET*)
 	Do not print the line that names the job.
 
@@ -80,4 +85,4 @@ perfd-wrap --job baseline mpirun -n 4 ./app
 
 # SEE ALSO
 
-*perfq*(1), *perfd*(3), *perfd*(8)
+*perfd-cc*(1), *perfq*(1), *perfd*(3), *perfd*(8)

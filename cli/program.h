@@ -1,4 +1,4 @@
-/* The program that perfd-wrap is about to become. */
+/* The program that perfd-wrap or perfd-cc is about to become. */
 #pragma once
 
 #include <limits.h>

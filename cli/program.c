@@ -1,4 +1,4 @@
-#include "cli/wrap/program.h"
+#include "cli/program.h"
 
 #include <fcntl.h>
 #include <gelf.h>

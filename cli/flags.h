@@ -1,0 +1,15 @@
+/* Reading the options of a command that is followed by another command. */
+#pragma once
+
+#include <getopt.h>
+
+#include "support/error.h"
+
+enum {
+    FLAGS_END = -1,
+    FLAGS_WRONG = -2
+};
+
+/* As getopt_long, for `letters` that start with "+:". It words what is wrong with an option. */
+int flags_next(int argc, char **argv, const char *letters, const struct option *known,
+               struct error *error);
