@@ -11,5 +11,6 @@ launcher_dep = declare_dependency(
   dependencies: launcher_deps,
 )
 
+subdir('cc')
 subdir('perfq')
 subdir('wrap')

@@ -99,11 +99,16 @@ struct site binary_describe(struct binary *binary, uint64_t address)
 
 struct site binary_describe_function(struct binary *binary, uint64_t address)
 {
-    struct site site = site_at(binary, address,
-                               has_symbols(binary) ? symbols_find_function(binary->symbols, address)
-                                                   : (struct place){0});
+    struct place place =
+        has_symbols(binary) ? symbols_find_function(binary->symbols, address) : (struct place){0};
+    struct site site = site_at(binary, address, place);
     if (!site.function)
         site.function = must_strdup(site.label);
+    /* GCC's body of a parallel region or task must not pass for a call of its function. */
+    if (place.symbol && strstr(place.symbol, "._omp_fn.")) {
+        AUTO_FREE char *function = site.function;
+        site.function = must_format("OpenMP: %s", site.file ? site.label : function);
+    }
     return site;
 }
 

@@ -1,4 +1,4 @@
-api_sources = files('fortran.c', 'functions.c', 'probe.c', 'regions.c', 'unload.c')
+api_sources = files('fortran.c', 'functions.c', 'loops.c', 'probe.c', 'regions.c', 'unload.c')
 
 # Modules have a folder of their own: pkg-config drops -I/usr/include, and Fortran needs it said.
 module_dir = get_option('includedir') / 'perfd'

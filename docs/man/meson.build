@@ -5,6 +5,7 @@ if not scdoc.found()
 endif
 
 foreach page : [
+  'perfd-cc.1',
   'perfd-wrap.1',
   'perfd.8',
   'perfq.1',

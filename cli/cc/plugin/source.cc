@@ -1,0 +1,121 @@
+#include "cli/cc/plugin/source.h"
+
+extern "C" {
+#include "support/demangle.h"
+#include "support/files.h"
+}
+
+static std::string take(char *text)
+{
+    std::string copy = text;
+    free(text);
+    return copy;
+}
+
+static const char *symbol_of(tree function)
+{
+    return IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function));
+}
+
+static bool is_named(tree function, const char *name)
+{
+    return DECL_NAME(function) && id_equal(DECL_NAME(function), name);
+}
+
+bool source_is_fortran()
+{
+    return lang_GNU_Fortran();
+}
+
+bool source_is_main_program(tree function)
+{
+    return source_is_fortran() && strcmp(symbol_of(function), "MAIN__") == 0;
+}
+
+/* The last two only pass a call on: to Fortran's main program, and to the plain destructor. */
+static bool is_made_up(tree function)
+{
+    return (DECL_ARTIFICIAL(function) && !DECL_LAMBDA_FUNCTION_P(function)) ||
+           (source_is_fortran() && strcmp(symbol_of(function), "main") == 0) ||
+           is_named(function, "__dt_del ");
+}
+
+bool source_is_users(tree function)
+{
+    /* A call would break all but the first of these, or cannot be made where they run. */
+    for (const char *name : {"no_instrument_function", "naked", "interrupt",
+                             "no_caller_saved_registers", "oacc function"}) {
+        if (lookup_attribute(name, DECL_ATTRIBUTES(function)))
+            return false;
+    }
+    return !is_made_up(function) && !expand_location(DECL_SOURCE_LOCATION(function)).sysp;
+}
+
+std::string source_name(tree function)
+{
+    const char *symbol = symbol_of(function);
+    if (lang_GNU_CXX() || (source_is_fortran() && strstr(symbol, "_MOD_")))
+        return take(demangle(symbol));
+    /* A Fortran routine with ENTRY statements has its body in "master.0.NAME". */
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(function)), *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+static std::string spell_type(tree type)
+{
+    return take(print_generic_expr_to_str(type));
+}
+
+/* C's front end prints names only. */
+static std::string c_signature(tree function)
+{
+    std::string parameters;
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
+        parameters += (parameters.empty() ? "" : ", ") + spell_type(TREE_TYPE(parameter));
+    if (stdarg_p(TREE_TYPE(function)))
+        parameters += ", ...";
+    return spell_type(TREE_TYPE(TREE_TYPE(function))) + " " + source_name(function) + "(" +
+           parameters + ")";
+}
+
+static std::vector<std::string> fortran_spellings(tree function)
+{
+    std::string name = source_name(function);
+    if (source_is_main_program(function))
+        return {name, "main", symbol_of(function)};
+    if (tree host = decl_function_context(function))
+        return {source_name(host) + "::" + name};
+    return {name, symbol_of(function)};
+}
+
+/* C++ comes as it was written, and with its typedefs and template arguments resolved. */
+static std::vector<std::string> spellings_of(tree function)
+{
+    if (source_is_fortran())
+        return fortran_spellings(function);
+    if (!lang_GNU_CXX())
+        return {c_signature(function)};
+    std::vector<std::string> spellings = {lang_hooks.decl_printable_name(function, 2)};
+    if (strncmp(symbol_of(function), "_Z", 2) == 0)
+        spellings.push_back(take(demangle_signature(symbol_of(function))));
+    return spellings;
+}
+
+verdict source_judge(tree function, selection *rules)
+{
+    routine described = {};
+    if (rules->count == 0) /* which spares spelling out every template of a large program */
+        return selection_judge(rules, &described);
+
+    std::vector<std::string> spellings = spellings_of(function);
+    for (size_t i = 0; i < spellings.size(); i++)
+        described.spellings[i] = spellings[i].c_str();
+    described.language = source_is_fortran() ? ROUTINE_FORTRAN
+                         : lang_GNU_CXX()    ? ROUTINE_CXX
+                                             : ROUTINE_C;
+    char path[PATH_MAX];
+    struct error ignored;
+    const char *file = DECL_SOURCE_FILE(function);
+    described.file = file && path_absolute(path, file, &ignored) == 0 ? path : file;
+    return selection_judge(rules, &described);
+}
