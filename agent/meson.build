@@ -1,6 +1,7 @@
 # The agent is optimised in every kind of build, since its cost is part of what it measures.
 agent_options = ['optimization=2']
-agent_args = cc.get_supported_arguments('-fno-plt', '-fno-stack-protector')
+# Pairing the probes' stores in vector registers costs more instructions than it saves.
+agent_args = cc.get_supported_arguments('-fno-plt', '-fno-stack-protector', '-fno-tree-slp-vectorize')
 
 subdir('api')
 subdir('mpi')
@@ -14,6 +15,7 @@ agent = shared_library(
     'core/cost.c',
     'core/flusher.c',
     'core/identity.c',
+    'core/leaf.c',
     'core/memo.c',
     'core/memory.c',
     'core/names.c',

@@ -1,4 +1,4 @@
-/* usage: probes name|handle|function floor|many|threads ROUNDS
+/* usage: probes literal|name|handle|function floor|many|threads ROUNDS
  *
  * Prints a line for each round with the nanoseconds of a step: bare, then as the yardstick, then as
  * what is measured. These two are the floor and the probe; or the probe with one region and with
@@ -38,6 +38,14 @@ static void step_floor(const struct label *label)
     work();
     ticks += clock_counter() - start;
     calls++;
+}
+
+static void step_by_literal(const struct label *label)
+{
+    (void)label;
+    perfd_begin("literal");
+    work();
+    perfd_end("literal");
 }
 
 static void step_by_name(const struct label *label)
@@ -102,8 +110,9 @@ static void make_labels(void)
 int main(int argc, char **argv)
 {
     if (argc != 4)
-        errx(2, "usage: probes name|handle|function floor|many|threads ROUNDS");
-    step *probe = strcmp(argv[1], "name") == 0     ? step_by_name
+        errx(2, "usage: probes literal|name|handle|function floor|many|threads ROUNDS");
+    step *probe = strcmp(argv[1], "literal") == 0  ? step_by_literal
+                  : strcmp(argv[1], "name") == 0   ? step_by_name
                   : strcmp(argv[1], "handle") == 0 ? step_by_handle
                                                    : step_instrumented;
     bool threads = strcmp(argv[2], "threads") == 0;

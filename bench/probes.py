@@ -58,7 +58,8 @@ def regions(lab: Lab) -> Iterator[Figure]:
     """a region's begin and end, against two reads of the cycle counter"""
     return measure(
         lab,
-        Case("Region by name", "name", "floor", 1.2),
+        Case("Region by literal name", "literal", "floor", 1.2),
+        Case("Region by name in a buffer", "name", "floor", None),
         Case("Region by handle", "handle", "floor", 1.2),
     )
 

@@ -83,9 +83,12 @@ struct arena_path {
     uint32_t muted;   /* set only in the agent's stand-in for a row, outside the arena */
     uint64_t address; /* of the call site, less the object's load address */
 
-    uint32_t countdown; /* calls until the next sample; 0 unless it is throttled */
+    /* 0 unless it is throttled: the count of untimed calls at which the next sample is due.
+     * That count then rises without an update of the sequence. */
+    uint64_t sample_at;
     struct arena_extras extras;
     uint64_t inherited_ticks; /* those of the ended threads that had this row before */
+    uint64_t late_frames;     /* how often it was taken for a leaf, and was none */
 } __attribute__((aligned(64)));
 
 /* One direction of one thread's traffic with one rank of MPI_COMM_WORLD. */
@@ -112,9 +115,10 @@ struct arena_object {
 };
 
 /* X(field) for each of struct arena_extras, which are also the columns of the protocol's Extras. */
-#define ARENA_EXTRAS(X)                                                                          \
-    X(untimed_calls)                                                                             \
-    X(samples) X(sample_ticks) X(recursions) X(recursive_subrs) X(shifted_ticks) X(missing_ends) \
+#define ARENA_EXTRAS(X)                                                               \
+    X(untimed_calls)                                                                  \
+    X(samples)                                                                        \
+    X(sample_ticks) X(recursions) X(recursive_subrs) X(shifted_ticks) X(missing_ends) \
         X(stray_ends)
 
 extern const size_t arena_row_sizes[ARENA_TABLES];

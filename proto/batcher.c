@@ -277,6 +277,7 @@ static void add_path(struct batcher *batcher, uint32_t id)
     const struct arena_path *live = row(batcher, ARENA_PATHS, id);
     uint32_t sequence = load_acquire(&live->sequence);
     if (sequence % 2 == 0 && batcher->sent_paths[id] != NEVER_SENT &&
+        !load_relaxed(&live->sample_at) &&
         batcher->sent_paths[id] == version_of(sequence, load_relaxed(&live->opened)))
         return;
 

@@ -1,9 +1,11 @@
 /* The hooks of -finstrument-functions, which take the place of the C library's empty ones. */
 #include "agent/api/probe.h"
-#include "agent/core/throttle.h"
+#include "agent/core/leaf.h"
 
 /* Fits beneath no frame but the thread's base, so that the probe is measured when it matters. */
 #define UNKNOWN_REACH ((uintptr_t)1 << 62)
+
+#define HOOK __attribute__((aligned(64)))
 
 EXPORT void __cyg_profile_func_enter(void *function, void *caller);
 EXPORT void __cyg_profile_func_exit(void *function, void *caller);
@@ -33,13 +35,12 @@ COLD static struct note *take_note(struct thread *thread, uintptr_t function, ui
     return note;
 }
 
-static __attribute__((noinline)) void enter_slowly(uintptr_t function, uintptr_t caller,
-                                                   struct probe_origin origin)
+static NOINLINE void enter_slowly(uintptr_t function, uintptr_t caller, struct probe_origin origin)
 {
     struct thread *thread = probe_claim_slowly(origin.stack, PROBE_JOINS_UNLESS_FORKED);
     if (!thread)
         return;
-    struct entrance entrance = {origin.stack, caller, origin.site};
+    struct entrance entrance = {origin.stack, {caller}, origin.site};
     struct note *note = memo_find(&thread->memo, origin.site);
     if (is_noted(note, function) || (note = take_note(thread, function, origin.site))) {
         if (!fits_beneath_top(thread, note, origin.stack) || thread->inside)
@@ -57,26 +58,37 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, uintptr_t function, struct e
     struct arena_path *path = stack_usual_row(thread, note->region);
     if (unlikely(!path))
         return false;
-    uint64_t beat = load_relaxed(&throttle_beat);
-    if (path->countdown > 1 && likely(beat))
-        throttle_open_untimed(thread, note->region, path, entrance, beat);
-    else if (likely(!path->countdown))
+    if (!path->sample_at) {
         stack_open_timed(thread, note->region, path, entrance);
-    else
+        return true;
+    }
+    uint64_t beat = load_relaxed(&throttle_beat);
+    if (unlikely(!beat || !throttle_spares(path)))
         return false;
+    leaf_remember(thread, note, path, beat);
+    throttle_open_untimed(thread, note->region, path, entrance, beat);
     return true;
 }
 
-void __cyg_profile_func_enter(void *function, void *caller)
+/* With the thread claimed. It is out of line so that a leaf need not save the registers it uses. */
+static NOINLINE void enter_with_frame(uintptr_t function, uintptr_t caller,
+                                      struct probe_origin origin, struct thread *thread)
+{
+    bool done = try_enter(thread, function, (struct entrance){origin.stack, {caller}, origin.site});
+    probe_release(thread);
+    if (unlikely(!done))
+        enter_slowly(function, caller, origin);
+}
+
+HOOK void __cyg_profile_func_enter(void *function, void *caller)
 {
     struct probe_origin origin = PROBE_ORIGIN;
     struct thread *thread = probe_claim(origin.stack);
-    bool done =
-        thread && try_enter(thread, (uintptr_t)function,
-                            (struct entrance){origin.stack, (uintptr_t)caller, origin.site});
-    probe_release(thread);
-    if (unlikely(!done))
-        enter_slowly((uintptr_t)function, (uintptr_t)caller, origin);
+    if (unlikely(!thread))
+        enter_slowly((uintptr_t)function, ~(uintptr_t)caller, origin);
+    else if (!leaf_try_open(thread,
+                            (struct entrance){origin.stack, {~(uintptr_t)caller}, origin.site}))
+        enter_with_frame((uintptr_t)function, ~(uintptr_t)caller, origin, thread);
 }
 
 ALWAYS_INLINE bool is_in(const struct thread *thread, uintptr_t function)
@@ -90,7 +102,7 @@ ALWAYS_INLINE bool is_due_for_judging(const struct arena_path *path)
     return path->calls % THROTTLE_PERIOD == THROTTLE_PERIOD - 1;
 }
 
-static __attribute__((noinline)) void exit_slowly(uintptr_t function, uintptr_t stack)
+static NOINLINE void exit_slowly(uintptr_t function, uintptr_t stack)
 {
     struct thread *thread = function ? probe_claim_slowly(stack, PROBE_NEVER_JOINS) : NULL;
     if (!thread)
@@ -123,13 +135,19 @@ ALWAYS_INLINE bool try_exit(struct thread *thread, uintptr_t function)
     return true;
 }
 
-void __cyg_profile_func_exit(void *function, void *caller)
+static NOINLINE void exit_with_frame(uintptr_t function, uintptr_t stack)
 {
-    (void)caller;
-    uintptr_t stack = PROBE_ORIGIN.stack;
     struct thread *thread = probe_claim(stack);
-    bool done = thread && try_exit(thread, (uintptr_t)function);
+    bool done = thread && try_exit(thread, function);
     probe_release(thread);
     if (unlikely(!done))
-        exit_slowly((uintptr_t)function, stack);
+        exit_slowly(function, stack);
+}
+
+HOOK void __cyg_profile_func_exit(void *function, void *caller)
+{
+    (void)caller;
+    struct thread *thread = thread_probed;
+    if (unlikely(!thread) || !leaf_try_close(thread, (uintptr_t)function))
+        exit_with_frame((uintptr_t)function, PROBE_ORIGIN.stack);
 }

@@ -1,5 +1,7 @@
 #include "agent/api/probe.h"
 
+#include "agent/core/leaf.h"
+#include "agent/core/object.h"
 #include "agent/core/process.h"
 #include "agent/core/quiet.h"
 
@@ -28,10 +30,10 @@ struct thread *probe_thread(void)
     return thread_probed ? thread_probed : prepare_thread(PROBE_JOINS);
 }
 
-/* A claim is either that of a probe which a signal has interrupted, or stale. */
+/* A claim is that of a leaf, or of a probe which a signal has interrupted, or else stale. */
 COLD static struct thread *pass_claims(struct thread *thread, uintptr_t stack)
 {
-    while (thread && thread->busy) {
+    while (thread && (leaf_give_frame(thread), thread->busy)) {
         if (stack >= thread->busy && !unwind_is_on_signal_stack()) {
             unwind_broken_probe(thread);
             break;
@@ -59,15 +61,26 @@ struct region *probe_region(const char *name, size_t length, const char *group)
                           : names_find_or_add(UNNAMED, strlen(UNNAMED), group);
 }
 
-static struct region *recall(struct thread *thread, const char *name, size_t length,
-                             const char *group)
+ALWAYS_INLINE bool has_name(const struct region *region, const char *name, size_t length,
+                            const char *group)
+{
+    return probe_could_be(region, length, group) &&
+           (length == PROBE_TERMINATED ? strcmp(region->name, name)
+                                       : memcmp(region->name, name, length)) == 0;
+}
+
+static NOINLINE struct region *recall(struct thread *thread, const char *name, size_t length,
+                                      const char *group)
 {
     struct region *region = memo_find(&thread->memo, (uintptr_t)name)->region;
-    if (region && probe_has_name(region, name, length, group))
+    if (region && has_name(region, name, length, group))
         return region;
     region = probe_region(name, length, group);
-    if (name && region != &names_other)
-        memo_add(&thread->memo, (uintptr_t)name)->region = region;
+    if (name && region != &names_other) {
+        struct note *note = memo_add(&thread->memo, (uintptr_t)name);
+        note->region = region;
+        note->is_literal = object_is_constant((uintptr_t)name);
+    }
     return region;
 }
 
@@ -77,17 +90,18 @@ static void close_dead_functions(struct thread *thread, struct probe_origin orig
         unwind_to_stack(thread, origin.stack);
 }
 
-static void begin(struct thread *thread, struct region *region, struct probe_origin origin)
+static NOINLINE void begin(struct thread *thread, struct region *region, struct probe_origin origin)
 {
     close_dead_functions(thread, origin);
     if (region == &names_other)
         tables_count_loss(LOSS_FOLDED_NAMES);
-    stack_open(thread, region,
-               &(struct entrance){thread->frames.top->entrance.stack, 0, origin.site});
+    stack_open(
+        thread, region,
+        &(struct entrance){.stack = thread->frames.top->entrance.stack, .probe = origin.site});
     probe_release(thread);
 }
 
-static void end(struct thread *thread, struct region *region, struct probe_origin origin)
+static NOINLINE void end(struct thread *thread, struct region *region, struct probe_origin origin)
 {
     if (stack_is_in(thread, region)) {
         stack_close(thread);
@@ -131,6 +145,33 @@ void probe_end_name_slowly(const char *name, size_t length, const char *group,
     struct thread *thread = probe_claim_slowly(origin.stack, PROBE_JOINS_UNLESS_FORKED);
     if (thread)
         end(thread, recall(thread, name, length, group), origin);
+}
+
+struct region *probe_begin_compared(const char *name, size_t length, const char *group,
+                                    struct probe_origin origin, struct region *noted)
+{
+    struct thread *thread = thread_probed;
+    if (likely(noted && has_name(noted, name, length, group) &&
+               probe_try_begin(thread, noted, NULL, origin))) {
+        probe_release(thread);
+        return noted;
+    }
+    struct region *region = recall(thread, name, length, group);
+    begin(thread, region, origin);
+    return region;
+}
+
+void probe_end_compared(const char *name, size_t length, const char *group,
+                        struct probe_origin origin)
+{
+    struct thread *thread = thread_probed;
+    struct region *region = thread->frames.top->region;
+    if (unlikely(!has_name(region, name, length, group)))
+        end(thread, recall(thread, name, length, group), origin);
+    else if (unlikely(!probe_try_end(thread, region)))
+        end(thread, region, origin);
+    else
+        probe_release(thread);
 }
 
 double probe_seconds(const struct region *region)

@@ -43,6 +43,12 @@ struct region *probe_begin_name_slowly(const char *name, size_t length, const ch
 void probe_end_name_slowly(const char *name, size_t length, const char *group,
                            struct probe_origin origin);
 
+/* The ways of names that are not literals. They end the thread's claim. `noted` may be NULL. */
+struct region *probe_begin_compared(const char *name, size_t length, const char *group,
+                                    struct probe_origin origin, struct region *noted);
+void probe_end_compared(const char *name, size_t length, const char *group,
+                        struct probe_origin origin);
+
 /* The region of a name, as a handle for any thread. NULL and "" are "(unnamed)". */
 struct region *probe_region(const char *name, size_t length, const char *group);
 
@@ -69,25 +75,23 @@ ALWAYS_INLINE void probe_release(struct thread *thread)
         thread->busy = 0;
 }
 
-ALWAYS_INLINE bool probe_has_name(const struct region *region, const char *name, size_t length,
-                                  const char *group)
+/* All of a name but its letters. */
+ALWAYS_INLINE bool probe_could_be(const struct region *region, size_t length, const char *group)
 {
-    if (region->group != group)
-        return false;
-    return length == PROBE_TERMINATED
-               ? strcmp(region->name, name) == 0
-               : region->length == length && memcmp(region->name, name, length) == 0;
+    return region->group == group && (length == PROBE_TERMINATED || region->length == length);
 }
 
-/* False, with nothing done, if this is not the usual case. */
+/* False, with nothing done, if this is not the usual case. `literal` is the region's name if that
+ * cannot change, so that its end need not be compared; else NULL. */
 ALWAYS_INLINE bool probe_try_begin(struct thread *thread, struct region *region,
-                                   struct probe_origin origin)
+                                   const char *literal, struct probe_origin origin)
 {
     struct arena_path *path = stack_usual_row(thread, region);
     uintptr_t stack = thread->frames.top->entrance.stack;
     if (unlikely(!path || origin.stack > stack))
         return false;
-    stack_open_timed(thread, region, path, (struct entrance){stack, 0, origin.site});
+    stack_open_timed(thread, region, path,
+                     (struct entrance){.stack = stack, .literal = literal, .probe = origin.site});
     return true;
 }
 
@@ -102,7 +106,7 @@ ALWAYS_INLINE bool probe_try_end(struct thread *thread, const struct region *reg
 ALWAYS_INLINE void probe_begin(struct region *region, struct probe_origin origin)
 {
     struct thread *thread = probe_claim(origin.stack);
-    bool done = thread && probe_try_begin(thread, region, origin);
+    bool done = thread && probe_try_begin(thread, region, NULL, origin);
     probe_release(thread);
     if (unlikely(!done))
         probe_begin_slowly(region, origin);
@@ -122,20 +126,27 @@ ALWAYS_INLINE struct region *probe_begin_name(const char *name, size_t length, c
                                               struct probe_origin origin)
 {
     struct thread *thread = probe_claim(origin.stack);
-    struct region *region = thread ? memo_find(&thread->memo, (uintptr_t)name)->region : NULL;
-    bool done = region && probe_has_name(region, name, length, group) &&
-                probe_try_begin(thread, region, origin);
+    if (unlikely(!thread))
+        return probe_begin_name_slowly(name, length, group, origin);
+    const struct note *note = memo_find(&thread->memo, (uintptr_t)name);
+    struct region *region = note->region;
+    if (unlikely(!note->is_literal || !probe_could_be(region, length, group) ||
+                 !probe_try_begin(thread, region, name, origin)))
+        return probe_begin_compared(name, length, group, origin, region);
     probe_release(thread);
-    return likely(done) ? region : probe_begin_name_slowly(name, length, group, origin);
+    return region;
 }
 
 ALWAYS_INLINE void probe_end_name(const char *name, size_t length, const char *group,
                                   struct probe_origin origin)
 {
-    struct thread *thread = probe_claim(origin.stack);
-    bool done = thread && name && probe_has_name(thread->frames.top->region, name, length, group) &&
-                probe_try_end(thread, thread->frames.top->region);
-    probe_release(thread);
-    if (unlikely(!done))
+    struct thread *thread = name ? probe_claim(origin.stack) : NULL;
+    if (unlikely(!thread))
         probe_end_name_slowly(name, length, group, origin);
+    else if (likely(thread->frames.top->entrance.literal == name &&
+                    probe_could_be(thread->frames.top->region, length, group) &&
+                    probe_try_end(thread, thread->frames.top->region)))
+        probe_release(thread);
+    else
+        probe_end_compared(name, length, group, origin);
 }

@@ -3,8 +3,8 @@
 
 #include "agent/core/names.h"
 #include "agent/core/object.h"
-#include "agent/core/path.h"
 #include "agent/core/quiet.h"
+#include "agent/core/throttle.h"
 
 static void forget_unloaded(void)
 {
@@ -14,6 +14,7 @@ static void forget_unloaded(void)
         names_forget_object(object);
         path_forget_object(object);
         tables_unlock();
+        throttle_skip_beat();
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "agent/core/throttle.h"
+#include "agent/core/leaf.h"
 
 #define ROUNDS 8
 #define CALLS 64
@@ -15,7 +15,7 @@ struct rig {
 };
 
 /* Out of line, as the probes are. */
-#define PROBE static __attribute__((noinline))
+#define PROBE static NOINLINE
 
 PROBE void open_timed(struct rig *rig)
 {
@@ -32,17 +32,13 @@ PROBE void close_timed(struct rig *rig)
 
 PROBE void open_untimed(struct rig *rig)
 {
-    struct arena_path *path = stack_usual_row(&rig->thread, &rig->region);
-    if (path)
-        throttle_open_untimed(&rig->thread, &rig->region, path, (struct entrance){0}, 1);
+    rig->thread.busy = 1;
+    leaf_try_open(&rig->thread, (struct entrance){0});
 }
 
 PROBE void close_untimed(struct rig *rig)
 {
-    if (stack_is_in(&rig->thread, &rig->region)) {
-        throttle_finish_untimed(rig->thread.current);
-        stack_pop(&rig->thread, rig->thread.frames.top);
-    }
+    leaf_try_close(&rig->thread, 0);
 }
 
 static uint64_t time_calls(struct rig *rig, void (*open)(struct rig *), void (*close)(struct rig *))
@@ -63,6 +59,9 @@ struct arena_costs cost_measure(void)
     rig.thread.rows = rig.rows;
     rig.thread.current = &rig.root;
     rig.thread.frames = (struct frames){rig.frames, rig.frames + 1, rig.frames};
+    rig.row.sample_at = UINT64_MAX;
+    *leaf_slot(&rig.thread, 0) =
+        (struct leaf){.parent = &rig.root, .path = &rig.row, .beat = throttle_beat};
 
     struct arena_costs best = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
     for (int round = 0; round < ROUNDS; round++) {

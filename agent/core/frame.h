@@ -15,9 +15,12 @@ enum frame_kind {
 
 /* Where a function was entered, by which to tell later that longjmp or an exception has left it. */
 struct entrance {
-    uintptr_t stack;  /* the stack pointer at its probe; other regions take their function's */
-    uintptr_t caller; /* its return address */
-    uintptr_t probe;  /* the probe's return address */
+    uintptr_t stack; /* the stack pointer at its probe; other regions take their function's */
+    union {
+        uintptr_t caller; /* its return address, inverted so that no copy of ours is taken for it */
+        const char *literal; /* of other regions: see probe_try_begin */
+    };
+    uintptr_t probe; /* the probe's return address */
 };
 
 struct frame {
@@ -30,6 +33,17 @@ struct frame {
     uint32_t repeats; /* further calls, each right inside the last, that share the frame */
     uint64_t start;
 };
+
+/* A throttled function beneath one parent, while the beat lasts; see leaf.h. */
+struct leaf {
+    uintptr_t probe, function;
+    const struct arena_path *parent;
+    uint64_t beat;
+    uintptr_t stack_limit; /* above this, the parent has been left by a jump */
+    struct arena_path *path;
+    struct region *region;
+    uintptr_t caller; /* of the open call */
+} __attribute__((aligned(64)));
 
 struct frames {
     struct frame *top, *last;

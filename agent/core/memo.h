@@ -9,7 +9,10 @@
 struct note {
     uintptr_t address; /* 0 in a free slot */
     struct region *region;
-    uintptr_t reach; /* how far above a probe its function's caller has its stack pointer */
+    union {
+        uintptr_t reach; /* how far above a probe its function's caller has its stack pointer */
+        bool is_literal; /* the name cannot change */
+    };
 };
 
 struct memo {

@@ -9,7 +9,7 @@
 #include "agent/select/select.h"
 #include "support/hash.h"
 
-#define BUCKET_BITS 13
+#define BUCKET_BITS 15
 #define MOST_NAMES 100000
 #define MOST_NAME_BYTES ((size_t)3 << 20)
 

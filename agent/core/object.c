@@ -83,6 +83,35 @@ bool object_find(uintptr_t address, struct object *object)
     return dl_iterate_phdr(visit, &(struct search){address, object});
 }
 
+/* The loader lists the program first. Its read-only segments come ahead of the others. */
+static int note_constant_range(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    uintptr_t *range = data;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (segment->p_flags & PF_W)
+            break;
+        range[0] = MIN(range[0], info->dlpi_addr + segment->p_vaddr);
+        range[1] = info->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+    }
+    return 1;
+}
+
+bool object_is_constant(uintptr_t address)
+{
+    static uintptr_t start, end;
+    if (!load_acquire(&start)) {
+        uintptr_t range[] = {UINTPTR_MAX, 0};
+        dl_iterate_phdr(note_constant_range, range);
+        store_relaxed(&end, range[1]);
+        store_release(&start, range[0]);
+    }
+    return address >= load_relaxed(&start) && address < load_relaxed(&end);
+}
+
 static const char *path_of(const struct object *object)
 {
     static char resolved[PATH_MAX]; /* under the tables' lock; a thread's stack may be small */

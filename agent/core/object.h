@@ -15,6 +15,10 @@ struct object {
 /* False if no loaded object holds the address. It takes the loader's lock: hold none of ours. */
 bool object_find(uintptr_t address, struct object *object);
 
+/* True for the read-only parts of the program itself, which, unlike a library's, stay as they are.
+ */
+bool object_is_constant(uintptr_t address);
+
 /* With the tables' lock held: the object's id, or 0 if there is no room for it. */
 uint32_t object_register(const struct object *object);
 

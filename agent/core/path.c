@@ -143,7 +143,7 @@ COLD struct arena_path *path_find_or_add(struct thread *thread, struct region *r
 static bool has_room_for_name(const struct region *region)
 {
     const struct arena_table *all = tables.header->tables;
-    return load_relaxed(&region->id) ||
+    return load_relaxed(&region->id) || region == &names_other ||
            (has_room(ARENA_REGIONS, all[ARENA_REGIONS].capacity / 16) &&
             has_room(ARENA_TEXT, all[ARENA_TEXT].capacity / 16 + region->length));
 }

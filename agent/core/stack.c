@@ -131,7 +131,7 @@ void stack_open(struct thread *thread, struct region *region, const struct entra
     } else if (path->opened) {
         count_recursion(thread->current, path, 1);
         push_or_repeat(thread, region, path, FRAME_REENTERED, entrance);
-    } else if (path->countdown) {
+    } else if (path->sample_at) {
         throttle_open(thread, region, path, entrance);
     } else {
         stack_open_timed(thread, region, path, *entrance);

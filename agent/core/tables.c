@@ -143,3 +143,8 @@ void tables_count_loss(enum loss kind)
 {
     __atomic_add_fetch(&tables.header->losses[kind], 1, __ATOMIC_RELAXED);
 }
+
+COLD uint64_t clock_without_counter(void)
+{
+    return clock_ns(CLOCK_MONOTONIC);
+}

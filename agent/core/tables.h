@@ -40,9 +40,12 @@ void *tables_row(enum arena_table_id table, uint32_t id);
 
 void tables_count_loss(enum loss kind);
 
+/* Out of line, so that probes need no room on the stack for it. */
+uint64_t clock_without_counter(void);
+
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
-    return likely(tables.use_counter) ? clock_counter() : clock_ns(CLOCK_MONOTONIC);
+    return likely(tables.use_counter) ? clock_counter() : clock_without_counter();
 }
 
 /* After a move to another core, the counter can be a few ticks behind. */

@@ -8,8 +8,8 @@
 
 #define SHORT_CALL_S 1e-6
 #define LONG_CALL_S 50e-6 /* more than it takes to lend the core to the flusher */
-#define MEAN_GAP 128      /* calls from one sample to the next */
-#define BUSY_GAP_S 500e-6 /* samples that come faster are worth a beat */
+#define MEAN_GAP 256      /* calls from one sample to the next */
+#define BUSY_GAP_S 1e-3   /* samples that come faster are worth a beat */
 #define BEAT_MS 4
 #define IDLE_BEATS 25
 #define BEAT_NUMBER 0xff /* these bits of the beat count, in place of the clock's */
@@ -44,11 +44,26 @@ int throttle_advance_beat(void)
     return BEAT_MS;
 }
 
+void throttle_skip_beat(void)
+{
+    uint64_t beat = load_relaxed(&throttle_beat);
+    if (beat)
+        __atomic_compare_exchange_n(&throttle_beat, &beat, beat + BEAT_NUMBER + 1, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
 /* Fixed gaps would fall into step with the program's own loops. */
-static uint32_t random_gap(struct thread *thread)
+static void plan_sample(struct thread *thread, struct arena_path *path)
 {
     thread->dice = hash_spread(thread->dice) + 1;
-    return 1 + (uint32_t)(thread->dice >> 32) % (2 * MEAN_GAP - 1);
+    uint64_t gap = 1 + (thread->dice >> 32) % (2 * MEAN_GAP - 1);
+    store_relaxed(&path->sample_at, path->extras.untimed_calls + gap);
+}
+
+/* As an update, so that the last of its untimed calls are sent. */
+static void stop_throttling(struct arena_path *path)
+{
+    path_add(path, &path->sample_at, -path->sample_at);
 }
 
 COLD void throttle_judge(struct thread *thread, struct arena_path *path)
@@ -62,7 +77,7 @@ COLD void throttle_judge(struct thread *thread, struct arena_path *path)
     store_relaxed(&busy_ticks, (uint64_t)(BUSY_GAP_S / tick_s));
     store_relaxed(&beat_ticks, (uint64_t)(BEAT_MS * 1e-3 / tick_s));
     store_relaxed(&beats_left, IDLE_BEATS);
-    path->countdown = random_gap(thread);
+    plan_sample(thread, path);
     if (!load_relaxed(&throttle_beat)) {
         advance(0);
         flusher_wake();
@@ -74,12 +89,12 @@ void throttle_open(struct thread *thread, struct region *region, struct arena_pa
 {
     uint64_t beat = load_relaxed(&throttle_beat);
     if (!beat) {
-        path->countdown = 0;
+        stop_throttling(path);
         stack_open_timed(thread, region, path, *entrance);
-    } else if (path->countdown > 1) {
+    } else if (throttle_spares(path)) {
         throttle_open_untimed(thread, region, path, *entrance, beat);
     } else {
-        path->countdown = random_gap(thread);
+        plan_sample(thread, path);
         stack_push(thread, region, path, FRAME_SAMPLE, *entrance);
         store_release(&path->opened, clock_ticks());
     }
@@ -90,7 +105,7 @@ static void close_sample(struct thread *thread, struct arena_path *path)
 {
     uint64_t start = path->opened, ticks = path_finish_call(path, start);
     if (ticks > load_relaxed(&long_ticks)) {
-        path->countdown = 0;
+        stop_throttling(path);
     } else {
         path_add(path, &path->extras.samples, 1);
         path_add(path, &path->extras.sample_ticks, ticks);
@@ -122,7 +137,7 @@ static void close_untimed(struct arena_path *path)
     if (ticks) {
         path_add(path, &path->ticks, ticks);
         path_add(path, &path->max_ticks, ticks - MIN(ticks, path->max_ticks));
-        path->countdown = 0;
+        stop_throttling(path);
     }
 }
 

@@ -20,6 +20,9 @@ void throttle_allow(bool allowed);
 /* The flusher's part. Returns the milliseconds until it is due again, or 0 if it can rest. */
 int throttle_advance_beat(void);
 
+/* Ends all that was remembered of leaves. */
+void throttle_skip_beat(void);
+
 /* Throttles the row if its calls have been short. */
 void throttle_judge(struct thread *thread, struct arena_path *path);
 
@@ -28,20 +31,28 @@ void throttle_open(struct thread *thread, struct region *region, struct arena_pa
                    const struct entrance *entrance);
 void throttle_close(struct thread *thread, const struct frame *frame);
 
-/* For a row whose countdown is above 1, and a beat other than 0. */
+/* True if the row is throttled, and no sample is due. */
+ALWAYS_INLINE bool throttle_spares(const struct arena_path *path)
+{
+    return path->extras.untimed_calls < path->sample_at;
+}
+
+ALWAYS_INLINE void throttle_count_untimed(struct arena_path *path)
+{
+    store_relaxed(&path->extras.untimed_calls, path->extras.untimed_calls + 1);
+}
+
+/* For a row that is spared, and a beat other than 0. */
 ALWAYS_INLINE void throttle_open_untimed(struct thread *thread, struct region *region,
                                          struct arena_path *path, struct entrance entrance,
                                          uint64_t beat)
 {
     stack_push(thread, region, path, FRAME_UNTIMED, entrance);
-    path->countdown--;
     store_release(&path->opened, beat);
 }
 
 ALWAYS_INLINE void throttle_finish_untimed(struct arena_path *path)
 {
-    arena_update_begin(&path->sequence);
-    store_relaxed(&path->extras.untimed_calls, path->extras.untimed_calls + 1);
+    throttle_count_untimed(path);
     store_relaxed(&path->opened, 0);
-    arena_update_end(&path->sequence);
 }

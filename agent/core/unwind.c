@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <sys/param.h>
 
+#include "agent/core/leaf.h"
 #include "agent/core/process.h"
-#include "agent/core/stack.h"
 #include "support/cleanup.h"
 #include "support/say.h"
 
@@ -42,21 +42,21 @@ static void close_calls_in_top(struct thread *thread)
         thread->inside = 0;
 }
 
-static void abandon_top(struct thread *thread)
+static void report_missing_end(const struct frame *frame)
 {
-    close_calls_in_top(thread);
-    struct frame *top = thread->frames.top;
-    if (top->region->group == region_user && top->kind != FRAME_LEFT_OUT) {
-        path_add(top->path, &top->path->extras.missing_ends, 1);
-        complain(top->region, NO_END);
+    if (frame->region->group == region_user && frame->kind != FRAME_LEFT_OUT) {
+        path_add(frame->path, &frame->path->extras.missing_ends, 1);
+        complain(frame->region, NO_END);
     }
-    stack_close(thread);
 }
 
 static void abandon_above(struct thread *thread, const struct frame *frame)
 {
-    while (thread->frames.top > frame)
-        abandon_top(thread);
+    while (thread->frames.top > frame) {
+        close_calls_in_top(thread);
+        report_missing_end(thread->frames.top);
+        stack_close(thread);
+    }
 }
 
 bool unwind_is_on_signal_stack(void)
@@ -101,7 +101,7 @@ static uintptr_t measure_reach(const struct entrance *entrance)
 {
     const uintptr_t *words = (const uintptr_t *)entrance->stack;
     for (uintptr_t i = 0; i < LONGEST_REACH / sizeof *words; i++) {
-        if (((words[i] ^ entrance->caller) & ADDRESS_BITS) == 0)
+        if (((words[i] ^ entrance->caller) & ADDRESS_BITS) == ADDRESS_BITS)
             return (i + 1) * sizeof *words;
     }
     return LONGEST_REACH;
@@ -127,7 +127,7 @@ static bool is_inlined(const struct thread *thread, uintptr_t function,
 COLD uintptr_t unwind_to_caller(struct thread *thread, uintptr_t function,
                                 const struct entrance *entrance)
 {
-    uintptr_t reach = entrance->caller ? measure_reach(entrance) : 0;
+    uintptr_t reach = ~entrance->caller ? measure_reach(entrance) : 0;
     if (is_inlined(thread, function, entrance, entrance->stack + reach))
         return 0;
     unwind_to_stack(thread, entrance->stack + reach);
@@ -192,13 +192,17 @@ COLD static void report_stray_end(struct thread *thread, struct region *region, 
 }
 
 /* Above it, functions and their loops are still running: the end is called from them. */
-static struct frame *lowest_unended(struct thread *thread, struct frame *frame)
+static void close_unended_above(struct thread *thread, const struct frame *frame)
 {
-    for (struct frame *above = frame + 1; above <= thread->frames.top; above++) {
-        if (!is_function(above) && above->region->group != region_loop)
-            return above;
+    for (struct frame *above = thread->frames.top; above > frame;) {
+        if (is_function(above) || above->region->group == region_loop) {
+            above--;
+            continue;
+        }
+        report_missing_end(above);
+        close_beneath_others(thread, above);
+        above = thread->frames.top;
     }
-    return NULL;
 }
 
 void unwind_region(struct thread *thread, struct region *region, uintptr_t site)
@@ -214,18 +218,8 @@ void unwind_region(struct thread *thread, struct region *region, uintptr_t site)
         report_stray_end(thread, region, site);
         return;
     }
-    /* A loop's end is always in the function of its begin. Regions begun inside the loop go on. */
-    for (struct frame *unended;
-         region->group != region_loop && (unended = lowest_unended(thread, frame));) {
-        if (unended < thread->frames.top) {
-            if (unended->kind != FRAME_LEFT_OUT)
-                path_add(unended->path, &unended->path->extras.missing_ends, 1);
-            complain(unended->region, NO_END);
-            close_beneath_others(thread, unended);
-        } else {
-            abandon_top(thread);
-        }
-    }
+    if (region->group != region_loop) /* a region that was begun in a loop goes on after it */
+        close_unended_above(thread, frame);
     close_beneath_others(thread, frame);
 }
 
@@ -240,6 +234,7 @@ COLD void unwind_broken_probe(struct thread *thread)
 
 void unwind_all(struct thread *thread)
 {
+    leaf_give_frame(thread);
     abandon_above(thread, thread->frames.base);
     path_unwind(thread, thread->root);
     thread->inside = thread->busy = 0;

@@ -1,5 +1,6 @@
 #include "agent/mpi/call.h"
 
+#include "agent/core/leaf.h"
 #include "agent/core/process.h"
 #include "agent/core/quiet.h"
 #include "agent/core/unwind.h"
@@ -22,6 +23,8 @@ static bool is_part_of_binding(const struct origin *origin, uintptr_t inside)
 
 static void close_abandoned_calls(struct thread *thread, const struct origin *origin)
 {
+    if (unlikely(thread->leaf))
+        leaf_give_frame(thread);
     if (unlikely((thread->inside && !is_beneath(origin, thread->inside)) ||
                  call_follows_jump(thread, origin))) {
         QUIET;

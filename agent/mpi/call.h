@@ -91,7 +91,7 @@ ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, const struct o
 {
     struct thread *thread = thread_self;
     if (likely(thread && thread->mpi &&
-               !(thread->inside | call_binding.stack | load_relaxed(&call_gate)) &&
+               !(thread->inside | thread->busy | call_binding.stack | load_relaxed(&call_gate)) &&
                !call_follows_jump(thread, origin))) {
         call->thread = thread;
         call->span.path = path_find(thread, &call_facts[id].region, origin->caller);
