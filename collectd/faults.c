@@ -8,7 +8,7 @@
 
 struct fault {
     const char *kind;
-    const char *before, *after; /* the region's name */
+    const char *noun, *lack;
     uint64_t (*count)(const struct record *record, const struct profile_path *path);
 };
 
@@ -27,8 +27,8 @@ static uint64_t stray_ends(const struct record *record, const struct profile_pat
 }
 
 static const struct fault faults[] = {
-    {"missing_ends", "begin(s)", "had no matching end", missing_ends},
-    {"stray_ends", "end(s)", "had no matching begin", stray_ends},
+    {"missing_ends", "call", "had no end", missing_ends},
+    {"stray_ends", "end", "had no begin", stray_ends},
 };
 
 static void list_fault(const struct record *record, const struct fault *fault, fault_sink *sink,
@@ -42,15 +42,16 @@ static void list_fault(const struct record *record, const struct fault *fault, f
     uint64_t others = 0;
     for (uint32_t region = 1, named = 0; region <= profile->regions.count; region++) {
         if (counts[region] && named++ < MOST_NAMED) {
-            AUTO_FREE char *text = must_format("%s of region \"%s\" %s", fault->before,
-                                               profile_name(profile, region), fault->after);
+            AUTO_FREE char *text =
+                must_format("%s%s of region \"%s\" %s", fault->noun, counts[region] == 1 ? "" : "s",
+                            profile_name(profile, region), fault->lack);
             sink(context, fault->kind, counts[region], text);
         } else {
             others += counts[region];
         }
     }
     if (others) {
-        AUTO_FREE char *text = must_format("%s of other regions %s", fault->before, fault->after);
+        AUTO_FREE char *text = must_format("%ss of other regions %s", fault->noun, fault->lack);
         sink(context, fault->kind, others, text);
     }
 }

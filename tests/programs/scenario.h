@@ -3,14 +3,7 @@
 
 #include <mpi.h>
 
-#include "check.h"
-
-struct scenario {
-    const char *name;
-    void (*run)(void);
-};
-
-#define SCENARIO(function) ((struct scenario){#function, function})
+#include "serial.h"
 
 #define SCENARIOS(...)                                       \
     int main(int argc, char **argv)                          \
@@ -27,12 +20,7 @@ static int rank, ranks;
 
 static inline int run_scenario(const struct scenario *all, int count, int argc, char **argv)
 {
-    CHECK(argc == 2);
-    int chosen = 0, level;
-    while (chosen < count && strcmp(all[chosen].name, argv[1]) != 0)
-        chosen++;
-    CHECK(chosen < count);
-
+    int chosen = choose_scenario(all, count, argc, argv), level;
     MPI_Init_thread(&argc, &argv, THREAD_LEVEL, &level);
     CHECK(level >= THREAD_LEVEL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
