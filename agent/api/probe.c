@@ -61,16 +61,16 @@ struct region *probe_region(const char *name, size_t length, const char *group)
                           : names_find_or_add(UNNAMED, strlen(UNNAMED), group);
 }
 
-ALWAYS_INLINE bool has_name(const struct region *region, const char *name, size_t length,
-                            const char *group)
+static bool has_name(const struct region *region, const char *name, size_t length,
+                     const char *group)
 {
     return probe_could_be(region, length, group) &&
            (length == PROBE_TERMINATED ? strcmp(region->name, name)
                                        : memcmp(region->name, name, length)) == 0;
 }
 
-static NOINLINE struct region *recall(struct thread *thread, const char *name, size_t length,
-                                      const char *group)
+static struct region *recall(struct thread *thread, const char *name, size_t length,
+                             const char *group)
 {
     struct region *region = memo_find(&thread->memo, (uintptr_t)name)->region;
     if (region && has_name(region, name, length, group))
@@ -79,7 +79,7 @@ static NOINLINE struct region *recall(struct thread *thread, const char *name, s
     if (name && region != &names_other) {
         struct note *note = memo_add(&thread->memo, (uintptr_t)name);
         note->region = region;
-        note->is_literal = object_is_constant((uintptr_t)name);
+        note->literal = object_is_constant((uintptr_t)name) ? name : NULL;
     }
     return region;
 }
@@ -90,7 +90,7 @@ static void close_dead_functions(struct thread *thread, struct probe_origin orig
         unwind_to_stack(thread, origin.stack);
 }
 
-static NOINLINE void begin(struct thread *thread, struct region *region, struct probe_origin origin)
+static void begin(struct thread *thread, struct region *region, struct probe_origin origin)
 {
     close_dead_functions(thread, origin);
     if (region == &names_other)
@@ -101,7 +101,7 @@ static NOINLINE void begin(struct thread *thread, struct region *region, struct 
     probe_release(thread);
 }
 
-static NOINLINE void end(struct thread *thread, struct region *region, struct probe_origin origin)
+static void end(struct thread *thread, struct region *region, struct probe_origin origin)
 {
     if (stack_is_in(thread, region)) {
         stack_close(thread);
@@ -145,33 +145,6 @@ void probe_end_name_slowly(const char *name, size_t length, const char *group,
     struct thread *thread = probe_claim_slowly(origin.stack, PROBE_JOINS_UNLESS_FORKED);
     if (thread)
         end(thread, recall(thread, name, length, group), origin);
-}
-
-struct region *probe_begin_compared(const char *name, size_t length, const char *group,
-                                    struct probe_origin origin, struct region *noted)
-{
-    struct thread *thread = thread_probed;
-    if (likely(noted && has_name(noted, name, length, group) &&
-               probe_try_begin(thread, noted, NULL, origin))) {
-        probe_release(thread);
-        return noted;
-    }
-    struct region *region = recall(thread, name, length, group);
-    begin(thread, region, origin);
-    return region;
-}
-
-void probe_end_compared(const char *name, size_t length, const char *group,
-                        struct probe_origin origin)
-{
-    struct thread *thread = thread_probed;
-    struct region *region = thread->frames.top->region;
-    if (unlikely(!has_name(region, name, length, group)))
-        end(thread, recall(thread, name, length, group), origin);
-    else if (unlikely(!probe_try_end(thread, region)))
-        end(thread, region, origin);
-    else
-        probe_release(thread);
 }
 
 double probe_seconds(const struct region *region)

@@ -43,12 +43,6 @@ struct region *probe_begin_name_slowly(const char *name, size_t length, const ch
 void probe_end_name_slowly(const char *name, size_t length, const char *group,
                            struct probe_origin origin);
 
-/* The ways of names that are not literals. They end the thread's claim. `noted` may be NULL. */
-struct region *probe_begin_compared(const char *name, size_t length, const char *group,
-                                    struct probe_origin origin, struct region *noted);
-void probe_end_compared(const char *name, size_t length, const char *group,
-                        struct probe_origin origin);
-
 /* The region of a name, as a handle for any thread. NULL and "" are "(unnamed)". */
 struct region *probe_region(const char *name, size_t length, const char *group);
 
@@ -79,6 +73,26 @@ ALWAYS_INLINE void probe_release(struct thread *thread)
 ALWAYS_INLINE bool probe_could_be(const struct region *region, size_t length, const char *group)
 {
     return region->group == group && (length == PROBE_TERMINATED || region->length == length);
+}
+
+/* Compares whole words, and spares the probe a call. It may read past the end of a shorter name, so
+ * it says no, and leaves the answer to the slow way, where that could reach another page. */
+ALWAYS_INLINE bool probe_has_letters(const struct region *region, const char *name, size_t length)
+{
+    const char *own = region->name;
+    size_t size = region->length + (length == PROBE_TERMINATED);
+    if (length == PROBE_TERMINATED && unlikely((uintptr_t)name % 4096 + size > 4096))
+        return false;
+    if (size < 4)
+        return size > 0 && own[0] == name[0] && own[size / 2] == name[size / 2] &&
+               own[size - 1] == name[size - 1];
+    if (size < 8)
+        return memcmp(own, name, 4) == 0 && memcmp(own + size - 4, name + size - 4, 4) == 0;
+    for (size_t at = 0; at < size - 8; at += 8) {
+        if (unlikely(memcmp(own + at, name + at, 8) != 0))
+            return false;
+    }
+    return memcmp(own + size - 8, name + size - 8, 8) == 0;
 }
 
 /* False, with nothing done, if this is not the usual case. `literal` is the region's name if that
@@ -121,32 +135,45 @@ ALWAYS_INLINE void probe_end(struct region *region, struct probe_origin origin)
         probe_end_slowly(region, origin);
 }
 
+ALWAYS_INLINE bool probe_try_begin_noted(struct thread *thread, const struct note *note,
+                                         const char *name, size_t length, const char *group,
+                                         struct probe_origin origin)
+{
+    return likely(note->region && probe_could_be(note->region, length, group) &&
+                  (note->literal || probe_has_letters(note->region, name, length))) &&
+           probe_try_begin(thread, note->region, note->literal, origin);
+}
+
 /* Returns the name's region, which is never NULL. */
 ALWAYS_INLINE struct region *probe_begin_name(const char *name, size_t length, const char *group,
                                               struct probe_origin origin)
 {
     struct thread *thread = probe_claim(origin.stack);
-    if (unlikely(!thread))
-        return probe_begin_name_slowly(name, length, group, origin);
-    const struct note *note = memo_find(&thread->memo, (uintptr_t)name);
-    struct region *region = note->region;
-    if (unlikely(!note->is_literal || !probe_could_be(region, length, group) ||
-                 !probe_try_begin(thread, region, name, origin)))
-        return probe_begin_compared(name, length, group, origin, region);
-    probe_release(thread);
-    return region;
+    if (likely(thread)) {
+        const struct note *note = memo_find(&thread->memo, (uintptr_t)name);
+        struct region *region = note->region;
+        bool done = probe_try_begin_noted(thread, note, name, length, group, origin);
+        probe_release(thread);
+        if (likely(done))
+            return region;
+    }
+    return probe_begin_name_slowly(name, length, group, origin);
+}
+
+ALWAYS_INLINE bool probe_top_has_name(const struct frame *top, const char *name, size_t length,
+                                      const char *group)
+{
+    return likely(name && probe_could_be(top->region, length, group) &&
+                  (top->entrance.literal == name || probe_has_letters(top->region, name, length)));
 }
 
 ALWAYS_INLINE void probe_end_name(const char *name, size_t length, const char *group,
                                   struct probe_origin origin)
 {
-    struct thread *thread = name ? probe_claim(origin.stack) : NULL;
-    if (unlikely(!thread))
+    struct thread *thread = probe_claim(origin.stack);
+    bool done = thread && probe_top_has_name(thread->frames.top, name, length, group) &&
+                probe_try_end(thread, thread->frames.top->region);
+    probe_release(thread);
+    if (unlikely(!done))
         probe_end_name_slowly(name, length, group, origin);
-    else if (likely(thread->frames.top->entrance.literal == name &&
-                    probe_could_be(thread->frames.top->region, length, group) &&
-                    probe_try_end(thread, thread->frames.top->region)))
-        probe_release(thread);
-    else
-        probe_end_compared(name, length, group, origin);
 }

@@ -10,8 +10,8 @@ struct note {
     uintptr_t address; /* 0 in a free slot */
     struct region *region;
     union {
-        uintptr_t reach; /* how far above a probe its function's caller has its stack pointer */
-        bool is_literal; /* the name cannot change */
+        uintptr_t reach;     /* from a function's stack pointer up to its caller's */
+        const char *literal; /* the name's address again if the name cannot change, else NULL */
     };
 };
 

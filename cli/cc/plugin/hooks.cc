@@ -22,6 +22,7 @@ static tree declare(hook which)
     tree declaration = build_fn_decl(names[which], type);
     SET_DECL_ASSEMBLER_NAME(declaration, DECL_NAME(declaration));
     add_attribute(declaration, "leaf");
+    add_attribute(declaration, "noplt"); /* the stub's jump is a fifth of a throttled call */
     DECL_VISIBILITY(declaration) = VISIBILITY_DEFAULT;
     DECL_VISIBILITY_SPECIFIED(declaration) = true;
     if (is_of_loop) {
