@@ -105,7 +105,7 @@ const char *cell_for_programs(struct cell cell, enum column_type type, struct sp
         return cell.text;
     if (type == COLUMN_MOMENT)
         return spell_moment(number_of(cell), false, room);
-    if (type == COLUMN_FLAG)
+    if (type == COLUMN_FLAG || type == COLUMN_MARK)
         return number_of(cell) != 0 ? "true" : "false";
     if (cell.kind == CELL_INTEGER)
         return spell_integer(cell.integer, false, room);
@@ -163,6 +163,8 @@ const char *cell_for_people(struct cell cell, enum column_type type, struct spel
         return spell(room, "%.1f%%", number);
     case COLUMN_FLAG:
         return number != 0 ? "yes" : "no";
+    case COLUMN_MARK:
+        return number != 0 ? "~" : "";
     case COLUMN_BAR:
         return spell_bar(number, room);
     case COLUMN_MOMENT:

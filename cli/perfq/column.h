@@ -16,6 +16,7 @@ enum column_type {
     COLUMN_DURATION, /* 12.3 µs */
     COLUMN_PERCENT,
     COLUMN_FLAG,   /* from 1 or 0 */
+    COLUMN_MARK,   /* the same; a table has ~ for 1, and explains that it marks estimates */
     COLUMN_BAR,    /* a share from 0 to 1, drawn */
     COLUMN_MOMENT, /* seconds since 1970, shown as a date */
     COLUMN_ANY,    /* from a user's query */
@@ -38,6 +39,11 @@ struct column {
     enum column_type type;
     unsigned flags;
 };
+
+/* The last column of each report whose times throttling can touch. */
+/* clang-format off */
+#define ESTIMATED_COLUMN {"estimated", "", COLUMN_MARK, IN_ALL | IF_ANY}
+/* clang-format on */
 
 struct columns {
     const struct column *items;

@@ -13,6 +13,7 @@ static const struct {
     {OPTION_SORT, "--sort COLUMN", "Largest first, or by name; COLUMN:asc or :desc to choose"},
     {OPTION_LIMIT, "--limit N", "At most N rows, or 'all'"},
     {OPTION_COLUMNS, "--columns LIST", "These columns, by their names in CSV"},
+    {OPTION_OVERHEAD, "--overhead", "Also say what perfd's own probes cost"},
 };
 
 static void print_common_options(uint64_t wanted)

@@ -15,6 +15,7 @@ executable(
     'moment.c',
     'options.c',
     'output.c',
+    'overhead.c',
     'render.c',
     'render_csv.c',
     'render_json.c',

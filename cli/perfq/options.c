@@ -38,6 +38,7 @@ static const struct option long_options[] = {
     {"sites", no_argument, NULL, CODE_OF(OPTION_SITES)},
     {"to", required_argument, NULL, CODE_OF(OPTION_TO)},
     {"output", required_argument, NULL, CODE_OF(OPTION_OUTPUT)},
+    {"overhead", no_argument, NULL, CODE_OF(OPTION_OVERHEAD)},
     {"help", no_argument, NULL, CODE_OF(OPTION_HELP)},
     {"version", no_argument, NULL, CODE_OF(OPTION_VERSION)},
     {0},

@@ -38,7 +38,7 @@ static void keep_row(struct renderer *renderer)
     for (size_t i = 0; i < renderer->columns.count; i++) {
         struct column *column = &renderer->columns.items[i];
         struct cell cell = renderer->cells[i];
-        if (cell.kind != CELL_MISSING)
+        if (cell.kind != CELL_MISSING && (column->type != COLUMN_MARK || cell.integer))
             column->flags &= ~(unsigned)IF_ANY;
         if (cell.kind == CELL_TEXT && column->type == COLUMN_ANY)
             column->type = COLUMN_TEXT;
@@ -78,7 +78,7 @@ static bool is_text(const struct slot *slot)
 
 static size_t gap_before(const struct slot *slot)
 {
-    return slot->column->type == COLUMN_SPREAD ? 1 : 2;
+    return slot->column->type == COLUMN_SPREAD || slot->column->type == COLUMN_MARK ? 1 : 2;
 }
 
 /* With text cut to `text_width`. */
@@ -103,7 +103,8 @@ static void drop_columns(struct table *table, unsigned with_flags, size_t text_w
 {
     for (size_t i = table->count; i-- > 1 && table_width(table, text_width) > output_width();) {
         struct slot *slot = &table->slots[i];
-        if (!slot->hidden && (slot->column->flags & with_flags) == with_flags) {
+        if (!slot->hidden && slot->column->type != COLUMN_MARK &&
+            (slot->column->flags & with_flags) == with_flags) {
             slot->hidden = true;
             if (slot->column->type != COLUMN_BAR)
                 texts_add(&table->dropped, "%s", slot->column->name);
@@ -189,6 +190,11 @@ static void print_notes(const struct table *table)
         output_line(STYLE_DIM, "… and %s more row%s (see: %s)",
                     SPELL(cell_integer(more), COLUMN_COUNT), plural(more),
                     table->renderer->rendering.way_to_more);
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->slots[i].column->type == COLUMN_MARK && !table->slots[i].hidden)
+            output_line(STYLE_DIM,
+                        "~ has estimated times: it, or a routine that it calls, was throttled");
+    }
     if (table->dropped.count > 0) {
         AUTO_FREE char *names = texts_join(&table->dropped, ", ", 8);
         output_line(STYLE_DIM, "Left out to fit: %s (see: --columns)", names);

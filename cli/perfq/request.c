@@ -127,6 +127,19 @@ int request_query_failed(struct request *request, sqlite3_stmt *statement)
     return error_set(&request->error, "the query failed: %s", request->error.text);
 }
 
+static int read_overhead(struct request *request)
+{
+    AUTO_STATEMENT sqlite3_stmt *row =
+        merge_prepare(request->merge, sql_reports_overhead, &request->error);
+    if (!row)
+        return -1;
+    if (sqlite3_step(row) != SQLITE_ROW)
+        return request_query_failed(request, row);
+    request->status.overhead = overhead_from_row(row);
+    *array_push(&request->notes) = overhead_text(&request->status.overhead);
+    return 0;
+}
+
 /* Its queries use only tables that every load fills. */
 static int read_status(struct request *request)
 {
@@ -145,6 +158,8 @@ static int read_status(struct request *request)
         .has_mpi = sqlite3_column_int(row, 3),
         .command = must_strdup(row_text(row, 4)),
     };
+    if (request->options.given & OPTION_OVERHEAD && read_overhead(request) < 0)
+        return -1;
     int result;
     while ((result = sqlite3_step(warning)) == SQLITE_ROW)
         texts_add_once(&request->warnings, row_text(warning, 0));
@@ -241,6 +256,8 @@ json_t *request_json(const struct request *request)
     json_object_set_new(about, "nodes", json_integer(request->status.nodes));
     json_object_set_new(about, "ranks_expected", json_integer(request->status.ranks_expected));
     json_object_set_new(about, "ranks_reported", json_integer(request->status.ranks_reported));
+    if (request->options.given & OPTION_OVERHEAD)
+        json_object_set_new(about, "overhead", overhead_json(&request->status.overhead));
     json_object_set_new(about, "warnings", warnings);
     return json_pack("{s:o}", "run", about);
 }

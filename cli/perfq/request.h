@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "cli/perfq/options.h"
+#include "cli/perfq/overhead.h"
 #include "sql/read/job.h"
 #include "sql/read/merge.h"
 
@@ -13,6 +14,7 @@ struct run_status {
     int64_t ranks_expected, ranks_reported, nodes;
     bool has_mpi;
     char *command;
+    struct overhead overhead; /* only with --overhead */
 };
 
 struct request {

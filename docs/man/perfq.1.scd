@@ -106,6 +106,10 @@ be measured are warnings on standard error. The report has the rest.
 *--columns* _LIST_
 	These columns in this order, by their names in CSV.
 
+*--overhead*
+	Also say, on standard error, what perfd's own probes cost each rank. JSON has
+	it as _overhead_ in _run_.
+
 *-O* _WORD_
 	A report by CrayPat's name: *profile* for *timing*, *calltree* or *ct*,
 	*callers* or *ca*, *load_balance* or *lb* for *balance*, and *mpi*. *ct+src*

@@ -24,6 +24,7 @@ report_sql = custom_target(
     '../reports/jobs.sql',
     '../reports/mpi-sizes.sql',
     '../reports/mpi.sql',
+    '../reports/overhead.sql',
     '../reports/paths.sql',
     '../reports/ranks.sql',
     '../reports/status.sql',

@@ -7,6 +7,6 @@ SELECT name, "group",
             THEN replace("group", 'user', 'region') END AS kind,
        excl_avg_s * ranks / (SELECT count(DISTINCT rank) FROM ranks) AS time_s,
        100 * excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS percent,
-       excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS share, calls, bytes
+       excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS share, calls, bytes, estimated
 FROM timing
 ORDER BY time_s DESC, name

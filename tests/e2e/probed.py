@@ -12,7 +12,7 @@ HOOKS = "-finstrument-functions"
 def package_flags(prefix, package="perfd"):
     command = ["pkg-config", "--cflags", "--libs", package]
     env = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
-    return subprocess.run(command, env=env, check=True, capture_output=True, text=True).stdout.split()
+    return subprocess.check_output(command, env=env, text=True).split()
 
 
 def linked(box, source, *flags, mpi=None):

@@ -18,6 +18,12 @@ class Reports:
         text = self.perfq(*arguments, "--format", "csv").stdout
         return list(csv.DictReader(io.StringIO(text, newline="")))
 
+    def lines(self, *arguments):
+        """The rows of the CSV as text, without a last column `estimated` where that is false."""
+        header, *rows = self.perfq(*arguments, "--format", "csv").stdout.splitlines()
+        exact = ",false" if header.endswith(",estimated") else ""
+        return [row.removesuffix(exact) for row in rows]
+
     def rows(self, *arguments):
         return self.json(*arguments)["rows"]
 

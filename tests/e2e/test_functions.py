@@ -211,6 +211,34 @@ def test_throttled_functions_stay_exactly_counted(box):
     assert_times_add_up(box)
 
 
+@pytest.mark.parametrize(
+    "report", ["summary", "timing", "timing --by thread", "balance", "calltree", "callers"]
+)
+def test_reports_mark_what_throttling_touches(box, report):
+    _, rows = profile(box, "tiny", "-O2")
+    marked = {row["name"] for row in box.report.rows(*report.split()) if row["estimated"] is True}
+    assert {"leaf", "tiny"} <= marked == {row["name"] for row in rows.values() if row["estimated"]}
+    assert not marked & {"brief", "nap", "main"}
+    result = box.perfq(*report.split())
+    lines = result.stdout.splitlines()
+    assert any("leaf" in line and line.endswith("~") for line in lines)
+    assert not any("brief" in line and line.endswith("~") for line in lines)
+    assert "~ has estimated times" in result.stdout
+    assert "counted but not timed" in result.stderr
+
+
+def test_a_report_can_state_the_cost_of_probes(box):
+    _, rows = profile(box, "tiny", "-O2")
+    overhead = box.report.json("calltree", "--overhead")["run"]["overhead"]
+    assert 0 < overhead["untimed_probe_s"] and 0 < overhead["timed_probe_s"]
+    untimed = sum(row["untimed"] for row in rows.values())
+    timed = sum(row["calls"] for row in rows.values()) - untimed
+    cost = timed * overhead["timed_probe_s"] + untimed * overhead["untimed_probe_s"]
+    assert overhead["probe_s"] == pytest.approx(cost)
+    assert "perfd's probes took about " in box.perfq("--overhead").stderr
+    assert "probes" not in box.perfq().stderr
+
+
 def test_throttling_can_be_turned_off(box):
     _, rows = profile(box, "tiny", "-O2", wrap=["--throttle", "off"])
     assert tree(box, beneath="main;tiny") == TINY

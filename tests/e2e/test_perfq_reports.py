@@ -5,19 +5,20 @@ import pytest
 from synthetic_store import Node, write_ring, write_serial_run, write_stencil
 
 HEADERS = {
-    "summary": "name,group,time_s,percent,calls,bytes",
+    "summary": "name,group,time_s,percent,calls,bytes,estimated",
     "jobs": "job,run,program,user,start,elapsed_s,ranks,nodes,state",
     "ranks": "rank,node,pid,state,elapsed_s,mpi_s,max_rss_bytes,in_call,peer",
     "timing": "name,group,ranks,calls,excl_avg_s,excl_maxdiff_s,excl_min_s,excl_max_s,"
-    "incl_avg_s,incl_maxdiff_s,incl_min_s,incl_max_s,bytes",
-    "timing --by rank": "rank,name,group,percent,calls,subrs,excl_s,incl_s,incl_per_call_s,bytes",
+    "incl_avg_s,incl_maxdiff_s,incl_min_s,incl_max_s,bytes,estimated",
+    "timing --by rank": "rank,name,group,percent,calls,subrs,excl_s,incl_s,incl_per_call_s,bytes,"
+    "estimated",
     "timing --by thread": "rank,thread,name,group,percent,calls,subrs,excl_s,incl_s,"
-    "incl_per_call_s,bytes",
-    "balance": "name,avg_s,min_s,min_rank,max_s,max_rank,imbalance_s,imbalance_percent",
+    "incl_per_call_s,bytes,estimated",
+    "balance": "name,avg_s,min_s,min_rank,max_s,max_rank,imbalance_s,imbalance_percent,estimated",
     "balance --by thread": "name,avg_s,min_s,min_rank,min_thread,max_s,max_rank,max_thread,"
-    "imbalance_s,imbalance_percent",
-    "calltree": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents",
-    "callers": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents",
+    "imbalance_s,imbalance_percent,estimated",
+    "calltree": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents,estimated",
+    "callers": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents,estimated",
     "mpi": "name,site,calls,time_s,bytes",
     "mpi --sizes": "name,min_bytes,max_bytes,messages",
     "commmatrix": "src,dst,messages,bytes,min_bytes,max_bytes,avg_bytes",
@@ -27,8 +28,11 @@ HEADERS = {
 
 
 def lines(box, command):
-    """The rows of the CSV."""
-    return box.perfq(*command.split(), "--format", "csv").stdout.splitlines()[1:]
+    return box.report.lines(*command.split())
+
+
+def as_in_csv(value):
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def words(text):
@@ -40,7 +44,7 @@ def test_every_format_has_the_same_rows_under_fixed_names(box, command):
     write_ring(box.store)
     as_csv, as_json = box.report.csv(*command.split()), box.report.rows(*command.split())
     assert ",".join(as_csv[0]) == HEADERS[command]
-    spelt = [{key: "" if v is None else str(v) for key, v in row.items()} for row in as_json]
+    spelt = [{key: as_in_csv(value) for key, value in row.items()} for row in as_json]
     assert spelt == as_csv
     assert box.perfq(*command.split()).stderr == ""
 

@@ -18,7 +18,7 @@ def write_shared_leaf(store):
 
 
 def lines(box, *arguments):
-    return box.perfq(*arguments, "--format", "csv").stdout.splitlines()[1:]
+    return box.report.lines(*arguments)
 
 
 def paths(box, *arguments):

@@ -17,6 +17,7 @@ static const struct column rank_columns[] = {
     {"max_rank", "on", COLUMN_ID, IN_ALL},
     {"imbalance_s", "Imbalance (s)", COLUMN_SECONDS, IN_ALL},
     {"imbalance_percent", "of max", COLUMN_PERCENT, IN_ALL},
+    ESTIMATED_COLUMN,
 };
 
 static const struct column thread_columns[] = {
@@ -35,6 +36,7 @@ static const struct column thread_columns[] = {
     {"max_on", "on", COLUMN_ID, IN_TABLE},
     {"imbalance_s", "Imbalance (s)", COLUMN_SECONDS, IN_ALL},
     {"imbalance_percent", "of max", COLUMN_PERCENT, IN_ALL},
+    ESTIMATED_COLUMN,
 };
 
 static const struct listing by_rank = {
@@ -89,6 +91,6 @@ const struct report report_balance = {
             "  perfq balance --limit 5\n"
             "  perfq balance --rank 1-63     Leave out a rank that has another role\n"
             "  perfq balance --by thread --rank 0\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_BY,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY,
     .print = print,
 };

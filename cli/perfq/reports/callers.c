@@ -11,6 +11,7 @@ static const struct column columns[] = {
     {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_TABLE},
     {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_TABLE},
     {"percent", "Share", COLUMN_PERCENT, IN_TABLE | SPARE},
+    ESTIMATED_COLUMN,
     {"site", "Call site", COLUMN_TEXT, IN_ALL},
 };
 
@@ -77,6 +78,6 @@ const struct report report_callers = {
             "Examples:\n"
             "  perfq callers MPI_Send\n"
             "  perfq callers 'MPI_*' --sites --rank 0\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_SITES,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SITES,
     .print = print,
 };

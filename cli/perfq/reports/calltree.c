@@ -27,6 +27,7 @@ static const struct column columns[] = {
     {"min_s", "Min", COLUMN_DURATION, IN_TABLE},
     {"percent", "Share", COLUMN_PERCENT, IN_TABLE | SPARE},
     {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_TABLE | SPARE},
+    ESTIMATED_COLUMN,
     {"site", "Call site", COLUMN_TEXT, IN_ALL},
 };
 
@@ -150,7 +151,7 @@ const struct report report_calltree = {
             "Examples:\n"
             "  perfq calltree --rank 0 --tree most_frequent\n"
             "  perfq calltree --sort incl_s --limit 30\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_TREE | OPTION_NAMES_ONLY | OPTION_DEPTH |
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_TREE | OPTION_NAMES_ONLY | OPTION_DEPTH |
                OPTION_SITES,
     .print = print,
 };

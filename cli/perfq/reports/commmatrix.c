@@ -218,7 +218,7 @@ const struct report report_commmatrix = {
             "  perfq commmatrix --pairs --rank 0\n"
             "  perfq commmatrix --sort bytes --limit 10\n"
             "  perfq commmatrix --grid --metric messages --format csv\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_SIDE | OPTION_GRID | OPTION_PAIRS |
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SIDE | OPTION_GRID | OPTION_PAIRS |
                OPTION_METRIC | OPTION_BY,
     .print = print,
 };

@@ -74,6 +74,6 @@ const struct report report_export = {
             "  -o, --output PATH Where to write; default: standard output\n\n"
             "Examples:\n"
             "  perfq export --to folded --rank 0\n",
-    .options = OPTION_RANK | OPTION_TO | OPTION_OUTPUT,
+    .options = OPTIONS_OF_RUN | OPTION_TO | OPTION_OUTPUT,
     .print = print,
 };

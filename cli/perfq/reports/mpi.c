@@ -49,6 +49,6 @@ const struct report report_mpi = {
             "Examples:\n"
             "  perfq mpi --sort bytes\n"
             "  perfq mpi --sizes --rank 0\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_SIZES,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SIZES,
     .print = print,
 };

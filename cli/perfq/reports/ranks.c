@@ -36,6 +36,6 @@ const struct report report_ranks = {
             "Examples:\n"
             "  perfq ranks --sort mpi_s --limit 5\n"
             "  perfq ranks --columns rank,in_call,peer,tag,site,waiting_s\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS,
     .print = print,
 };

@@ -49,6 +49,6 @@ const struct report report_sql = {
             "  perfq sql 'PRAGMA table_info(paths)'      The columns of a view\n"
             "  perfq sql 'SELECT node, avg(mpi_s) FROM ranks GROUP BY node'\n"
             "  perfq sql 'SELECT * FROM commmatrix ORDER BY bytes DESC LIMIT 3'\n",
-    .options = OPTION_RANK | OPTION_LIMIT | OPTION_COLUMNS,
+    .options = OPTIONS_OF_RUN | OPTION_LIMIT | OPTION_COLUMNS,
     .print = print,
 };

@@ -28,6 +28,7 @@ static const struct column routine_columns[] = {
     {"share", "", COLUMN_BAR, IN_TABLE | SPARE},
     {"calls", "Calls", COLUMN_COUNT, IN_ALL | SPARE},
     {"bytes", "Bytes", COLUMN_BYTES, IN_DATA},
+    ESTIMATED_COLUMN,
 };
 
 static const struct column rank_columns[] = {
@@ -143,6 +144,6 @@ const struct report report_summary = {
             "Examples:\n"
             "  perfq\n"
             "  perfq --job 1234 --format json\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS,
     .print = print,
 };

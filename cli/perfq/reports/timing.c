@@ -19,6 +19,7 @@ static const struct column summary_columns[] = {
     {"incl_max_s", "Incl max (s)", COLUMN_SECONDS, IN_DATA},
     {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE},
     {"incl_per_call_s", "Per call", COLUMN_DURATION, 0},
+    ESTIMATED_COLUMN,
 };
 
 /* A table has TAU's columns, in TAU's order. */
@@ -34,7 +35,8 @@ static const struct column summary_columns[] = {
     {"excl_s", "Excl (s)", COLUMN_SECONDS, IN_DATA},                    \
     {"incl_s", "Incl (s)", COLUMN_SECONDS, IN_DATA},                    \
     {"incl_per_call_s", "Per call", COLUMN_DURATION, IN_ALL | SPARE},   \
-    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE}
+    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL | SPARE},                   \
+    ESTIMATED_COLUMN
 /* clang-format on */
 
 static const struct column rank_columns[] = {
@@ -80,6 +82,6 @@ const struct report report_timing = {
             "  perfq timing --sort calls --limit 10\n"
             "  perfq timing --by rank --rank 0\n"
             "  perfq timing --columns name,excl_min_s,excl_max_s\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_BY,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY,
     .print = print,
 };

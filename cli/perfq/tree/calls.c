@@ -23,7 +23,8 @@ enum {
     EXCL,
     INCL,
     MIN,
-    MAX
+    MAX,
+    ESTIMATED
 };
 
 struct reader {
@@ -99,6 +100,7 @@ static struct figures figures_of(sqlite3_stmt *row)
         .incl_s = sqlite3_column_double(row, INCL),
         .min_s = seconds_or_nan(row, MIN),
         .max_s = seconds_or_nan(row, MAX),
+        .estimated = sqlite3_column_int(row, ESTIMATED),
     };
 }
 

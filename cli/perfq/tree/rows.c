@@ -29,6 +29,7 @@ enum field {
     PERCENT,
     PARENTS,
     REPEAT,
+    ESTIMATED,
     FIELDS
 };
 
@@ -42,6 +43,7 @@ static const char *const field_names[FIELDS + 1] = {
     [INCL] = "incl_s",         [MIN_CALL] = "min_s",
     [MAX_CALL] = "max_s",      [PERCENT] = "percent",
     [PARENTS] = "parents",     [REPEAT] = "repeat",
+    [ESTIMATED] = "estimated",
 };
 
 static char *indented(const struct branch *branch, const char *before, const char *indent,
@@ -122,6 +124,8 @@ static struct cell cell_of(const struct rows *rows, const struct branch *branch,
         return measured(100 * figures->incl_s / rows->calls.elapsed_s);
     case PARENTS:
         return cell_integer((int64_t)branch->routine->callers.count);
+    case ESTIMATED:
+        return cell_integer(figures->estimated);
     case REPEAT:
         return cell_integer(branch->repeat);
     default:

@@ -17,6 +17,7 @@ void figures_add(struct figures *sum, const struct figures *more)
     sum->incl_s += more->incl_s;
     sum->min_s = fmin(sum->min_s, more->min_s);
     sum->max_s = fmax(sum->max_s, more->max_s);
+    sum->estimated |= more->estimated;
 }
 
 struct branch *tree_add(struct tree *tree, struct branch *parent, struct routine *routine)

@@ -13,6 +13,7 @@
 struct figures {
     int64_t calls, recurse, bytes;
     double excl_s, incl_s, min_s, max_s;
+    bool estimated;
 };
 
 struct caller {
