@@ -43,6 +43,7 @@ math_dep = cc.find_library('m')
 # Installed parts find each other by relative paths, so an installation can be moved.
 bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')
+libexecdir = get_option('prefix') / get_option('libexecdir') / 'perfd'
 relative = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 build_config = configuration_data()
 build_config.set_quoted('PERFD_VERSION', meson.project_version())
@@ -50,19 +51,17 @@ build_config.set_quoted(
   'PERFD_DEFAULT_CONFIG',
   get_option('prefix') / get_option('sysconfdir') / 'perfd/perfd.conf',
 )
-build_config.set_quoted(
-  'PERFD_AGENT_FROM_BINDIR',
-  run_command(relative, libdir / 'libperfd.so.0', bindir, check: true).stdout(),
-)
-build_config.set_quoted(
-  'PERFD_DAEMON_FROM_LIBDIR',
-  run_command(relative, bindir / 'perfd', libdir, check: true).stdout(),
-)
-build_config.set_quoted('PERFD_SIEVE_FROM_LIBDIR', 'perfd/perfd-sieve')
-build_config.set_quoted(
-  'PERFD_HEADERS_FROM_BINDIR',
-  run_command(relative, get_option('prefix') / get_option('includedir'), bindir, check: true).stdout(),
-)
+foreach name, way : {
+  'AGENT_FROM_BINDIR': [libdir / 'libperfd.so.0', bindir],
+  'BINDIR_FROM_PLUGIN': [bindir, libdir / 'perfd'],
+  'BINDIR_FROM_SERVICE': [bindir, libexecdir],
+  'DAEMON_FROM_LIBDIR': [bindir / 'perfd', libdir],
+  'HEADERS_FROM_BINDIR': [get_option('prefix') / get_option('includedir'), bindir],
+  'SERVICE_FROM_BINDIR': [libexecdir / 'perfd-service', bindir],
+  'SIEVE_FROM_LIBDIR': [libdir / 'perfd/perfd-sieve', libdir],
+}
+  build_config.set_quoted('PERFD_' + name, run_command(relative, way, check: true).stdout())
+endforeach
 configure_file(output: 'build_config.h', configuration: build_config)
 
 top = include_directories('.')
@@ -74,6 +73,7 @@ subdir('sql')
 subdir('agent')
 subdir('collectd')
 subdir('cli')
+subdir('systemd')
 subdir('docs/man')
 subdir('tests/unit')
 subdir('bench')

@@ -33,6 +33,8 @@ agent = shared_library(
     'core/uplink.c',
     'select/binaries.c',
     'select/select.c',
+    'site/site.c',
+    'site/termination.c',
   ),
   api_sources,
   mpi_sources,

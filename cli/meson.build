@@ -1,13 +1,7 @@
-site_deps = [client_dep, config_dep]
-site_dep = declare_dependency(
-  link_with: static_library('site', 'site.c', dependencies: site_deps),
-  dependencies: site_deps,
-)
-
 # For the commands that become another.
 launcher_deps = [support_dep, libelf_dep]
 launcher_dep = declare_dependency(
-  link_with: static_library('launcher', 'flags.c', 'program.c', dependencies: launcher_deps),
+  link_with: static_library('launcher', 'program.c', dependencies: launcher_deps),
   dependencies: launcher_deps,
 )
 

@@ -11,6 +11,7 @@
 void client_attach(struct client *client, int socket)
 {
     client_close(client);
+    client->reply = NULL;
     held_fd_take(&client->socket, socket);
 }
 
@@ -20,19 +21,13 @@ void client_close(struct client *client)
     client->sent = client->length = client->received = 0;
 }
 
-/* Room for one unpacked reply, on the stack. */
-struct reply_space {
-    size_t used;
-    _Alignas(16) char bytes[4096];
-};
-
 static void *take_space(void *data, size_t size)
 {
-    struct reply_space *space = data;
-    if (size > sizeof space->bytes - space->used)
+    struct client *client = data;
+    if (client->unpacked_size + size > 2 * client->in_room)
         return NULL;
-    void *taken = space->bytes + space->used;
-    space->used += roundup(size, 16);
+    void *taken = client->unpacked + client->unpacked_size;
+    client->unpacked_size += roundup(size, 16);
     return taken;
 }
 
@@ -48,9 +43,9 @@ static Wire__Reply__Kind take_reply(struct client *client, struct error *error)
     if (length <= 0 || (size_t)length > client->received)
         return WIRE__REPLY__KIND__UNKNOWN;
 
-    struct reply_space space = {0};
-    ProtobufCAllocator allocator = {take_space, keep_space, &space};
-    Wire__Reply *reply =
+    client->unpacked_size = 0;
+    ProtobufCAllocator allocator = {take_space, keep_space, client};
+    const Wire__Reply *reply = client->reply =
         wire__reply__unpack(&allocator, (size_t)length - FRAME_HEADER, client->in + FRAME_HEADER);
     client->received -= (size_t)length;
     memmove(client->in, client->in + length, client->received);
@@ -62,7 +57,7 @@ static Wire__Reply__Kind take_reply(struct client *client, struct error *error)
 static ssize_t receive(struct client *client, int fd)
 {
     ssize_t length =
-        recv(fd, client->in + client->received, sizeof client->in - client->received, MSG_DONTWAIT);
+        recv(fd, client->in + client->received, client->in_room - client->received, MSG_DONTWAIT);
     if (length > 0)
         client->received += (size_t)length;
     return length;
@@ -79,7 +74,7 @@ static enum client_result broken(struct client *client, struct error *error)
         kind = take_reply(client, error);
     while (kind != WIRE__REPLY__KIND__UNKNOWN && kind != WIRE__REPLY__KIND__REFUSED);
     if (kind != WIRE__REPLY__KIND__REFUSED)
-        error_set(error, "the collector has gone");
+        error_set(error, "the daemon has gone");
     client_close(client);
     return CLIENT_BROKEN;
 }
@@ -122,26 +117,40 @@ enum client_result client_ready(struct client *client, int64_t deadline, struct 
     }
 }
 
-enum client_result client_send(struct client *client, Wire__Request *request, const int *fds,
-                               size_t fd_count, struct error *error)
+static enum client_result start_frame(struct client *client, const ProtobufCMessage *message,
+                                      const int *fds, size_t fd_count, struct error *error)
 {
-    request->protocol = PROTOCOL_VERSION;
     client->sent = 0;
-    client->length = frame_pack(&request->base, client->out, sizeof client->out);
+    client->length = frame_pack(message, client->out, client->out_room);
     if (client->length == 0) {
         client_close(client);
-        error_set(error, "a message is longer than the limit of %d bytes", FRAME_LIMIT);
+        error_set(error, "a message is longer than the limit of %zu bytes",
+                  client->out_room - FRAME_HEADER);
         return CLIENT_BROKEN;
     }
     return send_some(client, fds, fd_count) ? CLIENT_DONE : broken(client, error);
 }
 
+enum client_result client_send(struct client *client, Wire__Request *request, const int *fds,
+                               size_t fd_count, struct error *error)
+{
+    request->protocol = PROTOCOL_VERSION;
+    return start_frame(client, &request->base, fds, fd_count, error);
+}
+
 enum client_result client_request(struct client *client, Wire__Request *request, int64_t alive_by,
                                   int64_t done_by, struct error *error)
 {
+    request->protocol = PROTOCOL_VERSION;
+    return client_call(client, &request->base, -1, alive_by, done_by, error);
+}
+
+enum client_result client_call(struct client *client, const ProtobufCMessage *message, int fd,
+                               int64_t alive_by, int64_t done_by, struct error *error)
+{
     enum client_result result;
     if ((result = client_ready(client, alive_by, error)) != CLIENT_DONE ||
-        (result = client_send(client, request, NULL, 0, error)) != CLIENT_DONE)
+        (result = start_frame(client, message, &fd, fd >= 0, error)) != CLIENT_DONE)
         return result;
     if (client->sent < client->length &&
         (result = client_ready(client, alive_by, error)) != CLIENT_DONE)

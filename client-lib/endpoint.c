@@ -4,11 +4,12 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
+#include "build_config.h"
 #include "client-lib/launch.h"
 #include "client-lib/places.h"
+#include "client-lib/service.h"
+#include "client-lib/socket.h"
 #include "client-lib/spawn.h"
 #include "proto/clock.h"
 #include "support/cleanup.h"
@@ -16,41 +17,33 @@
 #include "support/text.h"
 
 #define LOCK_WAIT_MS 1000
-#define BACKLOG 4096
 
-void endpoint_init(struct endpoint *endpoint, const char *runtime, const char *daemon)
+static void place(struct endpoint *endpoint, const char *runtime, const char *daemon,
+                  uint64_t scope, const char *suffix)
 {
-    const char *libraries = text_from_environment("LD_LIBRARY_PATH");
     snprintf(endpoint->runtime, sizeof endpoint->runtime, "%s", runtime);
     snprintf(endpoint->daemon, sizeof endpoint->daemon, "%s", daemon);
+    snprintf(endpoint->name, sizeof endpoint->name, "%016" PRIx64 "%s", scope, suffix);
+}
+
+void endpoint_init(struct endpoint *endpoint, const char *runtime, const char *daemon,
+                   const char *service)
+{
+    const char *libraries = text_from_environment("LD_LIBRARY_PATH");
     snprintf(endpoint->library_path, sizeof endpoint->library_path, "LD_LIBRARY_PATH=%s",
              libraries ? libraries : "");
+    snprintf(endpoint->service, sizeof endpoint->service, "%s", service);
     /* Each installation has its own collector, so an old one never serves a newer agent. */
-    snprintf(endpoint->name, sizeof endpoint->name, "%016" PRIx64 ENDPOINT_SUFFIX,
-             hash_text(launch_scope(), daemon));
+    uint64_t scope = service[0] ? launch_job_scope() : launch_step_scope();
+    place(endpoint, runtime, daemon, hash_text(hash_text(scope, daemon), PERFD_VERSION),
+          ENDPOINT_SUFFIX);
 }
 
-/* An address holds 107 bytes, so the directory goes by its descriptor. */
-static struct sockaddr_un address_at(int directory, const char *name)
+void endpoint_init_keeper(struct endpoint *endpoint, const char *runtime, const char *daemon)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/thread-self/fd/%d/%.64s", directory,
-             name);
-    return address;
-}
-
-static int new_socket(void)
-{
-    return socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-}
-
-int endpoint_connect_at(int directory, const char *name)
-{
-    struct sockaddr_un address = address_at(directory, name);
-    AUTO_CLOSE int fd = new_socket();
-    if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address) < 0)
-        return -1;
-    return take_fd(&fd);
+    endpoint->is_keeper = true;
+    place(endpoint, runtime, daemon, hash_text(launch_node_id(), getenv("PERFD_CONFIG")),
+          ".keeper");
 }
 
 bool endpoint_lock(int directory, int wait_ms)
@@ -70,26 +63,28 @@ void endpoint_unlock(int directory)
     flock(directory, LOCK_UN);
 }
 
-/* We listen on the collector's behalf, so that nobody has to wait for it to start. */
+/* We listen on the daemon's behalf, so that nobody has to wait for it to start. */
 static int listen_at(const struct endpoint *endpoint, int directory, struct error *error)
 {
-    struct sockaddr_un address = address_at(directory, endpoint->name);
     unlinkat(directory, endpoint->name, 0);
-    AUTO_CLOSE int fd = new_socket();
-    if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
-        listen(fd, BACKLOG) < 0)
-        return error_errno(error, "cannot make a socket in the runtime directory %s",
-                           endpoint->runtime);
-    return take_fd(&fd);
+    int fd = socket_listen_at(directory, endpoint->name);
+    if (fd < 0)
+        error_errno(error, "cannot make a socket in the runtime directory %s", endpoint->runtime);
+    return fd;
 }
 
-static int start_collector(const struct endpoint *endpoint, int listener, struct error *error)
+/* If the service cannot start a collector, one inside the job is still better than none. */
+static int start_daemon(const struct endpoint *endpoint, int listener, struct error *error)
 {
     char socket_path[sizeof endpoint->runtime + sizeof endpoint->name];
     snprintf(socket_path, sizeof socket_path, "%s/%s", endpoint->runtime, endpoint->name);
-    char *const argv[] = {(char *)endpoint->daemon, "--collect", socket_path, NULL};
-    char *const environment[] = {(char *)endpoint->library_path, NULL};
-    return spawn_daemon(argv, environment, listener, error);
+    if (endpoint->service[0] &&
+        service_start_collector(endpoint->service, socket_path, listener, error) == 0)
+        return 0;
+    char *const argv[] = {(char *)endpoint->daemon, endpoint->is_keeper ? "--keep" : "--collect",
+                          socket_path, NULL};
+    char *const bare[] = {(char *)endpoint->library_path, NULL};
+    return spawn_daemon(argv, endpoint->is_keeper ? environ : bare, listener, error);
 }
 
 int endpoint_connect(const struct endpoint *endpoint, struct error *error)
@@ -101,17 +96,17 @@ int endpoint_connect(const struct endpoint *endpoint, struct error *error)
     /* Past the wait, the holder is stopped or the file system has no locks: go on without. */
     endpoint_lock(directory, LOCK_WAIT_MS);
     AUTO_CLOSE int listener = -1;
-    AUTO_CLOSE int fd = endpoint_connect_at(directory, endpoint->name);
+    AUTO_CLOSE int fd = socket_connect_at(directory, endpoint->name);
     bool absent = fd < 0 && (errno == ENOENT || errno == ECONNREFUSED);
     if (absent && (listener = listen_at(endpoint, directory, error)) >= 0)
-        fd = endpoint_connect_at(directory, endpoint->name);
+        fd = socket_connect_at(directory, endpoint->name);
     endpoint_unlock(directory);
 
     if (absent && listener < 0)
         return -1;
     if (fd < 0)
-        return error_errno(error, "cannot reach the collector in %s", endpoint->runtime);
-    if (absent && start_collector(endpoint, listener, error) < 0) {
+        return error_errno(error, "cannot reach the daemon in %s", endpoint->runtime);
+    if (absent && start_daemon(endpoint, listener, error) < 0) {
         unlinkat(directory, endpoint->name, 0);
         return -1;
     }

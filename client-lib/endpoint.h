@@ -1,4 +1,4 @@
-/* Finds the user's collector on this node, and starts one if there is none. */
+/* Finds one of the user's daemons on this node, and starts it if it is not there. */
 #pragma once
 
 #include <limits.h>
@@ -10,20 +10,22 @@
 
 struct endpoint {
     char runtime[PATH_MAX];
-    char name[32]; /* of the socket in `runtime` */
+    char name[40]; /* of the socket in `runtime` */
     char daemon[PATH_MAX];
-    char library_path[PATH_MAX]; /* "LD_LIBRARY_PATH=...", all that the daemon inherits */
+    bool is_keeper;
+    char service[PATH_MAX];      /* the socket of the service that starts collectors, or empty */
+    char library_path[PATH_MAX]; /* "LD_LIBRARY_PATH=...", all that a collector inherits */
 };
 
-/* Reads the environment now, so that connecting later need not. */
-void endpoint_init(struct endpoint *endpoint, const char *runtime, const char *daemon);
+/* A collector. Reads the environment now, so that connecting later need not. */
+void endpoint_init(struct endpoint *endpoint, const char *runtime, const char *daemon,
+                   const char *service);
 
-/* A connected socket that does not block. The collector may still be starting up. */
+/* The keeper, which stands in for a missing site service and runs the hooks as the user. */
+void endpoint_init_keeper(struct endpoint *endpoint, const char *runtime, const char *daemon);
+
+/* A connected socket that does not block. The daemon may still be starting up. */
 int endpoint_connect(const struct endpoint *endpoint, struct error *error);
-
-/* Connects to a socket in an open directory, whatever the length of its path, and starts nothing.
- * Returns -1 with errno. */
-int endpoint_connect_at(int directory, const char *name);
 
 /* Clients connect, and a collector leaves, under the directory's lock, so that nobody connects
  * to one that has decided to go. False if the lock was not free within `wait_ms`. */

@@ -46,34 +46,49 @@ static const char *option_value(const char *words, ssize_t length, const char *o
     return NULL;
 }
 
-/* Hydra's variables are the same in every launch. Its proxy, our ancestor, knows mpiexec's port. */
-static bool hydra_key(uint64_t *key)
+struct proxy {
+    pid_t pid;
+    const char *port, *group; /* in `words` */
+    char words[2048];
+};
+
+/* Hydra starts a node's ranks from a proxy, which knows mpiexec's port. */
+static bool find_hydra_proxy(struct proxy *proxy)
 {
-    long local_size = first_number(NAMES("MPI_LOCALNRANKS"));
-    if (local_size < 0)
+    if (!getenv("MPI_LOCALNRANKS"))
         return false;
-    for (pid_t pid = getppid(); pid > 0; pid = proc_parent(pid)) {
-        char path[64], words[2048];
-        snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
-        ssize_t length = read_small_file(path, words, sizeof words);
-        const char *port = option_value(words, length, "--control-port");
-        if (port) {
-            *key = hash_text(hash_text(*key, port), option_value(words, length, "--pgid"));
-            *key = hash_variables(*key, NAMES("SLURM_JOB_ID", "SLURM_RESTART_COUNT"));
-            /* Ports come round again. Where one proxy has all ranks, it tells launches apart. */
-            if (local_size == first_number(NAMES("PMI_SIZE")))
-                *key = hash_number(*key, proc_token(pid));
+    for (proxy->pid = getppid(); proxy->pid > 0; proxy->pid = proc_parent(proxy->pid)) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/cmdline", proxy->pid);
+        ssize_t length = read_small_file(path, proxy->words, sizeof proxy->words);
+        proxy->group = option_value(proxy->words, length, "--pgid");
+        if ((proxy->port = option_value(proxy->words, length, "--control-port")))
             return true;
-        }
     }
     return false;
+}
+
+/* Hydra's variables are the same in every launch. */
+static bool hydra_key(uint64_t *key)
+{
+    struct proxy proxy;
+    if (!find_hydra_proxy(&proxy))
+        return false;
+    *key = hash_text(hash_text(*key, proxy.port), proxy.group);
+    *key = hash_variables(*key, NAMES("SLURM_JOB_ID", "SLURM_RESTART_COUNT"));
+    /* Ports come round again. Where one proxy has all ranks, it tells launches apart. */
+    if (first_number(NAMES("MPI_LOCALNRANKS")) == first_number(NAMES("PMI_SIZE")))
+        *key = hash_number(*key, proc_token(proxy.pid));
+    return true;
 }
 
 /* Job ids come round again, and steps start again after a requeue; srun's port differs then. */
 static bool slurm_key(uint64_t *key)
 {
-    *key = hash_variables(*key, NAMES("SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_STEP_ID",
-                                      "SLURM_RESTART_COUNT", "SLURM_SRUN_COMM_PORT"));
+    *key = hash_variables(
+        *key, NAMES("SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"));
+    if (!getenv("SLURM_HET_SIZE")) /* it has a port for each part of a heterogeneous job */
+        *key = hash_variables(*key, NAMES("SLURM_SRUN_COMM_PORT"));
     return getenv("SLURM_STEP_ID");
 }
 
@@ -141,10 +156,18 @@ void launch_name_job(uint64_t key, char job[PROTOCOL_NAME_LIMIT + 1])
     job[length] = '\0';
 }
 
+bool launch_hidden_variable(const char *name, char *value, size_t size)
+{
+    struct proxy proxy;
+    return getenv(name) && find_hydra_proxy(&proxy) && proc_variable(proxy.pid, name, value, size);
+}
+
 void launch_node(char node[PROTOCOL_NAME_LIMIT + 1])
 {
     struct utsname host = {0};
     const char *name = text_from_environment("PERFD_NODE");
+    if (!name && launch_hidden_variable("SLURMD_NODENAME", node, PROTOCOL_NAME_LIMIT + 1))
+        return;
     if (!name)
         name = text_from_environment("SLURMD_NODENAME");
     if (!name) {
@@ -154,10 +177,20 @@ void launch_node(char node[PROTOCOL_NAME_LIMIT + 1])
     snprintf(node, PROTOCOL_NAME_LIMIT + 1, "%s", name);
 }
 
-uint64_t launch_scope(void)
+uint64_t launch_node_id(void)
 {
     char node[PROTOCOL_NAME_LIMIT + 1];
     launch_node(node);
-    uint64_t scope = hash_text(hash_text(proc_host_id(), node), launch_batch_job());
-    return hash_variables(scope, NAMES("SLURM_STEP_ID", "SLURM_RESTART_COUNT"));
+    return hash_text(proc_host_id(), node);
+}
+
+uint64_t launch_job_scope(void)
+{
+    uint64_t scope = hash_text(launch_node_id(), launch_batch_job());
+    return hash_variables(scope, NAMES("SLURM_RESTART_COUNT"));
+}
+
+uint64_t launch_step_scope(void)
+{
+    return hash_variables(launch_job_scope(), NAMES("SLURM_STEP_ID"));
 }

@@ -8,6 +8,9 @@
 
 #include "support/error.h"
 
+/* In the service's state directory: where it makes users' runtime directories. */
+#define PLACES_SITE_USERS "users"
+
 /* `given` made absolute; if that is NULL, PERFD_STORE, else $XDG_DATA_HOME/perfd. */
 int places_store(char store[PATH_MAX], const char *given, struct error *error);
 

@@ -5,14 +5,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VARIABLE "PERFD_WRAPPED"
+#include "client-lib/launch.h"
 
-enum { PID, TOKEN, UID, TICKS, MONOTONIC, WALL, TOLD, KEYS, FIELDS = KEYS + WRAPPED_DEPTH };
+enum {
+    PID,
+    TOKEN,
+    UID,
+    TICKS,
+    MONOTONIC,
+    WALL,
+    TOLD,
+    PAUSE,
+    KEYS,
+    FIELDS = KEYS + WRAPPED_DEPTH
+};
 
-bool wrapped_import(struct wrapped *wrapped)
+#define TEXT_SIZE (FIELDS * 17 + 1)
+
+static bool parse(struct wrapped *wrapped, const char *text)
 {
     *wrapped = (struct wrapped){0};
-    const char *text = getenv(VARIABLE);
     uint64_t fields[FIELDS];
     for (int i = 0; i < FIELDS; i++) {
         char *end = NULL;
@@ -27,9 +39,24 @@ bool wrapped_import(struct wrapped *wrapped)
         .uid = (uid_t)fields[UID],
         .start = {fields[TICKS], fields[MONOTONIC], fields[WALL]},
         .problem_told = fields[TOLD],
+        .wanted_pause = fields[PAUSE],
     };
     memcpy(wrapped->keys, fields + KEYS, sizeof wrapped->keys);
     return true;
+}
+
+bool wrapped_import(struct wrapped *wrapped)
+{
+    return parse(wrapped, getenv(WRAPPED_VARIABLE));
+}
+
+uint64_t wrapped_hidden_key(void)
+{
+    char text[TEXT_SIZE];
+    struct wrapped hidden;
+    return launch_hidden_variable(WRAPPED_VARIABLE, text, sizeof text) && parse(&hidden, text)
+               ? hidden.keys[0]
+               : 0;
 }
 
 int wrapped_export(const struct wrapped *wrapped)
@@ -42,12 +69,13 @@ int wrapped_export(const struct wrapped *wrapped)
         [MONOTONIC] = wrapped->start.monotonic_ns,
         [WALL] = wrapped->start.wall_ns,
         [TOLD] = wrapped->problem_told,
+        [PAUSE] = wrapped->wanted_pause,
     };
     memcpy(fields + KEYS, wrapped->keys, sizeof wrapped->keys);
 
-    char text[FIELDS * 17 + 1];
+    char text[TEXT_SIZE];
     size_t length = 0;
     for (int i = 0; i < FIELDS; i++)
         length += (size_t)snprintf(text + length, sizeof text - length, "%" PRIx64 ".", fields[i]);
-    return setenv(VARIABLE, text, 1);
+    return setenv(WRAPPED_VARIABLE, text, 1);
 }

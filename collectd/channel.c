@@ -49,19 +49,25 @@ void channel_close(struct channel *channel)
 }
 
 /* Replies are few and small, so a client whose buffer is full has stopped reading them. */
-void channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem)
+bool channel_send(struct channel *channel, const Wire__Reply *reply)
+{
+    static uint8_t frame[FRAME_HEADER + FRAME_REPLY_LIMIT];
+    size_t length = frame_pack(&reply->base, frame, sizeof frame);
+    return frame_send(channel->socket, frame, length, NULL, 0) == (ssize_t)length;
+}
+
+bool channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem)
 {
     Wire__Reply reply = WIRE__REPLY__INIT;
     reply.kind = kind;
     reply.problem = (char *)problem;
-    uint8_t frame[sizeof(struct error) + 64];
-    frame_send(channel->socket, frame, frame_pack(&reply.base, frame, sizeof frame), NULL, 0);
+    return channel_send(channel, &reply);
 }
 
 static void refuse(struct channel *channel, const char *reason)
 {
     struct error line;
-    error_set(&line, "the collector refused a message: %s", reason);
+    error_set(&line, "the daemon refused a message: %s", reason);
     channel_reply(channel, WIRE__REPLY__KIND__REFUSED, line.text);
     channel_close(channel);
 }
@@ -92,14 +98,17 @@ static void keep_fds(struct channel *channel, const int *fds, int count)
 static int handle_frame(struct channel *channel, const uint8_t *message, size_t size,
                         struct error *error)
 {
-    Wire__Request *request = wire__request__unpack(NULL, size, message);
+    const ProtobufCMessageDescriptor *kind = channel->events->kind;
+    ProtobufCMessage *request = protobuf_c_message_unpack(kind, NULL, size, message);
     if (!request)
         return error_set(error, "it is not a perfd request");
-    int result = request->protocol >= 1 && request->protocol <= PROTOCOL_VERSION
+    size_t offset = protobuf_c_message_descriptor_get_field_by_name(kind, "protocol")->offset;
+    uint32_t protocol = *(uint32_t *)((char *)request + offset);
+    int result = protocol >= 1 && protocol <= PROTOCOL_VERSION
                      ? channel->events->request(channel->owner, request, error)
-                     : error_set(error, "it has protocol version %u; this collector knows 1 to %d",
-                                 request->protocol, PROTOCOL_VERSION);
-    wire__request__free_unpacked(request, NULL);
+                     : error_set(error, "it has protocol version %u; this daemon knows 1 to %d",
+                                 protocol, PROTOCOL_VERSION);
+    protobuf_c_message_free_unpacked(request, NULL);
     return result;
 }
 
@@ -110,10 +119,12 @@ static void handle_frames(struct channel *channel)
     while (!channel->is_closed) {
         const uint8_t *frame = channel->bytes.items + used;
         ssize_t length = frame_length(frame, channel->bytes.count - used);
+        if (length > (ssize_t)(FRAME_HEADER + channel->events->limit))
+            length = -1;
         if (length == 0 || length > (ssize_t)(channel->bytes.count - used))
             break;
         if (length < 0)
-            error_set(&error, "it is longer than the limit of %d bytes", FRAME_LIMIT);
+            error_set(&error, "it is longer than the limit of %zu bytes", channel->events->limit);
         if (length < 0 || handle_frame(channel, frame + FRAME_HEADER, (size_t)length - FRAME_HEADER,
                                        &error) < 0) {
             refuse(channel, error.text);

@@ -11,8 +11,10 @@
 struct channel;
 
 struct channel_events {
+    const ProtobufCMessageDescriptor *kind; /* of requests; each has a field `protocol` */
+    size_t limit;                           /* of their bytes, up to FRAME_LIMIT */
     /* Returns -1 to refuse the client, with the error as the reason. */
-    int (*request)(void *owner, const Wire__Request *request, struct error *error);
+    int (*request)(void *owner, const void *request, struct error *error);
     /* The last event. The channel then frees itself. */
     void (*closed)(void *owner);
 };
@@ -27,5 +29,8 @@ void channel_drain(struct channel *channel);
 /* During a request: the next descriptor that came with it, now the caller's; -1 if it was lost. */
 int channel_take_fd(struct channel *channel);
 
-void channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem);
+/* False if the client has gone, or has stopped reading. */
+bool channel_send(struct channel *channel, const Wire__Reply *reply);
+bool channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem);
+
 void channel_close(struct channel *channel);

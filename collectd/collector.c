@@ -2,14 +2,17 @@
 
 #include <string.h>
 #include <sys/queue.h>
-#include <sys/socket.h>
 
+#include "client-lib/socket.h"
 #include "collectd/binary.h"
 #include "collectd/channel.h"
 #include "collectd/hello.h"
 #include "collectd/run.h"
 #include "support/cleanup.h"
 #include "support/files.h"
+
+/* Processes that get one signal do not all report it at once. */
+#define GATHER_MS 100
 
 struct client {
     LIST_ENTRY(client) link;
@@ -23,6 +26,7 @@ struct client {
     bool sends_batches;
 
     int waits;
+    bool is_dying; /* one of its waits is for the gathering to end */
     struct error problem;
 };
 
@@ -33,6 +37,7 @@ struct collector {
     void *owner;
     LIST_HEAD(, client) clients;
     ARRAY(struct run *) runs; /* oldest first */
+    uv_timer_t gathering;
 };
 
 static void on_run_closing(void *owner, struct run *run)
@@ -202,21 +207,57 @@ static void take_goodbye(struct client *client)
     }
 }
 
-static int on_request(void *owner, const Wire__Request *request, struct error *error)
+static void on_gathered(uv_timer_t *timer)
+{
+    struct collector *collector = timer->data;
+    for (struct client *client = LIST_FIRST(&collector->clients), *next; client; client = next) {
+        next = LIST_NEXT(client, link);
+        if (!client->is_dying)
+            continue;
+        client->is_dying = false;
+        for (size_t i = 0; i < collector->runs.count; i++)
+            run_publish_now(collector->runs.items[i], add_wait(client));
+        end_wait(client, "");
+    }
+}
+
+/* The first task to die can take the whole step with it, so each waits for all runs. */
+static void take_dying(struct client *client, const Wire__Dying *dying)
+{
+    struct collector *collector = client->collector;
+    drain_clients(collector);
+    bool others_run = false;
+    for (size_t i = 0; i < collector->runs.count; i++) {
+        struct process *process = run_find(collector->runs.items[i], dying->token);
+        if (process)
+            process_take_death(process);
+        others_run |= run_goes_on(collector->runs.items[i]);
+    }
+    client->waits += !client->is_dying;
+    client->is_dying = true;
+    if (!others_run || !uv_is_active((uv_handle_t *)&collector->gathering))
+        uv_timer_start(&collector->gathering, on_gathered, others_run ? GATHER_MS : 0, 0);
+}
+
+static int on_request(void *owner, const void *message, struct error *error)
 {
     struct client *client = owner;
+    const Wire__Request *request = message;
     if (request->body_case == WIRE__REQUEST__BODY_HELLO)
         return take_hello(client, request->hello, error);
     if (request->body_case == WIRE__REQUEST__BODY_BATCH)
         return take_batch(client, request->batch, error);
     if (request->body_case != WIRE__REQUEST__BODY_GOODBYE &&
-        request->body_case != WIRE__REQUEST__BODY_SYNC)
+        request->body_case != WIRE__REQUEST__BODY_SYNC &&
+        request->body_case != WIRE__REQUEST__BODY_DYING)
         return error_set(error, "it is of an unknown kind");
 
     channel_reply(client->channel, WIRE__REPLY__KIND__WORKING, "");
     add_wait(client);
     if (request->body_case == WIRE__REQUEST__BODY_SYNC)
         take_sync(client, request->sync);
+    else if (request->body_case == WIRE__REQUEST__BODY_DYING)
+        take_dying(client, request->dying);
     else
         take_goodbye(client);
     end_wait(client, "");
@@ -235,10 +276,10 @@ static void on_closed(void *owner)
 
 void collector_adopt(struct collector *collector, int socket)
 {
-    static const struct channel_events events = {on_request, on_closed};
+    static const struct channel_events events = {&wire__request__descriptor, FRAME_LIMIT,
+                                                 on_request, on_closed};
     struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 || peer.uid != geteuid()) {
+    if (socket_peer(socket, &peer) < 0 || peer.uid != geteuid()) {
         close(socket);
         return;
     }
@@ -260,6 +301,8 @@ struct collector *collector_create(uv_loop_t *loop, const char *runtime,
     collector->runtime = must_strdup(runtime);
     collector->on_change = on_change;
     collector->owner = owner;
+    uv_timer_init(loop, &collector->gathering);
+    collector->gathering.data = collector;
     return collector;
 }
 

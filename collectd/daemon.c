@@ -12,7 +12,7 @@
 #include "support/macros.h"
 #include "support/text.h"
 
-static void close_above(int last_fd)
+void daemon_close_above(int last_fd)
 {
     AUTO_CLOSEDIR DIR *open_fds = opendir("/proc/self/fd");
     for (struct dirent *entry; open_fds && (entry = readdir(open_fds));) {
@@ -22,7 +22,7 @@ static void close_above(int last_fd)
     }
 }
 
-static void raise_limit(int resource)
+void daemon_raise_limit(int resource)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) == 0) {
@@ -47,14 +47,14 @@ static void reset_signals(void)
 
 void daemon_settle(int last_fd)
 {
-    close_above(last_fd);
+    daemon_close_above(last_fd);
     reset_signals();
     umask(077);
     if (chdir("/") < 0)
         exit(EXIT_FAILURE);
-    raise_limit(RLIMIT_NOFILE);
-    raise_limit(RLIMIT_FSIZE);
-    raise_limit(RLIMIT_AS);
+    daemon_raise_limit(RLIMIT_NOFILE);
+    daemon_raise_limit(RLIMIT_FSIZE);
+    daemon_raise_limit(RLIMIT_AS);
 
     /* The kernel narrows this to the cores that the job has. */
     cpu_set_t everywhere;

@@ -7,3 +7,7 @@ void daemon_settle(int last_fd);
 
 /* Once the loop watches for it. */
 void daemon_accept_sigterm(void);
+
+/* Two steps of daemon_settle. The second raises a soft limit to the hard one. */
+void daemon_close_above(int last_fd);
+void daemon_raise_limit(int resource);

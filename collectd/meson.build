@@ -1,15 +1,26 @@
-collector_deps = [client_dep, store_dep, protobuf_dep, libuv_dep, libdw_dep, demangle_dep, math_dep]
+# What the collector and the site service have in common.
+daemon_deps = [client_dep, protobuf_dep, libuv_dep]
+daemon_dep = declare_dependency(
+  link_with: static_library(
+    'daemon',
+    files('channel.c', 'daemon.c', 'listener.c'),
+    dependencies: daemon_deps,
+  ),
+  dependencies: daemon_deps,
+)
+
+collector_deps = [daemon_dep, store_dep, libdw_dep, demangle_dep, math_dep]
 collector_dep = declare_dependency(
   link_with: static_library(
     'collector',
     files(
       'binary.c',
       'cadence.c',
-      'channel.c',
       'collector.c',
       'faults.c',
       'hello.c',
       'node_file.c',
+      'pause.c',
       'process.c',
       'profile.c',
       'record.c',
@@ -26,7 +37,7 @@ collector_dep = declare_dependency(
 
 executable(
   'perfd',
-  files('daemon.c', 'main.c', 'private.c'),
+  files('main.c', 'private.c'),
   dependencies: collector_dep,
   install: true,
 )
@@ -38,3 +49,5 @@ executable(
   install: true,
   install_dir: libdir / 'perfd',
 )
+
+subdir('service')

@@ -1,12 +1,12 @@
 #include "collectd/private.h"
 
 #include <fcntl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "client-lib/endpoint.h"
 #include "collectd/collector.h"
 #include "collectd/daemon.h"
+#include "collectd/listener.h"
 #include "sql/publish.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
@@ -15,7 +15,6 @@
 
 #define LINGER_MS 500      /* for the next program of a job script */
 #define TERM_GRACE_MS 5000 /* for ranks that got the same signal to end */
-#define ACCEPT_RETRY_MS 100
 #define LOCK_WAIT_MS 100
 
 struct server {
@@ -23,39 +22,19 @@ struct server {
     struct collector *collector;
     const char *name;
     char *runtime;
-    int listener, directory;
+    int directory;
     ino_t socket_inode;
-    uv_poll_t incoming;
-    uv_timer_t linger, grace, retry;
+    struct listener listener;
+    uv_timer_t linger, grace;
     uv_signal_t term;
     uv_work_t leftovers;
     bool is_terminating, is_leaving;
 };
 
-static void on_incoming(uv_poll_t *poll, int status, int events);
-
-static void on_retry(uv_timer_t *timer)
+static void adopt(void *owner, int socket)
 {
-    struct server *server = timer->data;
-    uv_poll_start(&server->incoming, UV_READABLE, on_incoming);
-}
-
-static void accept_waiting(struct server *server)
-{
-    int socket;
-    while ((socket = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0)
-        collector_adopt(server->collector, socket);
-    /* Out of descriptors, the listener stays readable: wait instead of spinning. */
-    if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
-        uv_poll_stop(&server->incoming);
-        uv_timer_start(&server->retry, on_retry, ACCEPT_RETRY_MS, 0);
-    }
-}
-
-static void on_incoming(uv_poll_t *poll, int status, int events)
-{
-    (void)status, (void)events;
-    accept_waiting(poll->data);
+    struct server *server = owner;
+    collector_adopt(server->collector, socket);
 }
 
 static ino_t inode_of_socket(const struct server *server)
@@ -70,11 +49,9 @@ static void leave(struct server *server)
     server->is_leaving = true;
     if (inode_of_socket(server) == server->socket_inode)
         unlinkat(server->directory, server->name, 0);
-    uv_close((uv_handle_t *)&server->incoming, NULL);
-    close(server->listener);
+    listener_close(&server->listener);
     uv_close((uv_handle_t *)&server->linger, NULL);
     uv_close((uv_handle_t *)&server->grace, NULL);
-    uv_close((uv_handle_t *)&server->retry, NULL);
     uv_unref((uv_handle_t *)&server->term);
 }
 
@@ -82,7 +59,7 @@ static void on_linger_over(uv_timer_t *timer)
 {
     struct server *server = timer->data;
     endpoint_lock(server->directory, LOCK_WAIT_MS);
-    accept_waiting(server);
+    listener_accept(&server->listener);
     if (collector_is_idle(server->collector))
         leave(server);
     endpoint_unlock(server->directory);
@@ -104,7 +81,7 @@ static void on_grace_over(uv_timer_t *timer)
 {
     struct server *server = timer->data;
     endpoint_lock(server->directory, LOCK_WAIT_MS);
-    accept_waiting(server);
+    listener_accept(&server->listener);
     leave(server);
     endpoint_unlock(server->directory);
     collector_abandon(server->collector);
@@ -134,11 +111,8 @@ static void start_watching(struct server *server)
 {
     uv_timer_init(server->loop, &server->linger);
     uv_timer_init(server->loop, &server->grace);
-    uv_timer_init(server->loop, &server->retry);
     uv_signal_init(server->loop, &server->term);
-    server->incoming.data = server->linger.data = server->grace.data = server->retry.data =
-        server->term.data = server->leftovers.data = server;
-    uv_poll_start(&server->incoming, UV_READABLE, on_incoming);
+    server->linger.data = server->grace.data = server->term.data = server->leftovers.data = server;
     uv_signal_start(&server->term, on_term, SIGTERM);
     daemon_accept_sigterm();
 }
@@ -146,13 +120,13 @@ static void start_watching(struct server *server)
 int private_serve(int listener, const char *socket_path)
 {
     daemon_settle(listener);
-    struct server server = {.loop = uv_default_loop(), .listener = listener};
+    struct server server = {.loop = uv_default_loop()};
     server.name = text_basename(socket_path);
     AUTO_FREE char *runtime = server.runtime =
         must_format("%.*s", (int)(server.name - socket_path) - 1, socket_path);
     AUTO_CLOSE int directory = server.directory = open(runtime, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (!server.loop || directory < 0 ||
-        uv_poll_init(server.loop, &server.incoming, listener) < 0) {
+        !listener_start(&server.listener, server.loop, listener, adopt, &server)) {
         say("perfd", "--collect is for perfd-wrap, which passes the socket (see: perfd --help)");
         return EXIT_FAILURE;
     }

@@ -170,6 +170,14 @@ void process_take_goodbye(struct process *process)
     end(process, PROCESS_EXITED);
 }
 
+void process_take_death(struct process *process)
+{
+    if (!process_is_running(process))
+        return;
+    note_memory(process);
+    end_without_goodbye(process);
+}
+
 static bool is_alive(const struct process *process)
 {
     if (!process->watch)

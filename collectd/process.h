@@ -27,6 +27,9 @@ int process_take_batch(struct process *process, const Wire__Batch *batch, struct
 /* Ends it as `exited`. */
 void process_take_goodbye(struct process *process);
 
+/* Ends it as if it had died already. */
+void process_take_death(struct process *process);
+
 /* Notices if it has ended. Reads its arena if `always`, or if it has sent nothing lately. */
 void process_refresh(struct process *process, bool always);
 

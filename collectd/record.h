@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "collectd/pause.h"
 #include "collectd/profile.h"
 
 enum process_state {
@@ -36,6 +37,7 @@ struct run_facts {
 struct snapshot {
     ARRAY(struct record) records;
     ARRAY(char *) launcher_keys;
+    struct pause pause;
     double next_in_s; /* until the next state is published */
 };
 

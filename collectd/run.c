@@ -32,6 +32,7 @@ struct run {
     ARRAY(char *) launcher_keys;
     struct map binaries;
     bool problem_told;
+    struct pause pause;
 
     struct node_file *file;
     uv_timer_t timer;
@@ -56,7 +57,7 @@ static double loop_s(const struct run *run)
     return (double)uv_now(run->loop) / 1000;
 }
 
-static bool any_running(const struct run *run)
+bool run_goes_on(const struct run *run)
 {
     for (size_t i = run->processes.count; i > 0; i--) {
         if (process_is_running(run->processes.items[i - 1]))
@@ -160,7 +161,7 @@ static void after_save(uv_work_t *work, int status)
     struct error problem = job->saved.problem;
     tell_waiters(job, run->problem_told || !was_final ? "" : problem.text);
     if (run->is_closed || (!run->next.wanted && run->fate == ABANDONED) ||
-        (!run->next.wanted && was_final && !any_running(run)))
+        (!run->next.wanted && was_final && !run_goes_on(run)))
         close_run(run);
     else
         start_next_job(run);
@@ -175,6 +176,7 @@ static void take_snapshot(struct run *run, struct snapshot *snapshot)
     }
     for (size_t i = 0; i < run->launcher_keys.count; i++)
         *array_push(&snapshot->launcher_keys) = must_strdup(run->launcher_keys.items[i]);
+    snapshot->pause = pause_now(&run->pause);
     snapshot->next_in_s = (run->cadence.digest_s + run->cadence.store_s) * (1 + JITTER);
 }
 
@@ -186,7 +188,7 @@ static void start_next_job(struct run *run)
     run->next = (struct job){0};
 
     struct job *job = &run->current;
-    if (!any_running(run))
+    if (!run_goes_on(run))
         job->what = SAVE_FINAL;
     if (job->what >= SAVE_DIGEST)
         run->digest_at = loop_s(run) + run->cadence.digest_s * (1 - JITTER);
@@ -217,7 +219,7 @@ static void on_tick(uv_timer_t *timer)
         what = run->whole_at == 0 || loop_s(run) >= run->whole_at + run->cadence.whole_s
                    ? SAVE_WHOLE
                    : SAVE_DIGEST;
-    if (any_running(run))
+    if (run_goes_on(run))
         want(run, what, NULL);
     start_next_job(run);
 
@@ -320,6 +322,7 @@ static void add_launcher_key(struct run *run, const char *key)
 void run_greet(struct run *run, const Wire__Hello *hello)
 {
     run->problem_told |= hello->problem_told;
+    pause_merge(&run->pause, hello->pause);
     for (size_t i = 0; i < hello->n_launcher_keys; i++)
         add_launcher_key(run, hello->launcher_keys[i]);
 }
@@ -335,7 +338,7 @@ void run_publish_now(struct run *run, struct waiter waiter)
     refresh_processes(run, true);
     /* If the last publish is under way, with nothing after it, that one will do. */
     if (run->current.wanted && run->current.what == SAVE_FINAL && !run->next.wanted &&
-        !any_running(run)) {
+        !run_goes_on(run)) {
         if (waiter.done)
             *array_push(&run->current.waiters) = waiter;
         return;

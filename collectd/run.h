@@ -24,6 +24,9 @@ const struct run_facts *run_facts(const struct run *run);
 /* NULL if the run has no such process. */
 struct process *run_find(const struct run *run, uint64_t token);
 
+/* Whether any of its processes still runs. */
+bool run_goes_on(const struct run *run);
+
 bool run_has_rank(const struct run *run, uint32_t rank);
 struct process *run_add(struct run *run, const Wire__Hello *hello, pid_t pid);
 

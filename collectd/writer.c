@@ -33,7 +33,8 @@ enum statement {
 
 static const char *const texts[STATEMENTS] = {
     [PUT_NODE] = "REPLACE INTO node (rowid, job, run_key, name, user, mpi_library, world_size,"
-                 " destination, updated, due) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 " destination, updated, due, monitors, monitors_note)"
+                 " VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     [PUT_LAUNCHER] = "REPLACE INTO launcher VALUES (?)",
     [PUT_PROCESS] = "REPLACE INTO process (id, token, rank, pid, program, command, state, start,"
                     " elapsed_s, mpi_s, max_rss_bytes, probe_s, timed_probe_s, untimed_probe_s)"
@@ -253,9 +254,10 @@ static void write_snapshot(struct writer *writer, const struct node_row *node,
 {
     const struct run_facts *facts = node->facts;
     double now = clock_wall_s();
-    STEP(writer, PUT_NODE, NULL, "ttttTitdd", facts->job, node->run_key, facts->node, node->user,
+    STEP(writer, PUT_NODE, NULL, "ttttTitddTT", facts->job, node->run_key, facts->node, node->user,
          facts->mpi_library, I(facts->world_size), node->destination, now,
-         now + snapshot->next_in_s);
+         now + snapshot->next_in_s, pause_state_name(&snapshot->pause),
+         snapshot->pause.reason[0] ? snapshot->pause.reason : NULL);
     for (size_t i = 0; i < snapshot->launcher_keys.count; i++)
         STEP(writer, PUT_LAUNCHER, NULL, "t", snapshot->launcher_keys.items[i]);
     for (size_t i = 0; i < snapshot->records.count; i++)

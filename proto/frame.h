@@ -20,7 +20,8 @@ bool protocol_interval(const char *text, double *seconds);
 
 #define FRAME_HEADER 4
 #define FRAME_LIMIT (1 << 20) /* bytes of message */
-#define FRAME_FDS 16          /* descriptors that one frame can carry */
+#define FRAME_REPLY_LIMIT (64 << 10)
+#define FRAME_FDS 16 /* descriptors that one frame can carry */
 
 /* Returns the length of the frame, or 0 if it is over the limit or `size`. */
 size_t frame_pack(const ProtobufCMessage *message, uint8_t *buffer, size_t size);

@@ -2,6 +2,7 @@
  *
  *     STORE/JOB/RUN_KEY/NODE-HOST.db       the whole file
  *     STORE/JOB/RUN_KEY/NODE-HOST.digest   while the run goes on, a newer state without detail
+ *     STORE/.aliases/NAME                  a link to a job's directory; see alias.h
  *
  * JOB and NODE are escaped. HOST keeps apart two machines that claim one name. Names that start
  * with a dot are unfinished copies.

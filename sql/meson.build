@@ -9,15 +9,21 @@ store_sql = custom_target(
   command: embed_sql,
 )
 
+# Names in a store, for those who open no database.
+layout_dep = declare_dependency(
+  link_with: static_library('layout', 'alias.c', 'layout.c', dependencies: support_dep),
+  dependencies: support_dep,
+)
+
 store_dep = declare_dependency(
   link_with: static_library(
     'store',
-    files('db.c', 'layout.c', 'publish.c', 'schema.c', 'working.c'),
+    files('db.c', 'publish.c', 'schema.c', 'working.c'),
     store_sql,
-    dependencies: [support_dep, sqlite_dep],
+    dependencies: [layout_dep, sqlite_dep],
   ),
   sources: store_sql[1],
-  dependencies: [support_dep, sqlite_dep],
+  dependencies: [layout_dep, sqlite_dep],
 )
 
 subdir('read')

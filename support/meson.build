@@ -2,6 +2,7 @@ support_dep = declare_dependency(
   link_with: static_library(
     'support',
     files('alloc.c', 'error.c', 'files.c', 'map.c', 'proc.c', 'quote.c', 'say.c', 'text.c'),
+    files('flags.c', 'quantity.c', 'words.c'),
     include_directories: top,
     dependencies: threads_dep,
   ),
@@ -9,8 +10,15 @@ support_dep = declare_dependency(
   dependencies: threads_dep,
 )
 
+# Debian's inih can be set up at run time. Others keep their limit of 200 bytes a line.
+has_ini_settings = cc.has_header_symbol('ini.h', 'ini_max_line', dependencies: inih_dep)
 config_dep = declare_dependency(
-  link_with: static_library('config', 'config.c', dependencies: [support_dep, inih_dep]),
+  link_with: static_library(
+    'config',
+    files('config.c', 'config_values.c', 'ini_file.c'),
+    c_args: has_ini_settings ? '-DHAVE_INI_SETTINGS' : [],
+    dependencies: [support_dep, inih_dep],
+  ),
   dependencies: [support_dep, inih_dep],
 )
 

@@ -1,5 +1,6 @@
 #include "support/proc.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +10,17 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "support/cleanup.h"
 #include "support/files.h"
 #include "support/hash.h"
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_THREADS = 20, STAT_START = 22 };
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT = 4,
+    STAT_THREADS = 20,
+    STAT_START = 22
+};
 
 struct proc_file {
     char text[4096];
@@ -43,7 +50,7 @@ static uint64_t stat_number(const struct proc_file *stat, int number)
     return strtoull(stat_field(stat, number), NULL, 10);
 }
 
-static uint64_t boot_id(void)
+uint64_t proc_boot_id(void)
 {
     char boot[64];
     read_small_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
@@ -54,7 +61,7 @@ uint64_t proc_host_id(void)
 {
     struct utsname host = {0};
     uname(&host);
-    return hash_text(boot_id(), host.nodename);
+    return hash_text(proc_boot_id(), host.nodename);
 }
 
 uint64_t proc_token(pid_t pid)
@@ -63,7 +70,7 @@ uint64_t proc_token(pid_t pid)
     struct stat pid_namespace = {0};
     read_proc(pid, "stat", &file);
     stat("/proc/self/ns/pid", &pid_namespace);
-    uint64_t token = hash_number(boot_id(), pid_namespace.st_ino);
+    uint64_t token = hash_number(proc_boot_id(), pid_namespace.st_ino);
     return hash_number(hash_number(token, (uint64_t)pid), stat_number(&file, STAT_START));
 }
 
@@ -84,13 +91,51 @@ bool proc_alive(pid_t pid)
     return !strchr("ZX", *stat_field(&stat, STAT_STATE)) || stat_number(&stat, STAT_THREADS) > 1;
 }
 
-uint64_t proc_max_rss_bytes(pid_t pid)
+bool proc_is(pid_t pid, uint64_t token)
 {
-    static const char label[] = "\nVmHWM:";
+    return proc_alive(pid) && proc_token(pid) == token;
+}
+
+static uint64_t status_number(pid_t pid, const char *label, uint64_t unknown)
+{
     struct proc_file status;
     read_proc(pid, "status", &status);
     const char *line = strstr(status.text, label);
-    return line ? strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
+    return line ? strtoull(line + strlen(label), NULL, 10) : unknown;
+}
+
+uint64_t proc_max_rss_bytes(pid_t pid)
+{
+    return status_number(pid, "\nVmHWM:", 0) * 1024;
+}
+
+uid_t proc_user(pid_t pid)
+{
+    return (uid_t)status_number(pid, "\nUid:", UINT64_MAX);
+}
+
+bool proc_variable(pid_t pid, const char *name, char *value, size_t size)
+{
+    char path[64], wanted[64];
+    snprintf(path, sizeof path, "/proc/%d/environ", pid);
+    size_t length = (size_t)snprintf(wanted, sizeof wanted, "%c%s=", '\0', name);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    /* The pieces overlap, so that none cuts the name. Each variable but the first follows a NUL. */
+    struct proc_file piece;
+    ssize_t got;
+    for (off_t at = 0; (got = pread(fd, piece.text, sizeof piece.text, at)) >= (ssize_t)length;
+         at += got - (ssize_t)length + 1) {
+        const char *found = memmem(piece.text, (size_t)got, wanted, length);
+        bool is_first = at == 0 && memcmp(piece.text, wanted + 1, length - 1) == 0;
+        if (!found && !is_first)
+            continue;
+        at += (off_t)length + (is_first ? -1 : found - piece.text);
+        got = pread(fd, value, size - 1, at);
+        value[got > 0 ? got : 0] = '\0';
+        return value[0];
+    }
+    return false;
 }
 
 int proc_open_pidfd(pid_t pid)

@@ -55,6 +55,9 @@ static void name_launchers(struct identity *identity, size_t first)
     identity->hello.n_launcher_keys = 0;
     for (size_t i = first; i < WRAPPED_DEPTH && identity->wrapped.keys[i]; i++)
         add_launcher(identity, identity->wrapped.keys[i]);
+    uint64_t hidden = wrapped_hidden_key();
+    if (hidden)
+        add_launcher(identity, hidden);
 }
 
 int identity_read(struct identity *identity, struct stamp start, bool is_forked,

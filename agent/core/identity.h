@@ -17,7 +17,7 @@ struct identity {
     char store[PATH_MAX];
     char job[PROTOCOL_NAME_LIMIT + 1], node[PROTOCOL_NAME_LIMIT + 1];
     char program[NAME_MAX + 1], command[PROTOCOL_COMMAND_LIMIT + 1], mpi_library[128];
-    char run_key[17], wrapper_keys[WRAPPED_DEPTH + 1][17], *launcher_keys[WRAPPED_DEPTH + 1];
+    char run_key[17], wrapper_keys[WRAPPED_DEPTH + 2][17], *launcher_keys[WRAPPED_DEPTH + 2];
     uint64_t own_key; /* of the run that it is without MPI, once it stands alone */
     bool is_forked;
 };

@@ -14,7 +14,7 @@
 #include "agent/core/unwind.h"
 #include "agent/core/uplink.h"
 #include "agent/select/select.h"
-#include "client-lib/places.h"
+#include "agent/site/site.h"
 #include "support/proc.h"
 #include "support/say.h"
 #include "support/text.h"
@@ -65,7 +65,6 @@ static bool note_start(void)
 
 static int start_recording(struct error *error)
 {
-    char runtime[PATH_MAX];
     if (!start.ticks) { /* another library's constructor starts MPI before ours has run */
         note_start();
         identity_set_command(&identity, (char *[]){program_invocation_name, NULL});
@@ -77,9 +76,7 @@ static int start_recording(struct error *error)
     tables.header->costs = cost_measure();
     if (identity_read(&identity, start, is_forked, error) < 0)
         return -1;
-    uid_t uid = identity.wrapped.pid ? identity.wrapped.uid : geteuid();
-    if (places_runtime(runtime, NULL, uid, error) < 0 ||
-        uplink_init(&identity.hello, runtime, error) < 0)
+    if (uplink_init(&identity.hello, error) < 0)
         return -1;
     return threads_start(identity.program, start.ticks, error);
 }
@@ -89,6 +86,8 @@ bool process_join(void)
     QUIET;
     struct error error;
     pthread_mutex_lock(&lock);
+    if (state == DORMANT && !site_wants_profile())
+        state = GONE;
     if (state == DORMANT) {
         owner = getpid();
         state = start_recording(&error) < 0 ? GONE : RECORDING;
@@ -106,6 +105,10 @@ static void flush(bool due)
 {
     if (pthread_mutex_trylock(&lock) != 0)
         return;
+    static __thread bool is_isolated __attribute__((tls_model("initial-exec")));
+    if (!is_isolated)
+        uplink_isolate();
+    is_isolated = true;
     if (state == RECORDING)
         uplink_flush(due, clock_ms() + FLUSH_WAIT_MS);
     pthread_mutex_unlock(&lock);

@@ -1,15 +1,12 @@
 #include "agent/core/uplink.h"
 
-#include <dlfcn.h>
-
 #include "agent/core/object.h"
 #include "agent/core/tables.h"
-#include "build_config.h"
+#include "agent/site/site.h"
 #include "client-lib/client.h"
 #include "client-lib/endpoint.h"
 #include "proto/batcher.h"
 #include "support/cleanup.h"
-#include "support/files.h"
 #include "support/proc.h"
 
 #define ALIVE_WAIT_MS 1000 /* for a sign of life from the collector */
@@ -17,7 +14,7 @@
 #define REQUEST_TRIES 3
 #define LONGEST_BACKOFF_MS 60000
 
-static struct client client;
+CLIENT(client, FRAME_LIMIT, CLIENT_SMALL);
 static struct endpoint endpoint;
 static struct batcher *batcher;
 static Wire__Hello *hello;
@@ -26,15 +23,10 @@ static bool hello_due, rows_due;
 /* A collector that dies as it starts must not be started every second for days. */
 static int64_t connected_at, backoff_ms;
 
-int uplink_init(Wire__Hello *given, const char *runtime, struct error *error)
+int uplink_init(Wire__Hello *given, struct error *error)
 {
-    char daemon[PATH_MAX];
-    Dl_info self;
-    if (!dladdr(&client, &self))
-        return error_set(error, "cannot tell where the agent is installed");
-    if (path_beside(daemon, self.dli_fname, PERFD_DAEMON_FROM_LIBDIR, error) < 0)
+    if (site_find_collector(&endpoint, given, error) < 0)
         return -1;
-    endpoint_init(&endpoint, runtime, daemon);
     hello = given;
     batcher = batcher_create(tables.header, tables.size, error);
     return batcher ? 0 : -1;
@@ -115,6 +107,11 @@ int uplink_introduce(struct error *error)
 {
     hello_due = true;
     return be_known(true, 0, error) == CLIENT_BROKEN ? -1 : 0;
+}
+
+void uplink_isolate(void)
+{
+    held_fd_isolate(&client.socket, &tables.memfd);
 }
 
 void uplink_flush(bool rows, int64_t deadline)

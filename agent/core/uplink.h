@@ -9,10 +9,13 @@
 #include "support/error.h"
 
 /* The arena must exist. `hello` stays the caller's, and is sent on each new connection. */
-int uplink_init(Wire__Hello *hello, const char *runtime, struct error *error);
+int uplink_init(Wire__Hello *hello, struct error *error);
 
 /* Sends the hello as it is now, connecting first if need be. It does not wait for the collector. */
 int uplink_introduce(struct error *error);
+
+/* For the flusher, before its first flush: see held_fd_isolate. */
+void uplink_isolate(void);
 
 /* Sends what changed, or with `rows` false only mends a broken connection. What the socket does
  * not take by the deadline goes out next time. Failures are left for uplink_request to report. */

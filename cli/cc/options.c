@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#include "cli/flags.h"
+#include "support/flags.h"
 
 const char options_usage[] =
     "Usage: perfd-cc [-u] [--select FILE] COMPILER [ARG]...\n"

@@ -2,11 +2,12 @@
 
 #include <fnmatch.h>
 
-#include "cli/site.h"
 #include "client-lib/client.h"
 #include "client-lib/endpoint.h"
 #include "client-lib/launch.h"
 #include "client-lib/places.h"
+#include "client-lib/site.h"
+#include "client-lib/socket.h"
 #include "proto/clock.h"
 #include "sql/publish.h"
 #include "support/cleanup.h"
@@ -22,7 +23,7 @@ static const struct config *site(void)
     static bool loaded;
     struct error error;
     if (!loaded && config_load(&config, NULL, &error) < 0)
-        say("perfq", "%s; going on without the site's settings", error.text);
+        say("perfq", "%s; going on with the rest of the site's settings", error.text);
     loaded = true;
     return &config;
 }
@@ -32,12 +33,18 @@ int context_store(char store[PATH_MAX], const char *flag, struct error *error)
     return site_store(store, site(), flag, error);
 }
 
-int context_open_runtime(char runtime[PATH_MAX])
+void context_each_runtime(runtime_visitor *visit, void *context)
 {
+    char paths[2][PATH_MAX] = {"", ""};
     struct error ignored;
-    if (site_runtime(runtime, site(), &ignored) < 0)
-        return -1;
-    return places_open_runtime(runtime, false, &ignored);
+    site_runtime(paths[0], site(), &ignored);
+    site_service_runtime(paths[1], site(), &ignored);
+    for (size_t i = 0; i < LENGTH(paths); i++) {
+        int fd = places_open_runtime(paths[i], false, &ignored);
+        AUTO_CLOSEDIR DIR *entries = fd < 0 ? NULL : fdopendir(fd);
+        if (entries)
+            visit(paths[i], entries, context);
+    }
 }
 
 const char *context_job(void)
@@ -48,7 +55,7 @@ const char *context_job(void)
 
 static void ask_to_publish(int socket, const char *store)
 {
-    static struct client client;
+    CLIENT(client, CLIENT_SMALL, CLIENT_SMALL);
     Wire__Sync sync = WIRE__SYNC__INIT;
     sync.store = (char *)store;
     Wire__Request request = WIRE__REQUEST__INIT;
@@ -65,22 +72,21 @@ static void ask_to_publish(int socket, const char *store)
     client_close(&client);
 }
 
-void context_refresh(const char *store)
+static void refresh(const char *runtime, DIR *entries, void *store)
 {
-    struct error error;
-    char runtime[PATH_MAX];
-    int fd = context_open_runtime(runtime);
-    AUTO_CLOSEDIR DIR *directory = fd < 0 ? NULL : fdopendir(fd);
-    if (!directory)
-        return; /* nothing of this user's has run here */
-
-    for (struct dirent *entry; (entry = readdir(directory));) {
+    for (struct dirent *entry; (entry = readdir(entries));) {
         int socket = fnmatch("*" ENDPOINT_SUFFIX, entry->d_name, 0) == 0
-                         ? endpoint_connect_at(fd, entry->d_name)
+                         ? socket_connect_at(dirfd(entries), entry->d_name)
                          : -1;
         if (socket >= 0)
             ask_to_publish(socket, store);
     }
+    struct error error;
     if (publish_leftovers(runtime, store, &error) < 0)
         say("perfq", "%s", error.text);
+}
+
+void context_refresh(const char *store)
+{
+    context_each_runtime(refresh, (void *)store);
 }

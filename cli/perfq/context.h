@@ -1,6 +1,7 @@
 /* What perfq takes from its surroundings: the store, the job that it runs in, and this node. */
 #pragma once
 
+#include <dirent.h>
 #include <limits.h>
 
 #include "support/error.h"
@@ -8,8 +9,9 @@
 /* The store directory: `flag` (may be NULL), else the variable, the site's setting, the default. */
 int context_store(char store[PATH_MAX], const char *flag, struct error *error);
 
-/* Opens the user's runtime directory on this node, and sets its path. -1 if there is none. */
-int context_open_runtime(char runtime[PATH_MAX]);
+/* Visits those of the user's runtime directories on this node that exist. */
+typedef void runtime_visitor(const char *runtime, DIR *entries, void *context);
+void context_each_runtime(runtime_visitor *visit, void *context);
 
 /* PERFD_JOB, else the batch job that this process runs in, else NULL. */
 const char *context_job(void);

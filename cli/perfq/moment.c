@@ -4,19 +4,8 @@
 #include <strings.h>
 #include <time.h>
 
-#include "support/alloc.h"
-#include "support/cleanup.h"
-#include "support/text.h"
-
-#define DAY_S 86400
-
-static const struct {
-    const char *name;
-    double seconds;
-} units[] = {
-    {"seconds", 1},  {"minutes", 60},      {"hours", 3600},
-    {"days", DAY_S}, {"weeks", 7 * DAY_S}, {"years", 365.25 * DAY_S},
-};
+#include "proto/clock.h"
+#include "support/quantity.h"
 
 /* What may follow a date, longest first. */
 static const struct {
@@ -24,29 +13,13 @@ static const struct {
     int seconds;
 } clock_times[] = {{"%H:%M:%S", 1}, {"%H:%M", 60}};
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-/* A unit may be cut short, down to its first letter. */
 static bool parse_age(struct moment *moment, const char *text)
 {
-    size_t digits = strspn(text, "0123456789.");
-    AUTO_FREE char *number = must_format("%.*s", (int)digits, text);
-    const char *unit = text + digits + strspn(text + digits, " ");
-    double count;
-    if (!*unit || !text_to_decimal(number, &count))
+    double seconds;
+    if (!quantity_seconds(text, 0, &seconds))
         return false;
-    for (size_t i = 0; i < LENGTH(units); i++) {
-        if (strncasecmp(unit, units[i].name, strlen(unit)) == 0) {
-            moment->first = moment->after = now() - count * units[i].seconds;
-            return true;
-        }
-    }
-    return false;
+    moment->first = moment->after = clock_wall_s() - seconds;
+    return true;
 }
 
 /* By the calendar, since a day with a change of the clocks does not have 24 hours. */

@@ -6,6 +6,7 @@
 #include "cli/perfq/context.h"
 #include "cli/perfq/sweep.h"
 #include "client-lib/endpoint.h"
+#include "client-lib/socket.h"
 #include "sql/db.h"
 #include "sql/publish.h"
 #include "sql/working.h"
@@ -20,7 +21,7 @@ static bool remove_dead_socket(struct sweep *sweep, int directory, const char *p
     if (!endpoint_lock(directory, LOCK_WAIT_MS))
         return false;
     const char *name = text_basename(path);
-    AUTO_CLOSE int socket = endpoint_connect_at(directory, name);
+    AUTO_CLOSE int socket = socket_connect_at(directory, name);
     bool removed =
         socket < 0 && errno == ECONNREFUSED && sweep_unlink(sweep, directory, name, path);
     endpoint_unlock(directory);
@@ -60,17 +61,18 @@ static void sweep_entry(struct sweep *sweep, int directory, const char *runtime,
         sweep->tell(&file, sweep->context);
 }
 
-void sweep_runtime(struct sweep *sweep)
+static void sweep_directory(const char *runtime, DIR *entries, void *context)
 {
-    char runtime[PATH_MAX];
-    int fd = context_open_runtime(runtime);
-    AUTO_CLOSEDIR DIR *entries = fd < 0 ? NULL : fdopendir(fd);
-    if (!entries)
-        return;
+    struct sweep *sweep = context;
     /* What can still reach its store, whichever that is, is not lost. */
     struct error ignored;
     if (!sweep->dry_run)
         publish_leftovers(runtime, NULL, &ignored);
     for (const struct dirent *entry; (entry = readdir(entries));)
-        sweep_entry(sweep, fd, runtime, entry->d_name);
+        sweep_entry(sweep, dirfd(entries), runtime, entry->d_name);
+}
+
+void sweep_runtime(struct sweep *sweep)
+{
+    context_each_runtime(sweep_directory, sweep);
 }

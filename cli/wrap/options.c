@@ -1,10 +1,11 @@
 #include "cli/wrap/options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "cli/flags.h"
 #include "cli/wrap/select.h"
 #include "proto/frame.h"
+#include "support/flags.h"
 #include "support/text.h"
 
 const char options_usage[] =
@@ -19,6 +20,7 @@ const char options_usage[] =
     "      --sync-collectives  time a barrier before each collective, as MPI_Xxx(sync);\n"
     "                          every rank must be wrapped (PERFD_SYNC_COLLECTIVES)\n"
     "      --select FILE       time only what a TAU selection file picks (PERFD_SELECT)\n"
+    "      --pause-only        pause the site's monitors, and record nothing (PERFD_PAUSE_ONLY)\n"
     "  -q, --quiet             do not print the line that names the job (PERFD_QUIET)\n"
     "  -h, --help              show this text\n"
     "      --version           show the version\n"
@@ -35,6 +37,7 @@ enum {
     THROTTLE,
     SYNC_COLLECTIVES,
     SELECT,
+    PAUSE_ONLY,
     VERSION
 };
 
@@ -45,39 +48,60 @@ static const struct option known[] = {
     {"throttle", required_argument, NULL, THROTTLE},
     {"sync-collectives", no_argument, NULL, SYNC_COLLECTIVES},
     {"select", required_argument, NULL, SELECT},
+    {"pause-only", no_argument, NULL, PAUSE_ONLY},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
     {0},
 };
 
-static int read_switch(const char **value, const char *flag, const char *variable,
-                       struct error *error)
+/* A flag comes before its variable. */
+static void fall_back(const char **value, const char *variable)
 {
-    bool unused;
-    const char *source = *value ? flag : variable;
     if (!*value)
         *value = text_from_environment(variable);
-    if (*value && !text_to_switch(*value, &unused))
-        return error_set(error, "%s is \"%s\"; it takes on or off", source, *value);
+}
+
+static int read_switch(bool *flag, const char *variable, struct error *error)
+{
+    const char *text = *flag ? NULL : text_from_environment(variable);
+    if (text && !text_to_switch(text, flag))
+        return error_set(error, "%s is \"%s\"; it takes on or off", variable, text);
     return 0;
 }
 
 static int read_variables(struct options *options, struct error *error)
 {
-    const char *quiet = text_from_environment("PERFD_QUIET");
-    if (quiet && !options->quiet && !text_to_switch(quiet, &options->quiet))
-        return error_set(error, "PERFD_QUIET is \"%s\"; it takes 1 or 0", quiet);
-    if (!options->job)
-        options->job = text_from_environment("PERFD_JOB");
-    if (!options->select)
-        options->select = text_from_environment("PERFD_SELECT");
-    if (!options->interval)
-        options->interval = text_from_environment("PERFD_INTERVAL");
-    if (read_switch(&options->throttle, "--throttle", "PERFD_THROTTLE", error) < 0)
+    bool throttles;
+    const char *source = options->throttle ? "--throttle" : "PERFD_THROTTLE";
+    fall_back(&options->job, "PERFD_JOB");
+    fall_back(&options->select, "PERFD_SELECT");
+    fall_back(&options->interval, "PERFD_INTERVAL");
+    fall_back(&options->throttle, "PERFD_THROTTLE");
+    if (options->throttle && !text_to_switch(options->throttle, &throttles))
+        return error_set(error, "%s is \"%s\"; it takes on or off", source, options->throttle);
+    if (read_switch(&options->quiet, "PERFD_QUIET", error) < 0 ||
+        read_switch(&options->pause_only, "PERFD_PAUSE_ONLY", error) < 0)
         return -1;
-    return read_switch(&options->sync_collectives, "--sync-collectives", "PERFD_SYNC_COLLECTIVES",
-                       error);
+    return read_switch(&options->sync_collectives, "PERFD_SYNC_COLLECTIVES", error);
+}
+
+static void export(const char *variable, const char *value)
+{
+    if (value)
+        setenv(variable, value, 1);
+}
+
+void options_export(const struct options *options)
+{
+    export("PERFD_STORE", options->store);
+    export("PERFD_JOB", options->job);
+    export("PERFD_INTERVAL", options->interval);
+    export("PERFD_PAUSE_ONLY", options->pause_only ? "on" : NULL);
+    export("PERFD_THROTTLE", options->throttle);
+    export("PERFD_SYNC_COLLECTIVES", options->sync_collectives ? "on" : NULL);
+    if (options->select)
+        select_export(options->select);
 }
 
 static int check(const struct options *options, struct error *error)
@@ -114,10 +138,13 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
             options->throttle = optarg;
             break;
         case SYNC_COLLECTIVES:
-            options->sync_collectives = "on";
+            options->sync_collectives = true;
             break;
         case SELECT:
             options->select = optarg;
+            break;
+        case PAUSE_ONLY:
+            options->pause_only = true;
             break;
         case 'q':
             options->quiet = true;

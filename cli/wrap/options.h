@@ -7,11 +7,14 @@
 
 /* Texts are NULL where neither flag nor variable is given. */
 struct options {
-    const char *store, *job, *interval, *select, *throttle, *sync_collectives;
-    bool quiet, help, version;
+    const char *store, *job, *interval, *select, *throttle;
+    bool sync_collectives, pause_only, quiet, help, version;
     char **command;
 };
 
 extern const char options_usage[];
 
 int options_parse(struct options *options, int argc, char **argv, struct error *error);
+
+/* Sets the variables of those that were given, for the agent and for wrappers further in. */
+void options_export(const struct options *options);

@@ -5,10 +5,11 @@
 #include <sys/statvfs.h>
 
 #include "build_config.h"
-#include "cli/site.h"
-#include "cli/wrap/select.h"
+#include "cli/wrap/admit.h"
 #include "client-lib/places.h"
+#include "client-lib/site.h"
 #include "client-lib/wrapped.h"
+#include "sql/alias.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 #include "support/files.h"
@@ -17,12 +18,11 @@
 #include "support/text.h"
 
 struct paths {
-    char agent[PATH_MAX], store[PATH_MAX], runtime[PATH_MAX];
+    char agent[PATH_MAX], daemon[PATH_MAX], store[PATH_MAX], runtime[PATH_MAX];
 };
 
-static int find_parts(char agent[PATH_MAX], struct error *error)
+static int find_parts(char agent[PATH_MAX], char daemon[PATH_MAX], struct error *error)
 {
-    char daemon[PATH_MAX];
     if (path_beside(agent, "/proc/self/exe", PERFD_AGENT_FROM_BINDIR, error) < 0 ||
         path_beside(daemon, agent, PERFD_DAEMON_FROM_LIBDIR, error) < 0)
         return -1;
@@ -37,29 +37,27 @@ static int find_parts(char agent[PATH_MAX], struct error *error)
 static int find_paths(struct paths *paths, const struct options *options,
                       const struct config *config, struct error *error)
 {
-    if (find_parts(paths->agent, error) < 0 ||
-        site_store(paths->store, config, options->store, error) < 0 ||
-        site_runtime(paths->runtime, config, error) < 0)
+    if (find_parts(paths->agent, paths->daemon, error) < 0 ||
+        (!options->pause_only && site_store(paths->store, config, options->store, error) < 0))
         return -1;
-    AUTO_CLOSE int runtime = places_open_runtime(paths->runtime, true, error);
-    return runtime < 0 ? -1 : 0;
+    return site_runtime(paths->runtime, config, error);
 }
 
 /* These faults would otherwise show only at the end, and a killed job would never hear of them. */
-static void look_ahead(const struct paths *paths, struct error *warning)
+static void look_ahead(const char *store, const char *runtime, struct error *warning)
 {
     struct statvfs disk;
-    AUTO_FREE char *inside = must_format("%s/.", paths->store);
-    if (make_directories(paths->store, warning) < 0 ||
+    AUTO_FREE char *inside = must_format("%s/.", store);
+    if (make_directories(store, warning) < 0 ||
         (access(inside, W_OK | X_OK) < 0 && error_errno(warning, "cannot write to it") < 0))
         error_set(warning, "the store %s is not usable (%s); results will stay on each node, in %s",
-                  paths->store, warning->text, paths->runtime);
-    else if (statvfs(paths->runtime, &disk) == 0 && disk.f_blocks > 0 &&
+                  store, warning->text, runtime);
+    else if (statvfs(runtime, &disk) == 0 && disk.f_blocks > 0 &&
              (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) == 0)
         error_set(warning,
                   "the runtime directory %s is full (no space left), so results are kept in "
                   "memory until they are published",
-                  paths->runtime);
+                  runtime);
 }
 
 static void add_to_list(const char *variable, const char *item, bool first)
@@ -87,6 +85,18 @@ static void preload(const char *agent)
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", true);
 }
 
+void prepare_undo(void)
+{
+    const char *given = getenv("LD_PRELOAD");
+    AUTO_FREE char *list = must_strdup(given ? given : "");
+    unsetenv("LD_PRELOAD");
+    for (char *rest = list, *item; (item = strsep(&rest, ": "));) {
+        if (item[0] && strcmp(text_basename(item), text_basename(PERFD_AGENT_FROM_BINDIR)) != 0)
+            add_to_list("LD_PRELOAD", item, false);
+    }
+    unsetenv(WRAPPED_VARIABLE);
+}
+
 static void name_job(const struct options *options, const struct launch *launch,
                      char job[PROTOCOL_NAME_LIMIT + 1])
 {
@@ -98,61 +108,95 @@ static void name_job(const struct options *options, const struct launch *launch,
 }
 
 /* Without MPI, the processes of one launch that run one program are a run. */
-static void introduce(struct wrapped *wrapped, const char *program, const struct launch *launch)
+static void introduce(struct wrapped *wrapped, const struct task *task, const struct launch *launch)
 {
-    wrapped->pid = getpid();
+    wrapped->pid = task->pid;
     wrapped->token = proc_token(wrapped->pid);
     wrapped->uid = geteuid();
     memmove(wrapped->keys + 1, wrapped->keys, sizeof wrapped->keys - sizeof wrapped->keys[0]);
-    wrapped->keys[0] = hash_text(launch->size > 1 ? launch->key : wrapped->token, program);
+    wrapped->keys[0] = hash_text(launch->size > 1 ? launch->key : wrapped->token, task->program);
+    wrapped->start = clock_stamp(true);
     wrapped_export(wrapped);
 }
 
-static void export_settings(const struct paths *paths, const char *job, const char *interval)
+static void export_settings(const struct paths *paths, const char *job, const struct config *config)
 {
     const char *own = strrchr(paths->runtime, '/');
     AUTO_FREE char *base = must_format("%.*s", (int)(own - paths->runtime), paths->runtime);
     setenv("PERFD_RUNTIME_DIR", base, 1);
-    setenv("PERFD_STORE", paths->store, 1);
-    setenv("PERFD_JOB", job, 1);
-    if (interval)
+    if (paths->store[0])
+        setenv("PERFD_STORE", paths->store, 1);
+    /* The batch system's id must not pass on to the jobs that this one submits. */
+    if (!launch_batch_job())
+        setenv("PERFD_JOB", job, 1);
+    AUTO_FREE char *interval = must_format("%.3f", config->interval_s);
+    if (config->interval_s > 0 && !text_from_environment("PERFD_INTERVAL"))
         setenv("PERFD_INTERVAL", interval, 1);
 }
 
-static void export_switches(const struct options *options)
+/* Users know a task of a job array by the array's id and its index. */
+static void name_array_task(const char *store, const char *job)
 {
-    if (options->throttle)
-        setenv("PERFD_THROTTLE", options->throttle, 1);
-    if (options->sync_collectives)
-        setenv("PERFD_SYNC_COLLECTIVES", options->sync_collectives, 1);
+    const char *array = text_from_environment("SLURM_ARRAY_JOB_ID");
+    const char *index = text_from_environment("SLURM_ARRAY_TASK_ID");
+    AUTO_FREE char *alias = array && index ? must_format("%s_%s", array, index) : NULL;
+    if (alias && strcmp(alias, job) != 0)
+        alias_add(store, alias, job);
 }
 
-int prepare(const struct options *options, const char *program, const struct launch *launch,
-            struct stamp start, struct prepared *prepared, struct error *error)
+static bool asks_for_counters(const struct options *options)
+{
+    return options->pause_only || text_from_environment("PERFD_COUNTERS") ||
+           text_from_environment("COUNTER1") || text_from_environment("PAT_RT_HWPC");
+}
+
+static bool is_inherited(const char *job)
+{
+    struct wrapped outer;
+    const char *outer_job = text_from_environment("PERFD_JOB");
+    outer_job = outer_job ? outer_job : launch_batch_job();
+    return wrapped_import(&outer) && outer_job && strcmp(outer_job, job) == 0;
+}
+
+int prepare(const struct options *options, const struct task *task, const struct launch *launch,
+            bool may_preload, struct prepared *prepared, struct error *error)
 {
     *prepared = (struct prepared){0};
+    struct error *warning = &prepared->warning;
     CLEANUP(config_clear) struct config config;
-    if (config_load(&config, NULL, &prepared->warning) < 0)
-        error_set(&prepared->warning, "%s; going on without the site's settings",
-                  prepared->warning.text);
-    struct paths paths;
+    if (config_load(&config, NULL, warning) < 0)
+        error_set(warning, "%s; going on with the rest of the site's settings", warning->text);
+    struct paths paths = {0};
     if (find_paths(&paths, options, &config, error) < 0)
         return -1;
 
-    struct wrapped wrapped;
-    name_job(options, launch, prepared->job);
-    const char *outer_job = wrapped_import(&wrapped) ? getenv("PERFD_JOB") : NULL;
-    prepared->is_inherited = outer_job && strcmp(outer_job, prepared->job) == 0;
-    if (launch->first_on_node && !prepared->warning.text[0])
-        look_ahead(&paths, &prepared->warning);
+    struct applicant applicant = {task->pid != getpid(), task->is_chosen,
+                                  asks_for_counters(options), paths.runtime, paths.daemon};
+    struct admission admission = admit(&config, &applicant, warning);
+    prepared->is_paused = admission.monitors == WIRE__PAUSE__STATE__PAUSED;
+    const char *runtime = admission.runtime[0] ? admission.runtime : paths.runtime;
+    AUTO_CLOSE int directory = options->pause_only ? -1 : places_open_runtime(runtime, true, error);
+    if (directory < 0 && !options->pause_only)
+        return -1;
 
-    wrapped.start = start;
-    wrapped.problem_told = prepared->warning.text[0];
-    introduce(&wrapped, program, launch);
-    export_settings(&paths, prepared->job, options->interval ? options->interval : config.interval);
-    export_switches(options);
-    if (options->select)
-        select_export(options->select);
-    preload(paths.agent);
+    name_job(options, launch, prepared->job);
+    prepared->is_inherited = is_inherited(prepared->job);
+    if (!options->pause_only && launch->first_on_node && !warning->text[0])
+        look_ahead(paths.store, runtime, warning);
+    if (!options->pause_only && launch->rank == 0)
+        name_array_task(paths.store, prepared->job);
+
+    struct wrapped wrapped;
+    wrapped_import(&wrapped);
+    wrapped.problem_told = warning->text[0];
+    wrapped.wanted_pause =
+        prepared->is_paused || admission.monitors == WIRE__PAUSE__STATE__NOT_PAUSED;
+    options_export(options);
+    export_settings(&paths, prepared->job, &config);
+    admission_export(&admission);
+    introduce(&wrapped, task, launch);
+    /* A keeper needs the agent's word of the end, even if nothing is recorded. */
+    if (may_preload && (!options->pause_only || admission.keeper_wait_ms))
+        preload(paths.agent);
     return 0;
 }

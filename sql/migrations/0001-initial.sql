@@ -11,7 +11,9 @@ CREATE TABLE node (
     world_size INTEGER NOT NULL,
     destination TEXT NOT NULL,  -- where this file is published
     updated REAL NOT NULL,
-    due REAL                    -- when the next state will be published; NULL if this is the last
+    due REAL,                   -- when the next state will be published; NULL if this is the last
+    monitors TEXT CHECK (monitors IN ('paused', 'left running', 'not paused')),
+    monitors_note TEXT          -- why they were not paused
 );
 
 CREATE TABLE process (
@@ -130,7 +132,9 @@ CREATE TABLE total (
 -- A digest has rows in these five views only.
 
 CREATE VIEW nodes AS
-SELECT job, run_key, name AS node, user, mpi_library, world_size, updated, due FROM node;
+SELECT job, run_key, name AS node, user, mpi_library, world_size, updated, due,
+       monitors, monitors_note
+FROM node;
 
 CREATE VIEW launchers AS SELECT run_key FROM launcher;
 

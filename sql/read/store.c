@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "sql/alias.h"
 #include "sql/layout.h"
 #include "support/text.h"
 
@@ -21,6 +22,9 @@ static void read_by_id(const char *store, const char *id, struct job *job, struc
     AUTO_FREE char *directory = must_format("%s/%s", store, escaped);
     if (*id)
         job_read(job, directory, problems);
+    AUTO_FREE char *aliased = *id && job->runs.count == 0 ? alias_find(store, id) : NULL;
+    if (aliased)
+        job_read(job, aliased, problems);
 }
 
 int store_find_job(const char *store, const char *name, struct job *job, struct texts *problems)

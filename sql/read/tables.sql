@@ -3,7 +3,7 @@
 
 CREATE TABLE merged_nodes (
     job TEXT, run_key TEXT, node TEXT, user TEXT, mpi_library TEXT, world_size INTEGER,
-    updated REAL, due REAL
+    updated REAL, due REAL, monitors TEXT, monitors_note TEXT
 );
 
 CREATE TABLE merged_launchers (run_key TEXT);

@@ -51,4 +51,9 @@ UNION ALL
 SELECT printf('%d %s (%s %s)', sum(count), description,
               iif(count(DISTINCT rank) = 1, 'rank', 'ranks'), rank_list(rank)), 6, min(rank)
 FROM merged_losses GROUP BY kind, description
+UNION ALL
+SELECT printf('the site''s monitors were not paused on %s%s, and may have disturbed the run: %s',
+              min(node), iif(count(*) > 1, printf(' and %d more of the nodes', count(*) - 1), ''),
+              monitors_note), 7, 0
+FROM nodes WHERE monitors = 'not paused' GROUP BY monitors_note
 ORDER BY place, first

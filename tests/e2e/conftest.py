@@ -1,13 +1,16 @@
 """Fixtures of the end-to-end tests, which use an installation as a user would."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "reports")
+pytest.register_assert_rewrite("cluster", "harness", "reports", "site_service")
 
+from cluster import Cluster  # noqa: E402
 from harness import Sandbox  # noqa: E402
+from site_service import Site  # noqa: E402
 from toolchain import MPICH, OPENMPI  # noqa: E402
 
 
@@ -25,6 +28,31 @@ def box(prefix, tmp_path):
     """A store, a runtime directory and an environment for this test alone."""
     with Sandbox(prefix, tmp_path) as sandbox:
         yield sandbox
+
+
+@pytest.fixture
+def open_box(prefix):
+    """A sandbox that all may enter, so that only perfd's own care keeps others out."""
+    with tempfile.TemporaryDirectory() as directory, Sandbox(prefix, Path(directory)) as sandbox:
+        for shared in (sandbox.directory, sandbox.runtime, sandbox.directory / "tmp"):
+            shared.chmod(0o1777)
+        yield sandbox
+
+
+@pytest.fixture
+def site(open_box):
+    """A site with an installation for all users, and no service yet."""
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+    return Site(open_box)
+
+
+@pytest.fixture
+def cluster(site):
+    """Slurm with two nodes, which the test starts with the settings that it needs."""
+    slurm = Cluster(site)
+    yield slurm
+    slurm.stop()
 
 
 @pytest.fixture(params=[OPENMPI, MPICH], ids=lambda mpi: mpi.name)

@@ -66,6 +66,9 @@ class Command:
                 arguments, stdin=stdin, stdout=stdout, stderr=stderr, **options
             )
 
+    def stderr(self):
+        return self._stderr.read_text(errors="replace")
+
     def wait_for(self, word, count=1, timeout=TIMEOUT):
         """Waits for lines that start with `word`, and returns the rest of each."""
 
@@ -73,7 +76,7 @@ class Command:
             ended = self.process.poll() is not None
             lines = self._stdout.read_text().split("\n")[:-1]
             found = [line.removeprefix(word).strip() for line in lines if line.startswith(word)]
-            assert len(found) >= count or not ended, self._stderr.read_text()
+            assert len(found) >= count or not ended, self.stderr()
             return len(found) >= count and found
 
         return wait_until(printed, f"{count} lines of {word!r}", timeout)
@@ -83,7 +86,7 @@ class Command:
         try:
             self.process.wait(timeout)
         finally:
-            stderr = self._stderr.read_text(errors="replace")
+            stderr = self.stderr()
             print(stderr, end="")
         result = Result(self.process.returncode, self._stdout.read_bytes().decode(), stderr)
         if status is not None and result.status != status:
@@ -103,7 +106,10 @@ class Sandbox:
         self._commands = []
         for name in ("home", "logs", "runtime", "tmp"):
             (directory / name).mkdir()
-        (directory / "perfd.conf").touch()
+        # The default socket could be that of a service on this machine.
+        (directory / "perfd.conf").write_text(
+            f"[service]\nsocket = {directory}/service.sock\nstate_dir = {self.runtime}/state\n"
+        )
         self.env = {
             **_MPI_SETTINGS,
             "HOME": directory / "home",
@@ -171,11 +177,12 @@ class Sandbox:
         return self.report_with(env={"PERFD_RUNTIME_DIR": elsewhere})
 
     def sockets(self):
-        return sorted(self.runtime.glob("perfd-*/*.sock"))
+        return sorted(self.runtime.rglob("perfd-*/*.sock"))
 
     def collectors(self):
-        """The pids of this sandbox's live collectors."""
-        return {pid for path in self.sockets() if (pid := processes.listener_of(path))}
+        """The pids of this sandbox's live collectors. A rank listens until its collector is up."""
+        listeners = (processes.listener_of(path) for path in self.sockets())
+        return {pid for pid in listeners if pid and processes.name_of(pid) == "perfd"}
 
     def collector(self):
         (pid,) = wait_until(self.collectors, "a collector")

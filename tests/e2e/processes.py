@@ -57,9 +57,19 @@ def children():
     return {pid for pid in pids if (fields := _stat(pid)) and int(fields[1]) == os.getpid()}
 
 
+def name_of(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/comm").read_text().rstrip("\n")
+
+
+def status_of(pid):
+    """/proc/PID/status, as a list of words for each field."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return {name.rstrip(":"): words for name, *words in map(str.split, lines)}
+
+
 def children_named(name):
-    living = filter(is_alive, children())
-    return {pid for pid in living if Path(f"/proc/{pid}/comm").read_text() == f"{name}\n"}
+    return {pid for pid in filter(is_alive, children()) if name_of(pid) == name}
 
 
 def end_children(spare):

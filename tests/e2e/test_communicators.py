@@ -2,7 +2,7 @@
 
 import pytest
 
-from toolchain import MPICH
+from toolchain import MPICH, OPENMPI
 
 
 def test_reused_communicator_handle_gets_its_own_ranks(box, mpi):
@@ -54,11 +54,23 @@ def test_making_communicators_is_timed_and_sends_no_messages(box, mpi):
     assert box.report.matrix() == {(0, 2): (1, 10), (1, 3): (1, 10)}
 
 
-def test_spawned_world_is_a_run_of_its_own(box, mpi):
+@pytest.fixture
+def spawner(box):
     # Open MPI's shared memory does not reach from one world to another.
     box.env.update(OMPI_MCA_btl="self,vader,tcp", OMPI_MCA_btl_tcp_if_include="lo")
-    if "cannot spawn" in box.profile(mpi, 1, "spawn.c").stdout:
-        pytest.skip(f"this build of {mpi.name} cannot spawn")
+    return OPENMPI.build("spawn.c")
+
+
+def test_spawned_world_runs_unrecorded_if_only_its_parent_is_wrapped(box, spawner):
+    assert box.run(*OPENMPI.launch(1, "perfd-wrap", spawner)).stdout == ""
+    assert [row["ranks"] for row in box.report.rows("jobs")] == [1]
+    assert box.report.bytes() == {"MPI_Send": 56}
+    (warning,) = box.report.warnings()
+    assert "2 messages" in warning and "outside MPI_COMM_WORLD" in warning
+
+
+def test_spawned_world_is_a_run_of_its_own_beneath_a_wrapped_launcher(box, spawner):
+    assert box.run("perfd-wrap", *OPENMPI.launch(1, spawner)).stdout == ""
     runs = {row["ranks"]: f"{row['job']}.{row['run']}" for row in box.report.rows("jobs")}
     assert sorted(runs) == [1, 2]
     assert box.report.bytes("--job", runs[1]) == {"MPI_Send": 56}

@@ -8,7 +8,7 @@ import pytest
 from synthetic_store import Node, write_ring, write_stencil
 
 NODE_VIEWS = {
-    "nodes": "job run_key node user mpi_library world_size updated due",
+    "nodes": "job run_key node user mpi_library world_size updated due monitors monitors_note",
     "launchers": "run_key",
     "ranks": "rank node pid program command state start elapsed_s mpi_s max_rss_bytes in_call peer "
     "tag site waiting_s probe_s timed_probe_s untimed_probe_s",

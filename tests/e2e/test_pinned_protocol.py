@@ -119,4 +119,4 @@ def test_a_batch_with_a_broken_reference_is_refused(box, connect, changes):
     client = connect()
     client.send(HELLO, hello(box))
     client.send(BATCH, batch(changes=changes))
-    assert client.reply() == (REFUSED, "the collector refused a message: a batch has a bad path")
+    assert client.reply() == (REFUSED, "the daemon refused a message: a batch has a bad path")

@@ -3,12 +3,10 @@
 import os
 import stat
 import sys
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from harness import Sandbox, needs_root
+from harness import needs_root
 from toolchain import MPICH
 
 NOBODY = 65534
@@ -26,12 +24,8 @@ except PermissionError:
 
 
 @pytest.fixture
-def box(prefix):
-    """A sandbox that all may enter, so that only perfd's own care keeps others out."""
-    with tempfile.TemporaryDirectory() as directory, Sandbox(prefix, Path(directory)) as sandbox:
-        sandbox.directory.chmod(0o755)
-        sandbox.runtime.chmod(0o1777)
-        yield sandbox
+def box(open_box):
+    return open_box
 
 
 @pytest.fixture

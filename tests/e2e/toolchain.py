@@ -26,6 +26,7 @@ _LANGUAGES = {
 class Mpi:
     name: str
     launcher: str
+    slurm_plugin: str
 
     def build(self, source, *flags):
         return build(source, *flags, mpi=self)
@@ -35,8 +36,8 @@ class Mpi:
         return [self.launcher, "-n", ranks, *command]
 
 
-OPENMPI = Mpi("openmpi", "mpirun.openmpi")
-MPICH = Mpi("mpich", "mpiexec.hydra")
+OPENMPI = Mpi("openmpi", "mpirun.openmpi", "pmix")
+MPICH = Mpi("mpich", "mpiexec.hydra", "pmi2")
 
 
 def build(source, *flags, mpi=None):

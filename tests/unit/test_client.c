@@ -11,7 +11,7 @@
 #include "client-lib/spawn.h"
 #include "client-lib/wrapped.h"
 
-static struct client client;
+CLIENT(client, FRAME_LIMIT, CLIENT_SMALL);
 
 /* Returns the collector's end. */
 static int connect_pair(void)

@@ -1,4 +1,4 @@
-/* Reading the options of a command that is followed by another command. */
+/* Reading a command's options. */
 #pragma once
 
 #include <getopt.h>
@@ -10,6 +10,7 @@ enum {
     FLAGS_WRONG = -2
 };
 
-/* As getopt_long, for `letters` that start with "+:". It words what is wrong with an option. */
+/* As getopt_long, for `letters` that start with "+:" or "-:". It words what is wrong with an
+ * option. */
 int flags_next(int argc, char **argv, const char *letters, const struct option *known,
                struct error *error);

@@ -1,4 +1,4 @@
-#include "cli/flags.h"
+#include "support/flags.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,0 +1,103 @@
+#include "agent/site/site.h"
+
+#include <dlfcn.h>
+
+#include "agent/site/termination.h"
+#include "build_config.h"
+#include "client-lib/admission.h"
+#include "client-lib/places.h"
+#include "client-lib/service.h"
+#include "client-lib/wrapped.h"
+#include "support/cleanup.h"
+#include "support/files.h"
+#include "support/text.h"
+
+static struct {
+    pid_t pid; /* that it holds them for; 0 if none */
+    int64_t wait_ms;
+    struct endpoint endpoint;
+} keeper;
+
+bool site_wants_profile(void)
+{
+    bool pause_only = false;
+    text_to_switch(getenv("PERFD_PAUSE_ONLY"), &pause_only);
+    return !pause_only;
+}
+
+static int find_places(char runtime[PATH_MAX], char daemon[PATH_MAX], const struct wrapped *wrapped,
+                       struct error *error)
+{
+    Dl_info self;
+    if (!dladdr(&keeper, &self))
+        return error_set(error, "cannot tell where the agent is installed");
+    if (path_beside(daemon, self.dli_fname, PERFD_DAEMON_FROM_LIBDIR, error) < 0)
+        return -1;
+    return places_runtime(runtime, NULL, wrapped->pid ? wrapped->uid : geteuid(), error);
+}
+
+int site_find_collector(struct endpoint *collector, Wire__Hello *hello, struct error *error)
+{
+    char runtime[PATH_MAX], daemon[PATH_MAX];
+    struct wrapped wrapped;
+    wrapped_import(&wrapped);
+    if (find_places(runtime, daemon, &wrapped, error) < 0)
+        return -1;
+
+    struct admission admission;
+    if (!admission_import(&admission) && wrapped.wanted_pause) {
+        admission.monitors = WIRE__PAUSE__STATE__NOT_PAUSED;
+        admission.reason = "perfd-wrap did not run there; put it after the launcher";
+    }
+    static Wire__Pause pause = WIRE__PAUSE__INIT;
+    pause.state = admission.monitors;
+    pause.reason = (char *)admission.reason;
+    pause.until_ms = admission.until_ms;
+    hello->pause = &pause;
+
+    endpoint_init(collector, admission.runtime[0] ? admission.runtime : runtime, daemon,
+                  admission.service);
+    if (!admission.service[0])
+        termination_guard(collector, hello->token);
+    return 0;
+}
+
+void site_leave(void)
+{
+    CLIENT(client, CLIENT_SMALL, CLIENT_SMALL);
+    static bool has_left;
+    if (keeper.pid != getpid() || __atomic_exchange_n(&has_left, true, __ATOMIC_ACQ_REL))
+        return;
+    Wire__Leave leave = WIRE__LEAVE__INIT;
+    Wire__ServiceRequest request = WIRE__SERVICE_REQUEST__INIT;
+    request.body_case = WIRE__SERVICE_REQUEST__BODY_LEAVE;
+    request.leave = &leave;
+    struct error ignored;
+    service_ask_keeper(&client, &keeper.endpoint, &request, keeper.wait_ms, &ignored);
+}
+
+static void leave_at_exit(int status, void *unused)
+{
+    (void)status, (void)unused;
+    site_leave();
+    termination_yield();
+}
+
+/* Ahead of the agent's other constructors, so that its handler comes after theirs. */
+__attribute__((constructor(101))) static void load(void)
+{
+    KEEP_ERRNO;
+    struct wrapped wrapped;
+    struct admission admission;
+    struct error ignored;
+    char runtime[PATH_MAX], daemon[PATH_MAX];
+    on_exit(leave_at_exit, NULL);
+    if (!wrapped_import(&wrapped) || wrapped.pid != getpid() || !wrapped.wanted_pause ||
+        !admission_import(&admission) || !admission.keeper_wait_ms ||
+        find_places(runtime, daemon, &wrapped, &ignored) < 0)
+        return;
+    endpoint_init_keeper(&keeper.endpoint, runtime, daemon);
+    keeper.wait_ms = admission.keeper_wait_ms;
+    keeper.pid = getpid();
+    termination_guard(NULL, 0);
+}

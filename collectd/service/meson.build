@@ -1,0 +1,38 @@
+systemd_dep = dependency('libsystemd', required: get_option('systemd'))
+summary('systemd', systemd_dep.found(), bool_yn: true, section: 'Optional parts')
+
+service_deps = [daemon_dep, site_dep, jansson_dep, systemd_dep, math_dep]
+service_dep = declare_dependency(
+  link_with: static_library(
+    'service',
+    files(
+      'caller.c',
+      'child.c',
+      'collectors.c',
+      'connection.c',
+      'hook.c',
+      'log.c',
+      'manager.c',
+      'monitor.c',
+      'monitors.c',
+      'policy.c',
+      'roster.c',
+      'roster_file.c',
+      'service.c',
+      'standby.c',
+      'state_file.c',
+      'watch.c',
+    ),
+    c_args: systemd_dep.found() ? '-DHAVE_SYSTEMD' : [],
+    dependencies: service_deps,
+  ),
+  dependencies: service_deps,
+)
+
+executable(
+  'perfd-service',
+  files('control.c', 'main.c', 'retention.c', 'site.c', 'stand_in.c'),
+  dependencies: service_dep,
+  install: true,
+  install_dir: libexecdir,
+)
