@@ -8,6 +8,7 @@ foreach page : [
   'perfd-cc.1',
   'perfd-wrap.1',
   'perfd.8',
+  'perfd.conf.5',
   'perfq.1',
 ]
   custom_target(

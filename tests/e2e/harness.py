@@ -1,5 +1,6 @@
 """A sandbox in which a test runs perfd's commands, and which leaves no process behind."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -104,6 +105,7 @@ class Sandbox:
         self.runtime = directory / "runtime"
         self.report = Reports(self.perfq)
         self._commands = []
+        self._numbers = itertools.count()
         for name in ("home", "logs", "runtime", "tmp"):
             (directory / name).mkdir()
         # The default socket could be that of a service on this machine.
@@ -144,7 +146,7 @@ class Sandbox:
         merged = {**self.env, **(env or {})}
         command = Command(
             [str(argument) for argument in arguments],
-            self.directory / "logs" / str(len(self._commands)),
+            self.directory / "logs" / str(next(self._numbers)),
             stdin,
             env={name: str(value) for name, value in merged.items() if value is not None},
             **{"cwd": self.directory, **options},
