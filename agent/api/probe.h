@@ -77,10 +77,10 @@ ALWAYS_INLINE bool probe_could_be(const struct region *region, size_t length, co
 
 /* Compares whole words, and spares the probe a call. It may read past the end of a shorter name, so
  * it says no, and leaves the answer to the slow way, where that could reach another page. */
-ALWAYS_INLINE bool probe_has_letters(const struct region *region, const char *name, size_t length)
+ALWAYS_INLINE bool probe_has_letters(const char *own, size_t own_length, const char *name,
+                                     size_t length)
 {
-    const char *own = region->name;
-    size_t size = region->length + (length == PROBE_TERMINATED);
+    size_t size = own_length + (length == PROBE_TERMINATED);
     if (length == PROBE_TERMINATED && unlikely((uintptr_t)name % 4096 + size > 4096))
         return false;
     if (size < 4)
@@ -140,7 +140,8 @@ ALWAYS_INLINE bool probe_try_begin_noted(struct thread *thread, const struct not
                                          struct probe_origin origin)
 {
     return likely(note->region && probe_could_be(note->region, length, group) &&
-                  (note->literal || probe_has_letters(note->region, name, length))) &&
+                  (note->literal ||
+                   probe_has_letters(note->region->name, note->region->length, name, length))) &&
            probe_try_begin(thread, note->region, note->literal, origin);
 }
 
@@ -164,7 +165,8 @@ ALWAYS_INLINE bool probe_top_has_name(const struct frame *top, const char *name,
                                       const char *group)
 {
     return likely(name && probe_could_be(top->region, length, group) &&
-                  (top->entrance.literal == name || probe_has_letters(top->region, name, length)));
+                  (top->entrance.literal == name ||
+                   probe_has_letters(top->region->name, top->region->length, name, length)));
 }
 
 ALWAYS_INLINE void probe_end_name(const char *name, size_t length, const char *group,

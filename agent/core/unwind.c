@@ -205,15 +205,22 @@ static void close_unended_above(struct thread *thread, const struct frame *frame
     }
 }
 
-void unwind_region(struct thread *thread, struct region *region, uintptr_t site)
+/* The base if the region has none. */
+static struct frame *innermost_frame_of(const struct thread *thread, const struct region *region)
 {
     struct frame *frame = thread->frames.top;
+    while (frame > thread->frames.base && frame->region != region)
+        frame--;
+    return frame;
+}
+
+void unwind_region(struct thread *thread, struct region *region, uintptr_t site)
+{
     if (stack_overflows(thread)) {
         stack_close(thread);
         return;
     }
-    while (frame > thread->frames.base && frame->region != region)
-        frame--;
+    struct frame *frame = innermost_frame_of(thread, region);
     if (frame == thread->frames.base) {
         report_stray_end(thread, region, site);
         return;
@@ -221,6 +228,15 @@ void unwind_region(struct thread *thread, struct region *region, uintptr_t site)
     if (region->group != region_loop) /* a region that was begun in a loop goes on after it */
         close_unended_above(thread, frame);
     close_beneath_others(thread, frame);
+}
+
+void unwind_overlapping(struct thread *thread, const struct region *region)
+{
+    struct frame *frame = innermost_frame_of(thread, region);
+    if (stack_overflows(thread))
+        stack_close(thread);
+    else if (frame > thread->frames.base)
+        close_beneath_others(thread, frame);
 }
 
 COLD void unwind_broken_probe(struct thread *thread)

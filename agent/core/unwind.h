@@ -21,6 +21,9 @@ void unwind_function(struct thread *thread, uintptr_t function);
 /* Ends the region's innermost call, or reports that it has none. `site` is the end's. */
 void unwind_region(struct thread *thread, struct region *region, uintptr_t site);
 
+/* Ends the region's innermost call, if it has one open. Regions that were begun inside it go on. */
+void unwind_overlapping(struct thread *thread, const struct region *region);
+
 /* After a signal handler left a probe half-done, by longjmp. */
 void unwind_broken_probe(struct thread *thread);
 

@@ -1,0 +1,115 @@
+#include "agent/api/bridge.h"
+
+#include <pthread.h>
+
+#include "agent/core/object.h"
+#include "agent/mpi/library.h"
+#include "support/cleanup.h"
+
+static bool use_counter;
+
+static void choose_clock(void)
+{
+    KEEP_ERRNO;
+    use_counter = clock_counter_trusted();
+}
+
+/* clock_ticks has another clock until the process records, if it ever does. */
+static uint64_t steady_ticks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (likely(tables.use_counter))
+        return clock_counter();
+    pthread_once(&once, choose_clock);
+    return use_counter ? clock_counter() : clock_ns(CLOCK_MONOTONIC);
+}
+
+static NOINLINE int start_slowly(struct stopwatch *watch, struct probe_origin origin)
+{
+    probe_begin_slowly(watch->region, origin);
+    watch->started = steady_ticks();
+    return 0;
+}
+
+int perfd_bridge_start(struct stopwatch *watch, struct probe_origin origin)
+{
+    struct thread *thread = probe_claim(origin.stack);
+    if (unlikely(!thread || !probe_try_begin(thread, watch->region, NULL, origin))) {
+        probe_release(thread);
+        return start_slowly(watch, origin);
+    }
+    watch->started = thread->current->opened;
+    probe_release(thread);
+    return 0;
+}
+
+ALWAYS_INLINE void add_lap(struct stopwatch *watch, uint64_t ticks)
+{
+    watch->started = 0;
+    watch->laps.ticks += ticks;
+    laps_count(&watch->laps, ticks);
+}
+
+static NOINLINE int stop_slowly(struct stopwatch *watch, struct probe_origin origin)
+{
+    int64_t passed = (int64_t)(steady_ticks() - watch->started);
+    add_lap(watch, passed > 0 ? (uint64_t)passed : 0);
+    struct thread *thread = probe_claim_slowly(origin.stack, PROBE_NEVER_JOINS);
+    if (!thread)
+        return 0;
+    if (stack_is_in(thread, watch->region)) {
+        stack_close(thread);
+    } else {
+        unwind_to_stack(thread, origin.stack);
+        unwind_overlapping(thread, watch->region);
+    }
+    probe_release(thread);
+    return 0;
+}
+
+int perfd_bridge_stop(struct stopwatch *watch, struct probe_origin origin)
+{
+    struct thread *thread = probe_claim(origin.stack);
+    if (unlikely(!thread || !stack_is_in(thread, watch->region) ||
+                 thread->frames.top->kind != FRAME_TIMED ||
+                 thread->current->opened != watch->started)) {
+        probe_release(thread);
+        return stop_slowly(watch, origin);
+    }
+    struct frame *frame = thread->frames.top;
+    add_lap(watch, path_finish_call(frame->path, watch->started));
+    stack_pop(thread, frame);
+    probe_release(thread);
+    return 0;
+}
+
+void perfd_bridge_add_call(struct region *region, uint64_t ticks, struct probe_origin origin)
+{
+    struct thread *thread = probe_claim_slowly(origin.stack, PROBE_JOINS);
+    struct arena_path *path =
+        thread && !region->left_out ? stack_row(thread, region, origin.site) : NULL;
+    if (path)
+        path_add(thread->current, &thread->current->extras.shifted_ticks,
+                 path_finish_call(path, clock_ticks() - ticks));
+    probe_release(thread);
+}
+
+const struct arena_header *perfd_bridge_arena(void)
+{
+    return tables.header;
+}
+
+bool perfd_bridge_is_constant(const void *address)
+{
+    return object_is_constant((uintptr_t)address);
+}
+
+void *perfd_bridge_mpi_function(const char *name)
+{
+    return library_next(name);
+}
+
+void *perfd_bridge_mpi_variable(const char *name)
+{
+    return library_variable(name);
+}
