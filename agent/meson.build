@@ -48,3 +48,4 @@ agent = shared_library(
 )
 
 subdir('package')
+subdir('gptl')

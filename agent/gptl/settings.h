@@ -1,0 +1,25 @@
+/* What the program has chosen, and whether timers run at all. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "agent/gptl/gptl.h"
+
+#define NO_PAPI "perfd does not record PAPI counters, as in a GPTL that was built without PAPI"
+
+struct settings {
+    bool plain; /* timers run, and no option asks more of a start or a stop */
+    bool initialized, disabled;
+    int wall, cpu, overhead, percent, preamble, by_thread, parents, print_method;
+    int depth_limit, memory_usage, memory_growth;
+    int abort_on_error, verbose, only_rank_0;
+};
+
+extern struct settings settings __attribute__((visibility("hidden")));
+
+/* Ending also brings back the default options. */
+void settings_begin(void);
+void settings_end(void);
+
+/* True, after an error in the name of `function`, unless GPTLinitialize has been called. */
+bool settings_too_early(const char *function);
