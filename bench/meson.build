@@ -10,6 +10,7 @@ executable(
       include_directories: top,
     ),
     agent,
+    gptl,
   ],
   dependencies: support_dep,
 )

@@ -1,4 +1,4 @@
-/* usage: probes literal|name|handle|function floor|many|threads ROUNDS
+/* usage: probes PROBE floor|many|threads ROUNDS
  *
  * Prints a line for each round with the nanoseconds of a step: bare, then as the yardstick, then as
  * what is measured. These two are the floor and the probe; or the probe with one region and with
@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/gptl/gptl.h"
 #include "proto/clock.h"
 #include "steps.h"
 
@@ -62,6 +63,39 @@ static void step_by_handle(const struct label *label)
     perfd_end_handle(label->handle);
 }
 
+static void step_gptl_literal(const struct label *label)
+{
+    (void)label;
+    GPTLstart("literal");
+    work();
+    GPTLstop("literal");
+}
+
+static void step_gptl_name(const struct label *label)
+{
+    GPTLstart(label->name);
+    work();
+    GPTLstop(label->name);
+}
+
+static const struct {
+    const char *name;
+    step *step;
+} probes[] = {
+    {"literal", step_by_literal},        {"name", step_by_name},
+    {"handle", step_by_handle},          {"function", step_instrumented},
+    {"gptl-literal", step_gptl_literal}, {"gptl-name", step_gptl_name},
+};
+
+static step *find_probe(const char *name)
+{
+    for (size_t i = 0; i < LENGTH(probes); i++) {
+        if (strcmp(probes[i].name, name) == 0)
+            return probes[i].step;
+    }
+    errx(2, "no probe %s", name);
+}
+
 static __attribute__((noinline)) double time_steps(const struct variant *variant)
 {
     step *volatile opaque = variant->step, *take = opaque;
@@ -110,11 +144,8 @@ static void make_labels(void)
 int main(int argc, char **argv)
 {
     if (argc != 4)
-        errx(2, "usage: probes literal|name|handle|function floor|many|threads ROUNDS");
-    step *probe = strcmp(argv[1], "literal") == 0  ? step_by_literal
-                  : strcmp(argv[1], "name") == 0   ? step_by_name
-                  : strcmp(argv[1], "handle") == 0 ? step_by_handle
-                                                   : step_instrumented;
+        errx(2, "usage: probes PROBE floor|many|threads ROUNDS");
+    step *probe = find_probe(argv[1]);
     bool threads = strcmp(argv[2], "threads") == 0;
     const struct variant variants[] = {
         {step_bare, one, false},
@@ -122,6 +153,7 @@ int main(int argc, char **argv)
         {probe, strcmp(argv[2], "many") == 0 ? many : one, threads},
     };
     make_labels();
+    GPTLinitialize();
     pthread_t second;
     if (threads && pthread_create(&second, NULL, keep_company, NULL) != 0)
         errx(1, "cannot start a thread");

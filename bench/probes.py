@@ -64,6 +64,15 @@ def regions(lab: Lab) -> Iterator[Figure]:
     )
 
 
+def gptl(lab: Lab) -> Iterator[Figure]:
+    """GPTLstart and GPTLstop, against two reads of the cycle counter"""
+    return measure(
+        lab,
+        Case("GPTL by literal name", "gptl-literal", "floor", 1.2),
+        Case("GPTL by name in a buffer", "gptl-name", "floor", None),
+    )
+
+
 def functions(lab: Lab) -> Iterator[Figure]:
     """an instrumented function's entry and exit, against two reads of the cycle counter"""
     return measure(
