@@ -15,7 +15,7 @@ struct fault {
 /* In a process that was killed, an open region is no fault of the program's. */
 static uint64_t missing_ends(const struct record *record, const struct profile_path *path)
 {
-    bool left_open = record->state == PROCESS_EXITED && path->opened && path->thread == 0 &&
+    bool left_open = record->state == PROCESS_EXITED && path->opened &&
                      strcmp(profile_group(&record->profile, path->region), "user") == 0;
     return path->extras.missing_ends + left_open;
 }

@@ -31,6 +31,7 @@ static struct path_times own_times(const struct profile *profile, const struct p
                  path->extras.untimed_calls,
         .subrs = path->extras.recursive_subrs,
         .estimated_s = estimated_ticks(profile, &path->extras) * tick_s,
+        .shifted_s = (double)(int64_t)path->extras.shifted_ticks * tick_s,
         .is_estimate = path->extras.untimed_calls,
         .incl_s = (double)path->ticks * tick_s + open_s,
         .min_s = path->calls ? (double)path->min_ticks * tick_s : NAN,
@@ -52,6 +53,7 @@ static void fit_estimates(const struct profile *profile, struct path_times *time
     for (size_t id = count; id > 0; id--) {
         const struct profile_path *path = &profile->paths.items[id - 1];
         struct path_times *own = &times[id - 1];
+        beneath[id].measured_s -= own->shifted_s;
         double least_s =
             path->extras.untimed_calls ? fmax(0, beneath[id].measured_s - own->incl_s) : 0;
         own->estimated_s = fmax(0, own->estimated_s - least_s);
@@ -67,14 +69,12 @@ static void fit_estimates(const struct profile *profile, struct path_times *time
     }
 }
 
-static void take_off_children(const struct profile *profile, struct path_times *times,
-                              double tick_s)
+static void take_off_children(const struct profile *profile, struct path_times *times)
 {
     for (size_t i = profile->paths.count; i-- > 0;) {
         const struct profile_path *path = &profile->paths.items[i];
         /* A running process's rows are not all from one instant, so this can dip below 0. */
-        double shifted_s = (double)(int64_t)path->extras.shifted_ticks * tick_s;
-        times[i].excl_s = fmax(0, times[i].excl_s + times[i].incl_s + shifted_s);
+        times[i].excl_s = fmax(0, times[i].excl_s + times[i].incl_s + times[i].shifted_s);
         if (path->parent) {
             struct path_times *parent = &times[path->parent - 1];
             parent->excl_s -= times[i].incl_s;
@@ -171,7 +171,7 @@ struct times times_of(const struct profile *profile, const uint32_t *same)
     for (size_t i = 0; i < count; i++)
         times.paths[i] = own_times(profile, &profile->paths.items[i], tick_s);
     fit_estimates(profile, times.paths);
-    take_off_children(profile, times.paths, tick_s);
+    take_off_children(profile, times.paths);
     mark_outermost(profile, same, times.paths);
     if (profile->costs.timed)
         add_up_probes(profile, &times, tick_s);

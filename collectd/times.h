@@ -8,6 +8,7 @@ struct path_times {
     uint64_t calls, subrs; /* recursive and untimed ones too */
     double incl_s, excl_s;
     double estimated_s;  /* the part of incl_s that stands for untimed calls */
+    double shifted_s;    /* what recursion through other paths adds to its exclusive time */
     bool is_estimate;    /* it has untimed calls, or a path right beneath it has */
     double min_s, max_s; /* NAN without a call to tell them */
     bool outermost;      /* no ancestor is of the same region */

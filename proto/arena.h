@@ -40,7 +40,7 @@ struct arena_table {
 #define ARENA_COST_CALLS 1024
 struct arena_costs {
     uint64_t timed, untimed;
-    uint64_t inner; /* the part of `timed` that is taken for the call's own time */
+    uint64_t inner; /* what samples of calls that do nothing would come to */
 };
 
 struct arena_header {
@@ -115,11 +115,10 @@ struct arena_object {
 };
 
 /* X(field) for each of struct arena_extras, which are also the columns of the protocol's Extras. */
-#define ARENA_EXTRAS(X)                                                               \
-    X(untimed_calls)                                                                  \
-    X(samples)                                                                        \
-    X(sample_ticks) X(recursions) X(recursive_subrs) X(shifted_ticks) X(missing_ends) \
-        X(stray_ends)
+#define ARENA_EXTRAS(X) \
+    X(untimed_calls)    \
+    X(samples)          \
+    X(sample_ticks) X(recursions) X(recursive_subrs) X(shifted_ticks) X(missing_ends) X(stray_ends)
 
 extern const size_t arena_row_sizes[ARENA_TABLES];
 

@@ -55,9 +55,9 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, uintptr_t function, struct e
     const struct note *note = memo_find(&thread->memo, entrance.probe);
     if (unlikely(!is_noted(note, function) || !fits_beneath_top(thread, note, entrance.stack)))
         return false;
-    struct arena_path *path = stack_usual_row(thread, note->region);
+    struct arena_path *path = stack_known_row(thread, note->region);
     if (unlikely(!path))
-        return false;
+        return stack_try_open_passive(thread, note->region, entrance);
     if (!path->sample_at) {
         stack_open_timed(thread, note->region, path, entrance);
         return true;
@@ -129,6 +129,11 @@ ALWAYS_INLINE bool try_exit(struct thread *thread, uintptr_t function)
         stack_pop(thread, top);
     } else if (likely(top->kind == FRAME_TIMED && !is_due_for_judging(top->path))) {
         stack_close_timed(thread, top);
+    } else if (top->kind == FRAME_SAMPLE) {
+        throttle_finish_sample(thread, top->path, throttle_clock());
+        stack_pop(thread, top);
+    } else if (top->kind >= FRAME_REENTERED && top->path == top->parent && !top->repeats) {
+        stack_pop(thread, top);
     } else {
         return false;
     }

@@ -51,6 +51,16 @@ static uint64_t time_calls(struct rig *rig, void (*open)(struct rig *), void (*c
     return clock_ticks_since(start) * ARENA_COST_CALLS / CALLS;
 }
 
+static uint64_t time_empty_samples(void)
+{
+    uint64_t ticks = 0;
+    for (int call = 0; call < CALLS; call++) {
+        uint64_t start = throttle_clock();
+        ticks += throttle_clock() - start;
+    }
+    return ticks * ARENA_COST_CALLS / CALLS;
+}
+
 /* The best round counts, since the others have been disturbed. */
 struct arena_costs cost_measure(void)
 {
@@ -65,9 +75,8 @@ struct arena_costs cost_measure(void)
 
     struct arena_costs best = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
     for (int round = 0; round < ROUNDS; round++) {
-        rig.row.ticks = 0;
         uint64_t timed = time_calls(&rig, open_timed, close_timed);
-        uint64_t inner = rig.row.ticks * ARENA_COST_CALLS / CALLS;
+        uint64_t inner = time_empty_samples();
         uint64_t untimed = time_calls(&rig, open_untimed, close_untimed);
         best = (struct arena_costs){MIN(best.timed, timed), MIN(best.untimed, untimed),
                                     MIN(best.inner, inner)};

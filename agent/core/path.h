@@ -93,10 +93,9 @@ ALWAYS_INLINE struct span path_enter(struct thread *thread, struct arena_path *p
     return span;
 }
 
-/* Counts the open call, and returns its ticks. */
-ALWAYS_INLINE uint64_t path_finish_call(struct arena_path *path, uint64_t start)
+/* Counts the open call, which is then closed. */
+ALWAYS_INLINE void path_count_call(struct arena_path *path, uint64_t ticks)
 {
-    uint64_t ticks = clock_ticks_since(start);
     arena_update_begin(&path->sequence);
     store_relaxed(&path->calls, path->calls + 1);
     store_relaxed(&path->ticks, path->ticks + ticks);
@@ -106,7 +105,11 @@ ALWAYS_INLINE uint64_t path_finish_call(struct arena_path *path, uint64_t start)
         store_relaxed(&path->max_ticks, ticks);
     store_relaxed(&path->opened, 0);
     arena_update_end(&path->sequence);
-    return ticks;
+}
+
+ALWAYS_INLINE void path_finish_call(struct arena_path *path, uint64_t start)
+{
+    path_count_call(path, clock_ticks_since(start));
 }
 
 ALWAYS_INLINE void path_leave(struct thread *thread, struct span span)

@@ -273,7 +273,7 @@ static void say_goodbye(int status, void *unused)
      * exit is about to do: it flushes all streams, without their locks, and leaves them open. */
     fcloseall();
     if (thread_probed)
-        unwind_complain_of_open(thread_probed);
+        unwind_report_open(thread_probed);
     if ((serves_probes || identity.hello.mpi_library[0]) && !is_forked && identity.hello.rank == 0)
         select_tell_unmatched();
     quiet_for_good();

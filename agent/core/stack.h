@@ -37,6 +37,19 @@ ALWAYS_INLINE struct arena_path *stack_usual_row(const struct thread *thread,
                : NULL;
 }
 
+/* The same for a region with several callers: its closed row beneath this one, if it has one. */
+ALWAYS_INLINE struct arena_path *stack_known_row(struct thread *thread, const struct region *region)
+{
+    uint32_t id = load_relaxed(&region->id);
+    struct arena_path *path = thread->rows[id];
+    if (unlikely(!path || path->opened || thread->frames.top >= thread->frames.last))
+        return NULL;
+    if (likely(path->parent == thread->current->id))
+        return path;
+    path = path_look_up(thread, id, 0);
+    return path == &path_vacant ? NULL : (thread->rows[id] = path);
+}
+
 /* There must be room. The frame is whole before it is on the stack, since a signal handler that
  * leaves by longjmp can stop a probe at any instruction. */
 ALWAYS_INLINE struct frame *stack_push(struct thread *thread, struct region *region,
@@ -72,6 +85,26 @@ ALWAYS_INLINE void stack_close_timed(struct thread *thread, struct frame *frame)
 {
     path_finish_call(frame->path, frame->path->opened);
     stack_pop(thread, frame);
+}
+
+/* A call that is left out, or is made by its own function, reads no clock and leaves the current
+ * row as it is. False, with nothing done, for any other call. */
+ALWAYS_INLINE bool stack_try_open_passive(struct thread *thread, struct region *region,
+                                          struct entrance entrance)
+{
+    struct arena_path *path = thread->current;
+    if (thread->frames.top >= thread->frames.last ||
+        !(region->left_out || thread->rows[load_relaxed(&region->id)] == path))
+        return false;
+    if (!region->left_out) {
+        arena_update_begin(&path->sequence);
+        store_relaxed(&path->extras.recursions, path->extras.recursions + 1);
+        store_relaxed(&path->extras.recursive_subrs, path->extras.recursive_subrs + 1);
+        arena_update_end(&path->sequence);
+    }
+    thread->frames.top[1].repeats = 0;
+    stack_push(thread, region, path, region->left_out ? FRAME_LEFT_OUT : FRAME_REENTERED, entrance);
+    return true;
 }
 
 /* True if the top frame is the region's, and no MPI call beneath it has been left open. */

@@ -96,14 +96,15 @@ void throttle_open(struct thread *thread, struct region *region, struct arena_pa
     } else {
         plan_sample(thread, path);
         stack_push(thread, region, path, FRAME_SAMPLE, *entrance);
-        store_release(&path->opened, clock_ticks());
+        store_release(&path->opened, throttle_clock());
     }
 }
 
 /* A long call stands only for itself, as the beat catches the others. */
-static void close_sample(struct thread *thread, struct arena_path *path)
+void throttle_finish_sample(struct thread *thread, struct arena_path *path, uint64_t end)
 {
-    uint64_t start = path->opened, ticks = path_finish_call(path, start);
+    uint64_t start = path->opened, ticks = end - MIN(start, end);
+    path_count_call(path, ticks);
     if (ticks > load_relaxed(&long_ticks)) {
         stop_throttling(path);
     } else {
@@ -144,7 +145,7 @@ static void close_untimed(struct arena_path *path)
 void throttle_close(struct thread *thread, const struct frame *frame)
 {
     if (frame->kind == FRAME_SAMPLE)
-        close_sample(thread, frame->path);
+        throttle_finish_sample(thread, frame->path, throttle_clock());
     else
         close_untimed(frame->path);
 }

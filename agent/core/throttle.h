@@ -31,6 +31,21 @@ void throttle_open(struct thread *thread, struct region *region, struct arena_pa
                    const struct entrance *entrance);
 void throttle_close(struct thread *thread, const struct frame *frame);
 
+/* The clock for a sample. A plain read overtakes the instructions before it, and would give much of
+ * a tiny function's time to the untimed calls that follow. */
+ALWAYS_INLINE uint64_t throttle_clock(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+    return clock_ticks();
+}
+
+/* Counts the row's open sample, which ended at `end`. */
+void throttle_finish_sample(struct thread *thread, struct arena_path *path, uint64_t end);
+
 /* True if the row is throttled, and no sample is due. */
 ALWAYS_INLINE bool throttle_spares(const struct arena_path *path)
 {

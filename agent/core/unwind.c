@@ -42,10 +42,10 @@ static void close_calls_in_top(struct thread *thread)
         thread->inside = 0;
 }
 
-static void report_missing_end(const struct frame *frame)
+static void report_missing_ends(const struct frame *frame, uint64_t count)
 {
     if (frame->region->group == region_user && frame->kind != FRAME_LEFT_OUT) {
-        path_add(frame->path, &frame->path->extras.missing_ends, 1);
+        path_add(frame->path, &frame->path->extras.missing_ends, count);
         complain(frame->region, NO_END);
     }
 }
@@ -54,7 +54,7 @@ static void abandon_above(struct thread *thread, const struct frame *frame)
 {
     while (thread->frames.top > frame) {
         close_calls_in_top(thread);
-        report_missing_end(thread->frames.top);
+        report_missing_ends(thread->frames.top, 1);
         stack_close(thread);
     }
 }
@@ -199,7 +199,7 @@ static void close_unended_above(struct thread *thread, const struct frame *frame
             above--;
             continue;
         }
-        report_missing_end(above);
+        report_missing_ends(above, 1);
         close_beneath_others(thread, above);
         above = thread->frames.top;
     }
@@ -256,8 +256,12 @@ void unwind_all(struct thread *thread)
     thread->inside = thread->busy = 0;
 }
 
-void unwind_complain_of_open(const struct thread *thread)
+void unwind_report_open(struct thread *thread)
 {
-    for (const struct frame *frame = thread->frames.top; frame > thread->frames.base; frame--)
+    leaf_give_frame(thread);
+    for (const struct frame *frame = thread->frames.top; frame > thread->frames.base; frame--) {
+        if (frame->kind == FRAME_REENTERED)
+            report_missing_ends(frame, frame->repeats + UINT64_C(1));
         complain(frame->region, NO_END);
+    }
 }

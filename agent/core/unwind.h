@@ -30,5 +30,6 @@ void unwind_broken_probe(struct thread *thread);
 /* When the thread ends: closes everything but its own row. */
 void unwind_all(struct thread *thread);
 
-/* When the process ends: names the regions that are still open, which the collector will count. */
-void unwind_complain_of_open(const struct thread *thread);
+/* When the process ends: names the regions that are still open. The collector counts an open row's
+ * missing end, and this those of its recursions. */
+void unwind_report_open(struct thread *thread);

@@ -73,11 +73,11 @@ def test_the_time_so_far_is_that_of_the_report(box, program):
 def test_faults_are_named_and_spoil_nothing_else(box, program):
     lines = box.run(program, "mismatched", env={"PERFD_QUIET": 1}).perfd_lines
     assert [line.split('"')[1] for line in lines] == ["forgotten", "misspelt", "last"]
-    assert tree(box) == {"whole": 3, "whole;forgotten": 3, "after": 3, "last": 1}
+    assert tree(box) == {"whole": 3, "whole;forgotten": 3, "after": 3, "last": 4}
     assert sorted(box.report.warnings()) == [
-        '1 call of region "last" had no end (rank 0)',
         '3 calls of region "forgotten" had no end (rank 0)',
         '3 ends of region "misspelt" had no begin (rank 0)',
+        '4 calls of region "last" had no end (rank 0)',
     ]
 
 

@@ -67,7 +67,8 @@ static void mismatched(void)
         perfd_end("misspelt");
         visit("after");
     }
-    perfd_begin("last");
+    for (int i = 0; i < 4; i++)
+        perfd_begin("last");
 }
 
 static void never_ended(void)

@@ -59,6 +59,41 @@ TEST(exclusive_times_add_up_with_a_call_still_open)
     free(times.paths);
 }
 
+/* A function calls two throttled ones. A sample is 4 ticks, of which 1 is the probe's own. */
+TEST(estimates_share_what_their_parent_has_left)
+{
+    const struct arena_extras many = {.untimed_calls = 3000, .samples = 2, .sample_ticks = 8};
+    const struct arena_extras few = {.untimed_calls = 1000, .samples = 2, .sample_ticks = 8};
+    struct profile_path paths[] = {
+        {.region = 1, .opened = 1000},
+        {.region = 1, .parent = 1, .calls = 1, .ticks = 20000},
+        {.region = 1, .parent = 2, .calls = 2, .ticks = 1000, .extras = many},
+        {.region = 1, .parent = 2, .calls = 2, .ticks = 1000, .extras = few},
+    };
+    struct profile profile = {
+        .start = {.ticks = 1000},
+        .now = {.ticks = 31000, .monotonic_ns = 30000000000},
+        .regions = {(struct profile_region[]){{0, 0}}, 1, 1},
+        .text = {(char[]){"f"}, 2, 2},
+        .paths = {paths, LENGTH(paths), LENGTH(paths)},
+        .costs = {.inner = ARENA_COST_CALLS},
+    };
+    struct times roomy = times_of(&profile, NULL);
+    assert_int_equal(roomy.paths[2].calls, 3002);
+    assert_close(roomy.paths[2].estimated_s, 9);
+    assert_close(roomy.paths[2].incl_s, 10);
+    assert_close(roomy.paths[1].excl_s, 6);
+    assert_true(roomy.paths[1].is_estimate && !roomy.paths[0].is_estimate);
+    free(roomy.paths);
+
+    paths[1].ticks = 6000;
+    struct times tight = times_of(&profile, NULL);
+    assert_close(tight.paths[2].incl_s, 4);
+    assert_close(tight.paths[3].incl_s, 2);
+    assert_close(tight.paths[1].incl_s, 6);
+    free(tight.paths);
+}
+
 TEST(a_process_not_heard_from_has_no_times)
 {
     struct times times = times_of(&(struct profile){0}, NULL);
@@ -105,5 +140,6 @@ TEST(writing_twice_gives_one_rollup_with_nested_time_counted_once)
 }
 
 RUN_TESTS(CASE(exclusive_times_add_up_with_a_call_still_open),
+          CASE(estimates_share_what_their_parent_has_left),
           CASE(a_process_not_heard_from_has_no_times),
           CASE(writing_twice_gives_one_rollup_with_nested_time_counted_once))
