@@ -1,3 +1,2 @@
 -- Whether the run has threads beside the main ones, and whether it timed code of its own.
-SELECT EXISTS (SELECT 1 FROM rollup WHERE "group" = 'thread'),
-       EXISTS (SELECT 1 FROM rollup WHERE "group" IN ('user', 'function', 'loop'))
+SELECT max("group" = 'thread'), max("group" IN ('user', 'function', 'loop')) FROM rollup

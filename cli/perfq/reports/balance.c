@@ -9,14 +9,14 @@ static const struct column rank_columns[] = {
     {"name", "Routine", COLUMN_TEXT, IN_ALL},
     {"group", "Group", COLUMN_TEXT, 0},
     {"ranks", "Ranks", COLUMN_COUNT, IN_TABLE | SPARE},
-    {"idle", "Idle", COLUMN_COUNT, IN_TABLE},
+    {"idle", "Idle", COLUMN_COUNT, IN_TABLE | SPARE},
     {"avg_s", "Avg (s)", COLUMN_SECONDS, IN_ALL},
     {"min_s", "Min (s)", COLUMN_SECONDS, IN_ALL},
     {"min_rank", "on", COLUMN_ID, IN_ALL},
     {"max_s", "Max (s)", COLUMN_SECONDS, IN_ALL},
     {"max_rank", "on", COLUMN_ID, IN_ALL},
     {"imbalance_s", "Imbalance (s)", COLUMN_SECONDS, IN_ALL},
-    {"imbalance_percent", "of max", COLUMN_PERCENT, IN_ALL},
+    {"imbalance_percent", "of max", COLUMN_PERCENT, IN_ALL | SPARE},
     ESTIMATED_COLUMN,
 };
 
@@ -24,7 +24,7 @@ static const struct column thread_columns[] = {
     {"name", "Routine", COLUMN_TEXT, IN_ALL},
     {"group", "Group", COLUMN_TEXT, 0},
     {"threads", "Threads", COLUMN_COUNT, IN_TABLE | SPARE},
-    {"idle", "Idle", COLUMN_COUNT, IN_TABLE},
+    {"idle", "Idle", COLUMN_COUNT, IN_TABLE | SPARE},
     {"avg_s", "Avg (s)", COLUMN_SECONDS, IN_ALL},
     {"min_s", "Min (s)", COLUMN_SECONDS, IN_ALL},
     {"min_rank", "on rank", COLUMN_ID, IN_DATA},
@@ -35,7 +35,7 @@ static const struct column thread_columns[] = {
     {"max_thread", "thread", COLUMN_ID, IN_DATA},
     {"max_on", "on", COLUMN_ID, IN_TABLE},
     {"imbalance_s", "Imbalance (s)", COLUMN_SECONDS, IN_ALL},
-    {"imbalance_percent", "of max", COLUMN_PERCENT, IN_ALL},
+    {"imbalance_percent", "of max", COLUMN_PERCENT, IN_ALL | SPARE},
     ESTIMATED_COLUMN,
 };
 
