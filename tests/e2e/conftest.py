@@ -59,3 +59,7 @@ def cluster(site):
 def mpi(request):
     """Runs the test once for each MPI library."""
     return request.param
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))

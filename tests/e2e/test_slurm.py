@@ -148,6 +148,7 @@ def test_totals_are_exact_after_scancel(slurm, mpi):
 
 
 @needs_cgroups
+@pytest.mark.slow
 def test_totals_are_exact_after_the_time_limit(slurm):
     slurm.start(cgroups=True)
     job = hanging_job(slurm, OPENMPI, "-n4", "--time=10")
