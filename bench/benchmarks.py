@@ -9,6 +9,7 @@ from statistics import median
 from figures import Figure
 from lab import PERFD, TOOLS, BenchError, Lab
 from probes import functions, gptl, regions, scaling
+from site_service import service, srun
 
 MELT = Path(__file__).resolve().parent.parent / "examples/melt.in"
 MIX_CALLS = ("MPI_Iprobe", "MPI_Allreduce", "MPI_Irecv", "MPI_Send", "MPI_Wait")
@@ -84,5 +85,8 @@ def query(lab: Lab) -> Iterator[Figure]:
 
 BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     benchmark.__name__: benchmark
-    for benchmark in (mix, regions, gptl, functions, scaling, lammps, startup, memory, query)
+    for benchmark in (
+        *(mix, regions, gptl, functions, scaling),
+        *(lammps, startup, memory, query, service, srun),
+    )
 }

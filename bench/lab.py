@@ -48,6 +48,7 @@ class Run:
 class Lab:
     def __init__(self, build: Path, prefix: Path, scratch: Path, effort: float) -> None:
         self._build, self._scratch, self._effort = build, scratch, effort
+        self.prefix = prefix
         self._env = {
             **_OPEN_MPI,
             "HOME": str(scratch),
@@ -57,6 +58,9 @@ class Lab:
 
     def program(self, name: str) -> Path:
         return self._build / "bench" / name
+
+    def new_directory(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch))
 
     def rounds(self, usual: int) -> int:
         """Six is the fewest samples that give a 95% interval."""
@@ -80,8 +84,8 @@ class Lab:
         return Run(seconds, result.stdout)
 
     def use_fresh_store(self) -> None:
-        fresh = tempfile.mkdtemp(dir=self._scratch)
-        self._env.update(PERFD_RUNTIME_DIR=fresh, PERFD_STORE=f"{fresh}/store")
+        fresh = self.new_directory()
+        self._env.update(PERFD_RUNTIME_DIR=str(fresh), PERFD_STORE=f"{fresh}/store")
 
     def mpirun(
         self, tool: str, ranks: int, *command: Word, env: Mapping[str, str] | None = None

@@ -1,0 +1,95 @@
+"""Benchmarks of the site service, alone and beneath a private Slurm."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from figures import Figure
+from lab import PERFD, BenchError, Lab
+
+TESTBED = Path(__file__).resolve().parent.parent / "tests/slurm-testbed.sh"
+IDLE_S = 2
+
+
+@contextmanager
+def serving(lab: Lab, directory: Path, monitors: str = "") -> Iterator[tuple[int, dict[str, str]]]:
+    """Yields the service's pid, and the variables of a job that is to use it."""
+    config = directory / "perfd.conf"
+    places = f"socket = {directory}/socket\nstate_dir = {directory}/state\n"
+    config.write_text(f"[service]\n{places}{monitors}")
+    env = {"PERFD_CONFIG": str(config), "PERFD_STORE": f"{directory}/store"}
+    command = [str(lab.prefix / "bin/perfd"), "--service", "--config", str(config)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as service:
+        try:
+            while not (directory / "socket").exists():
+                if service.poll() is not None:
+                    raise BenchError("the service did not start")
+                time.sleep(0.01)
+            yield service.pid, env
+        finally:
+            service.terminate()
+
+
+def status_number(pid: int, field: str) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"\n{field}:")[1].split()[0])
+
+
+def service(lab: Lab) -> Iterator[Figure]:
+    """time from a job's end to the resume hook, and what the service costs when idle"""
+    directory = lab.new_directory()
+    stamp = directory / "resumed"
+    hooks = f'[monitor "m"]\npause = true\nresume = sh -c "date +%s.%N >{stamp}"\n'
+    delays, resident, wakings = [], [], []
+    with serving(lab, directory, hooks) as (pid, env):
+        for _ in range(lab.rounds(9)):
+            stamp.write_text("")
+            ended = float(lab.run("perfd-wrap", "-q", "date", "+%s.%N", env=env).stdout)
+            time.sleep(IDLE_S)
+            if not stamp.read_text():
+                raise BenchError(f"the monitor was not resumed within {IDLE_S} s")
+            delays.append(float(stamp.read_text()) - ended)
+            before = status_number(pid, "voluntary_ctxt_switches")
+            time.sleep(IDLE_S)
+            wakings.append(status_number(pid, "voluntary_ctxt_switches") - before)
+            resident.append(status_number(pid, "VmRSS") / 1024)
+    yield Figure("From a job's end to the resume", PERFD, delays, "s", 2)
+    yield Figure(f"Idle service, wake-ups in {IDLE_S} s", PERFD, wakings, "", 0)
+    yield Figure("Idle service, resident memory", PERFD, resident, "MiB", 5)
+
+
+@contextmanager
+def slurm(lab: Lab, plugstack: str) -> Iterator[dict[str, str]]:
+    directory = lab.new_directory()
+    (directory / "plugstack.conf").write_text(plugstack)
+    lab.run(TESTBED, "start", directory)
+    try:
+        yield {"SLURM_CONF": f"{directory}/slurm.conf"}
+    finally:
+        lab.run(TESTBED, "stop", directory)
+
+
+def srun(lab: Lab) -> Iterator[Figure]:
+    """time added from srun's start to the program's, against a Slurm that has no plugin"""
+
+    def start_ms(env: dict[str, str], *words: str) -> float:
+        time.sleep(0.7)  # for the last job's epilog and collector
+        began = time.time()
+        return 1000 * (float(lab.run("srun", *words, "date", "+%s.%N", env=env).stdout) - began)
+
+    with ExitStack() as stack:
+        _, site = stack.enter_context(serving(lab, lab.new_directory()))
+        plugin = f"optional {lab.prefix}/lib/perfd/spank_perfd.so config={site['PERFD_CONFIG']}\n"
+        plain = {**site, **stack.enter_context(slurm(lab, ""))}
+        plugged = {**site, **stack.enter_context(slurm(lab, plugin))}
+        rounds = [
+            (start_ms(plain), start_ms(plain, "perfd-wrap"), start_ms(plugged, "--perfd"))
+            for _ in range(lab.rounds(15))
+        ]
+        jobs = lab.run("perfq", "jobs", "--format", "csv", env=site).stdout.splitlines()[1:]
+        if len(jobs) != 2 * len(rounds):
+            raise BenchError(f"perfd recorded {len(jobs)} runs of {2 * len(rounds)}")
+    for at, what in ((1, "srun perfd-wrap"), (2, "srun --perfd")):
+        added = [times[at] - times[0] for times in rounds]
+        yield Figure(f"Start of {what}, added", PERFD, added, "ms", 50)
