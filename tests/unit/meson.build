@@ -4,16 +4,15 @@ if not cmocka_dep.found()
   subdir_done()
 endif
 
-foreach name : ['batcher', 'client', 'select', 'store', 'support', 'symbols', 'times']
-  test(
-    name,
-    executable(
-      'test_' + name,
-      'test_@0@.c'.format(name),
-      dependencies: [cmocka_dep, collector_dep, config_dep, select_dep],
-      override_options: 'debug=true',
-      pie: true,
-    ),
-    protocol: 'tap',
+programs = []
+foreach name : ['batcher', 'client', 'select', 'service', 'store', 'support', 'symbols', 'times']
+  programs += executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    dependencies: [cmocka_dep, collector_dep, service_dep, select_dep],
+    override_options: 'debug=true',
+    pie: true,
   )
+  test(name, programs[-1], protocol: 'tap')
 endforeach
+alias_target('unit-tests', programs)
