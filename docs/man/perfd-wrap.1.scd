@@ -20,6 +20,13 @@ one node, in front of a shell script that starts the program, and alone.
 Whatever fails in perfd, the program runs to its own end, and one line on
 standard error says what is wrong.
 
+If the site names monitors in *perfd.conf*(5), they are paused before the program
+starts. Without the site service their hooks run as the user, and the resume is
+not certain.
+
+Inside a Slurm job without the site service, a program that leaves *SIGTERM* at
+its default dies of it only once its results are published, within 5 seconds.
+
 # OPTIONS
 
 Each option has a variable. A flag comes before its variable, which comes before
@@ -52,6 +59,10 @@ the site's configuration.
 	selection file pick; see *perfd-cc*(1). MPI calls are always timed. At the
 	end, rank 0 names the rules that matched nothing.
 
+*--pause-only* (*PERFD_PAUSE_ONLY*)
+	Pause the site's monitors while the program runs, and record nothing. This is
+	for a program that calls PAPI itself.
+
 *-q*, *--quiet* (*PERFD_QUIET*)
 	Do not print the line that names the job.
 
@@ -65,7 +76,8 @@ the site's configuration.
 
 *PERFD_RUNTIME_DIR*
 	A directory on the node's own storage. Sockets and working files go into
-	_perfd-UID_ beneath it. The default is _/tmp_.
+	_perfd-UID_ beneath it, unless the site service provides a directory. The
+	default is _/tmp_.
 
 *PERFD_NODE*
 	The node's name. The default is Slurm's, else the host name.
