@@ -107,9 +107,12 @@ ALWAYS_INLINE void path_count_call(struct arena_path *path, uint64_t ticks)
     arena_update_end(&path->sequence);
 }
 
-ALWAYS_INLINE void path_finish_call(struct arena_path *path, uint64_t start)
+/* The same for a call that ends now. Returns its ticks. */
+ALWAYS_INLINE uint64_t path_finish_call(struct arena_path *path, uint64_t start)
 {
-    path_count_call(path, clock_ticks_since(start));
+    uint64_t ticks = clock_ticks_since(start);
+    path_count_call(path, ticks);
+    return ticks;
 }
 
 ALWAYS_INLINE void path_leave(struct thread *thread, struct span span)
