@@ -77,7 +77,9 @@ int perfd_bridge_stop(struct stopwatch *watch, struct probe_origin origin)
         return stop_slowly(watch, origin);
     }
     struct frame *frame = thread->frames.top;
-    add_lap(watch, path_finish_call(frame->path, watch->started));
+    uint64_t ticks = clock_ticks_since(watch->started);
+    path_count_call(frame->path, ticks);
+    add_lap(watch, ticks);
     stack_pop(thread, frame);
     probe_release(thread);
     return 0;
@@ -88,9 +90,10 @@ void perfd_bridge_add_call(struct region *region, uint64_t ticks, struct probe_o
     struct thread *thread = probe_claim_slowly(origin.stack, PROBE_JOINS);
     struct arena_path *path =
         thread && !region->left_out ? stack_row(thread, region, origin.site) : NULL;
-    if (path)
-        path_add(thread->current, &thread->current->extras.shifted_ticks,
-                 path_finish_call(path, clock_ticks() - ticks));
+    if (path) {
+        path_count_call(path, ticks);
+        path_add(thread->current, &thread->current->extras.shifted_ticks, ticks);
+    }
     probe_release(thread);
 }
 
