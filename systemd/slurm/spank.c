@@ -3,15 +3,15 @@
  * It runs inside Slurm's own processes, so it leaves all real work to perfd's programs, and
  * reports no failure of theirs: Slurm would fail the job or drain the node. */
 #include <dlfcn.h>
-#include <slurm/spank.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "build_config.h"
 #include "cli/wrap/set_up.h"
 #include "cli/wrap/slurm_task.h"
 #include "client-lib/wrapped.h"
-#include "support/cleanup.h"
 #include "support/files.h"
 #include "support/say.h"
 #include "support/text.h"
@@ -21,8 +21,8 @@
 #define TASK_MS (10 * 60 * 1000) /* perfd-wrap has limits of its own for the site's hooks */
 
 #pragma GCC visibility push(default)
+#include <slurm/spank.h>
 SPANK_PLUGIN(perfd, 1)
-spank_f slurm_spank_init, slurm_spank_task_init, slurm_spank_job_prolog, slurm_spank_job_epilog;
 #pragma GCC visibility pop
 
 static enum {
@@ -94,12 +94,13 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
 
 static void apply(spank_t spank, struct helper_output *changes)
 {
-    for (char *change = changes->bytes; change < changes->bytes + changes->size;
-         change += strlen(change) + 1) {
-        AUTO_FREE char *name = strndup(change, strcspn(change, "="));
-        if (name && change[strlen(name)])
-            spank_setenv(spank, name, change + strlen(name) + 1, 1);
-        else if (name)
+    for (char *name = changes->bytes, *next; name < changes->bytes + changes->size; name = next) {
+        next = name + strlen(name) + 1;
+        char *value = name;
+        strsep(&value, "=");
+        if (value)
+            spank_setenv(spank, name, value, 1);
+        else
             spank_unsetenv(spank, name);
     }
 }

@@ -22,7 +22,7 @@ VARIANTS = {
     "capitals": lambda text: text.replace("service", "Service").replace("pause =", "PAUSE="),
     "double quotes": lambda text: text.replace("= {top}", '= "{top}').replace("%u", '%u" # x'),
     "single quotes": lambda text: text.replace('"', "'"),
-    "whole command quoted": lambda text: text.replace("= /usr", "= '/usr").replace('d"\n', "d\"'\n"),
+    "command in quotes": lambda text: text.replace("= /usr", "= '/usr").replace('d"\n', "d\"'\n"),
     "bare monitor name": lambda text: text.replace('"dcdb"', " dcdb "),
     "long comment": lambda text: "# " + "x" * 1000 + "\n" + text,
 }

@@ -107,7 +107,8 @@ def test_steps_flag_comes_before_the_scripts(cluster, script, step, recorded):
 def test_broken_installation_fails_no_job_and_drains_no_node(cluster, scripts, broken):
     (cluster.site.prefix / broken).write_text("#!/bin/sh\nkill -SEGV $$\n")
     cluster.start(*scripts, plugin="default=on")
-    assert cluster.run("srun", "-N2", "sh", "-c", "echo ran; exit 7", status=7).stdout == "ran\n" * 2
+    result = cluster.run("srun", "-N2", "sh", "-c", "echo ran; exit 7", status=7)
+    assert result.stdout == "ran\n" * 2
     wait_until(lambda: "completing" not in cluster.node_states(), "the epilogs")
     assert cluster.run("srun", "-N2", "echo", "again").stdout == "again\n" * 2
 
