@@ -6,14 +6,16 @@
 
 #include "build_config.h"
 #include "cli/program.h"
+#include "cli/wrap/for_plugin.h"
 #include "cli/wrap/set_up.h"
-#include "cli/wrap/slurm_task.h"
 #include "support/say.h"
+
+#define EXIT_USAGE 125
 
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], SLURM_TASK_FLAG) == 0)
-        return slurm_task_main(argc - 2, argv + 2);
+        return for_plugin_main(argc - 2, argv + 2);
 
     struct options options;
     struct error error;

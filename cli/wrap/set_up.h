@@ -4,7 +4,6 @@
 #include "cli/wrap/prepare.h"
 
 #define WHO "perfd-wrap"
-#define EXIT_USAGE 125
 
 /* Whatever fails here, the program runs. Each node says one line about it at most. */
 void set_up(const struct options *options, const struct task *task);

@@ -9,8 +9,7 @@
 #include <unistd.h>
 
 #include "build_config.h"
-#include "cli/wrap/set_up.h"
-#include "cli/wrap/slurm_task.h"
+#include "client-lib/slurm_task.h"
 #include "client-lib/wrapped.h"
 #include "support/files.h"
 #include "support/say.h"
@@ -59,8 +58,8 @@ static bool are_wrong(const char *options)
     char wrap[PATH_MAX];
     struct error error;
     char *argv[] = {wrap, SLURM_TASK_FLAG, "check", (char *)options, NULL};
-    return find_program(wrap, WHO, &error) == 0 &&
-           helper_run(argv, environ, QUICK_MS, NULL, &error) == EXIT_USAGE;
+    return find_program(wrap, "perfd-wrap", &error) == 0 &&
+           helper_run(argv, environ, QUICK_MS, NULL, &error) == SLURM_TASK_WRONG_OPTIONS;
 }
 
 static int on_option(int unused, const char *argument, int remote)
@@ -136,14 +135,14 @@ int slurm_spank_task_init(spank_t spank, int count, char **arguments)
                     NULL};
     struct error error;
     struct helper_output changes = {0};
-    int status = find_program(wrap, WHO, &error) < 0
+    int status = find_program(wrap, "perfd-wrap", &error) < 0
                      ? -1
                      : helper_run(argv, environment, TASK_MS, &changes, &error);
     int local_task = 0;
     spank_get_item(spank, S_TASK_ID, &local_task);
     if (status == 0)
         apply(spank, &changes);
-    else if (status != EXIT_USAGE && local_task == 0)
+    else if (status != SLURM_TASK_WRONG_OPTIONS && local_task == 0)
         say("perfd", "%s; running without a profile", error.text);
     free(changes.bytes);
     return ESPANK_SUCCESS;

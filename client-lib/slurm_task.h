@@ -9,7 +9,4 @@
 #pragma once
 
 #define SLURM_TASK_FLAG "--slurm-task"
-
-/* Takes the words after the flag. Returns the exit status, which is EXIT_USAGE for wrong options.
- */
-int slurm_task_main(int count, char **words);
+#define SLURM_TASK_WRONG_OPTIONS 125 /* the exit status */

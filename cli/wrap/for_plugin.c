@@ -1,4 +1,4 @@
-#include "cli/wrap/slurm_task.h"
+#include "cli/wrap/for_plugin.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static void print_changes(char **before)
     }
 }
 
-int slurm_task_main(int count, char **words)
+int for_plugin_main(int count, char **words)
 {
     struct error error;
     struct options options;
@@ -57,7 +57,7 @@ int slurm_task_main(int count, char **words)
         if (launch_read().first_on_node)
             say(WHO, "--perfd: %s%s (see: perfd-wrap --help)", error.text,
                 count > 2 ? "; running without a profile" : "");
-        return EXIT_USAGE;
+        return SLURM_TASK_WRONG_OPTIONS;
     }
     /* Slurm will say so if there is no such program. */
     char program[PATH_MAX];
