@@ -35,6 +35,15 @@ static const char *without_result(const char *name)
     return name[0] && name[strlen(name) - 1] == '>' ? start : name;
 }
 
+/* Whatever returns a std::string has "[abi:cxx11]" in its name, which nobody wrote. */
+static void drop_abi_tags(char *name)
+{
+    for (char *tag; (tag = strstr(name, "[abi:")) && strchr(tag, ']');) {
+        const char *rest = strchr(tag, ']') + 1;
+        memmove(tag, rest, strlen(rest) + 1);
+    }
+}
+
 char *demangle_signature(const char *symbol)
 {
     AUTO_FREE char *plain = must_strdup(symbol);
@@ -54,6 +63,7 @@ char *demangle_signature(const char *symbol)
 char *demangle(const char *symbol)
 {
     AUTO_FREE char *name = demangle_signature(symbol);
+    drop_abi_tags(name);
     drop_parameters(name);
     return must_strdup(without_result(name));
 }

@@ -17,6 +17,7 @@ TEST(names_are_those_of_the_source)
         {"_ZN12_GLOBAL__N_14haloEPFviE", "(anonymous namespace)::halo"},
         {"_Z4sendISt4pairIiiEEvT_", "send<std::pair<int, int> >"},
         {"_ZN4GridclEi", "Grid::operator()"},
+        {"_ZN4Grid4nameB5cxx11Ev", "Grid::name"},
         {"_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()"},
         {"__solver_MOD_step", "solver::step"},
         {"_Zebra", "_Zebra"},
