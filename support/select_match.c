@@ -65,8 +65,8 @@ static bool file_fits(const char *pattern, const char *path)
 {
     if (!strchr(pattern, '/'))
         return fits(pattern, text_basename(path), STAR_IS_WILD);
-    while (strncmp(pattern, "./", 2) == 0 || strncmp(pattern, "../", 3) == 0)
-        pattern = strchr(pattern, '/') + 1;
+    while (text_starts_with(pattern, "./") || text_starts_with(pattern, "../"))
+        pattern += strcspn(pattern, "/") + 1;
     return fits_an_end(pattern, path, "/", STAR_IS_WILD);
 }
 
@@ -77,7 +77,7 @@ static bool name_fits(const struct signature *rule, const char *pattern,
     int how = (strstr(pattern, "operator") ? 0 : STAR_IS_WILD) | (is_fortran ? ANY_CASE : 0);
     bool has_arguments = strcmp(rule->name, rule->plain_name) != 0;
     const char *name = has_arguments ? routine->name : routine->plain_name;
-    if (strncmp(pattern, "::", 2) == 0)
+    if (text_starts_with(pattern, "::"))
         return fits(pattern + 2, name, how);
     if (!is_fortran && (rule->result || rule->parameters))
         return fits(pattern, name, how);
@@ -125,7 +125,7 @@ static bool rule_names(const struct rule *rule, const struct candidate *candidat
     char name[256];
     size_t length = strcspn(rule->parts.name, "#*?");
     const char *rest = rule->parts.name + length;
-    if (length >= sizeof name || rest[strspn(rest, "#")])
+    if (candidate->count == 0 || length >= sizeof name || rest[strspn(rest, "#")])
         return false;
     *(char *)mempcpy(name, rule->parts.name, length) = '\0';
     return name_fits(&rule->parts, name, &candidate->spellings[0],

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/cleanup.h"
 #include "support/macros.h"
 #include "support/select_types.h"
 #include "support/text.h"
@@ -11,7 +10,7 @@
 /* Where the parts lie in the text. */
 struct layout {
     const char *name, *name_end;
-    const char *parameters, *parameters_end; /* within the brackets; NULL if there are none */
+    const char *parameters; /* their opening bracket, or else the text's end */
 };
 
 static bool is_blank(char character)
@@ -66,36 +65,33 @@ static const char *after_operator(const char *at)
 }
 
 /* What lies within a function has that function's signature as its scope. */
-static const char *after_scope(const char *close)
+static bool ends_scope(const char *close)
 {
-    if (text_starts_with(close, ") const::"))
-        return close + strlen(") const");
-    return text_starts_with(close, ")::") ? close + 1 : NULL;
+    return text_starts_with(close, ")::") || text_starts_with(close, ") const::");
+}
+
+/* Passes one character of a name, or all of an operator or of what is in brackets. */
+static const char *after_piece(const char *text, const char *at)
+{
+    if (is_operator(text, at))
+        return after_operator(at);
+    const char *close = strchr("(<{", *at) ? closing(at) : at;
+    return ends_scope(close) ? close + strcspn(close, ":") : close + (*close != '\0');
 }
 
 static struct layout lay_out(const char *text)
 {
     struct layout layout = {.name = text, .name_end = text};
-    for (const char *at = text; *at && !layout.parameters;) {
-        const char *close = strchr("(<{", *at) ? closing(at) : at;
-        if (is_blank(*at)) {
-            at++;
-        } else if (*at == '(' && !after_scope(close) &&
-                   !text_starts_with(layout.name, "decltype")) {
-            layout.parameters = at + 1;
-            layout.parameters_end = close;
-        } else {
-            /* After a result, "*" makes a pointer. At the very start it is a wildcard. */
-            if (at > text &&
-                (is_blank(at[-1]) || (layout.name > text && strchr("*&", *layout.name))))
-                layout.name = at;
-            if (is_operator(text, at))
-                at = after_operator(at);
-            else
-                at = after_scope(close) ? after_scope(close) : close + (*close != '\0');
-            layout.name_end = at;
-        }
+    const char *at = text;
+    while (*(at += strspn(at, " \t"))) {
+        if (*at == '(' && !ends_scope(closing(at)) && !text_starts_with(layout.name, "decltype"))
+            break;
+        /* After a result, "*" makes a pointer. At the very start it is a wildcard. */
+        if (at > layout.name_end || (layout.name > text && strchr("*&", *layout.name)))
+            layout.name = at;
+        layout.name_end = at = after_piece(text, at);
     }
+    layout.parameters = at;
     return layout;
 }
 
@@ -131,33 +127,38 @@ static char *copy_without_arguments(char *to, const char *name)
     return to + 1;
 }
 
+static void fill(struct signature *signature, char *to, const char *text)
+{
+    struct layout layout = lay_out(text);
+    const char *close = *layout.parameters ? closing(layout.parameters) : layout.parameters;
+    to = copy_tight(signature->whole = to, text, close + (*close != '\0'));
+    to = copy_tight(signature->name = to, layout.name, layout.name_end);
+    to = copy_without_arguments(signature->plain_name = to, signature->name);
+
+    char *result = to, *parameters = types_respell(result, text, layout.name);
+    signature->result = *result ? result : NULL;
+    if (!*layout.parameters)
+        return;
+    types_respell(signature->parameters = parameters, layout.parameters + 1, close);
+    if (strcmp(parameters, "void") == 0)
+        *parameters = '\0';
+}
+
 bool signature_parse(struct signature *signature, const char *text)
 {
     *signature = (struct signature){0};
-    AUTO_FREE char *bare = strdup(text);
-    char *to = bare ? malloc((3 + TYPES_GROWTH) * (strlen(text) + 1)) : NULL;
-    if (!to)
+    /* The text comes first, then three copies of parts of it, then its types. */
+    size_t size = strlen(text) + 1;
+    char *bare = signature->memory = malloc((4 + TYPES_GROWTH) * size);
+    if (!bare)
         return false;
-    remove_decoration(bare);
-    struct layout layout = lay_out(bare);
-    const char *end = layout.parameters ? layout.parameters_end : layout.name_end;
-
-    to = copy_tight(signature->whole = to, bare, end + (layout.parameters && *end));
-    to = copy_tight(signature->name = to, layout.name, layout.name_end);
-    to = copy_without_arguments(signature->plain_name = to, signature->name);
-    if (layout.name > bare)
-        to = types_respell(signature->result = to, bare, layout.name);
-    if (signature->result && !signature->result[0]) /* it was no more than "static" */
-        signature->result = NULL;
-    if (layout.parameters)
-        types_respell(signature->parameters = to, layout.parameters, layout.parameters_end);
-    if (signature->parameters && strcmp(signature->parameters, "void") == 0)
-        signature->parameters[0] = '\0';
+    remove_decoration(memcpy(bare, text, size));
+    fill(signature, bare + size, bare);
     return true;
 }
 
 void signature_clear(struct signature *signature)
 {
-    free(signature->whole);
+    free(signature->memory);
     *signature = (struct signature){0};
 }

@@ -11,6 +11,7 @@ struct signature {
     char *name;       /* "ns::Grid<int>::at" */
     char *plain_name; /* "ns::Grid::at" */
     char *parameters; /* "unsignedlong"; NULL if not given */
+    char *memory;     /* which they all lie in */
 };
 
 /* Any text is some signature. False if memory ran out. */

@@ -83,8 +83,7 @@ TEST(a_file_reads_the_same_however_it_was_saved)
 {
     static const char *const texts[] = {
         "BEGIN_EXCLUDE_LIST\nvoid f#(int)\nEND_EXCLUDE_LIST",
-        "\xef\xbb\xbf"
-        "BEGIN_EXCLUDE_LIST\r\nvoid f#(int)\r\nEND_EXCLUDE_LIST\r\n",
+        "\357\273\277BEGIN_EXCLUDE_LIST\r\nvoid f#(int)\r\nEND_EXCLUDE_LIST\r\n",
         "BEGIN_EXCLUDE_LIST\rvoid f#(int)\rEND_EXCLUDE_LIST\r",
         "  begin_Exclude_list \t\n\tvoid f#(int)  \n\n  # note\n end_exclude_list\n\n",
         "BEGIN_EXCLUDE_LIST #tiny\nvoid f#(int) # too often\nEND_EXCLUDE_LIST # done\n",
