@@ -111,11 +111,8 @@ static void add_probes(word_list *command, const struct step *step)
         add_clang_probes(command, step);
     else if (plan->compiles)
         add_plain_gcc_probes(command, step);
-    if (!plan->compiles)
-        return;
-    tell_unsupported(step->wishes);
-    if (step->wishes->functions && !plan->has_debug_flag) /* for lines and Fortran's names */
-        words_add(command, "-g1");
+    if (plan->compiles)
+        tell_unsupported(step->wishes);
 }
 
 /* The agent must be loaded before MPI, so it comes first; and even if the program has no probes. */
@@ -170,6 +167,9 @@ int command_compose(word_list *command, char *const *given, const struct wishes 
     struct step step = {given[0], wishes, parts, plan};
     if (add_to_link(command, &step, error) < 0)
         return -1;
+    /* For lines and Fortran's names. It comes early, so that clang's -g0 still wins. */
+    if (plan.compiles && wishes->functions && !plan.has_debug_flag)
+        words_add(command, "-g1");
     words_add_all(command, given + 1);
     add_probes(command, &step);
     if (plan.reads_source) {

@@ -30,9 +30,9 @@ static void split(char *line, word_list *words)
 /* The word after the first `flag`: "" at the end, NULL if there is no such flag. */
 static const char *after(const word_list *words, const char *flag)
 {
-    for (size_t i = 1; i < words->count; i++) {
-        if (strcmp(words->items[i], flag) == 0)
-            return i + 1 < words->count ? words->items[i + 1] : "";
+    for (char *const *word = words->items + 1; *word; word++) {
+        if (strcmp(*word, flag) == 0)
+            return word[1] ? word[1] : "";
     }
     return NULL;
 }

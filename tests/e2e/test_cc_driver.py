@@ -137,10 +137,11 @@ def test_an_installation_with_blanks_and_commas_in_its_path(box):
         (["--select", "missing.tau", "gcc"], 125, "missing.tau: No such file"),
         (["--select", "home", "gcc"], 125, "not a regular file"),
         (["--unmatched", "app"], 125, "needs --select"),
-        (["--select", "perfd.conf", "--unmatched", "perfd.conf"], 125, "is no program"),
+        (["--select", "select.tau", "--unmatched", "select.tau"], 125, "is no program"),
         (["-u", "no-such-cc", "a.c"], 127, "cannot run no-such-cc"),
     ],
 )
 def test_wrong_use_is_explained(box, arguments, status, words):
+    select(box, exclude_list=["main"])
     (line,) = said(box.run("perfd-cc", *arguments, status=status))
     assert words in line

@@ -63,3 +63,9 @@ def test_a_parallel_region_is_timed_in_each_thread_under_a_name_of_its_own(box):
     rows = box.report.timing()
     region = f"OpenMP: in_parallel (loops.c:{line_of('loops.c', 'each step')})"
     assert (rows["in_parallel"]["calls"], rows[region]["calls"]) == (1, 6)
+
+
+def test_fortrans_entries_are_timed_and_its_hidden_helpers_are_not(box):
+    instrument(box, "entries.f90", "-O0")
+    assert box.run("./app").stdout.split() == ["4"]
+    assert tree(box, beneath="entries") == {"twice": 1, "once": 1, "cells::drop": 1}

@@ -31,3 +31,9 @@ inline void add_attribute(tree declaration, const char *name, tree value = NULL_
     tree &attributes = DECL_ATTRIBUTES(declaration);
     attributes = tree_cons(get_identifier(name), value, attributes);
 }
+
+inline bool name_starts_with(tree declaration, const char *start)
+{
+    tree name = DECL_NAME(declaration);
+    return name && strncmp(IDENTIFIER_POINTER(name), start, strlen(start)) == 0;
+}

@@ -1,11 +1,5 @@
 #include "cli/cc/plugin/loop_finder.h"
 
-static bool name_starts_with(tree declaration, const char *start)
-{
-    tree name = DECL_NAME(declaration);
-    return name && strncmp(IDENTIFIER_POINTER(name), start, strlen(start)) == 0;
-}
-
 static std::vector<tree> targets_of(gimple *statement)
 {
     if (gcond *test = dyn_cast<gcond *>(statement))

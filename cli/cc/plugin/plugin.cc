@@ -52,7 +52,7 @@ static unsigned choose(function *body)
         return 0;
     verdict chosen = source_judge(function, &rules);
     /* Fortran's main program would be inlined into a "main" that is not the user's. */
-    if (times_functions && chosen.is_timed)
+    if (times_functions && chosen.is_timed && !source_is_shared_body(function))
         functions_mark(function, chosen.is_named || source_is_main_program(function));
     if (chosen.loop_levels > 0)
         loops_instrument(function, source_name(function), chosen.loop_levels);

@@ -17,27 +17,25 @@ static const char *symbol_of(tree function)
     return IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function));
 }
 
-static bool is_named(tree function, const char *name)
-{
-    return DECL_NAME(function) && id_equal(DECL_NAME(function), name);
-}
-
-bool source_is_fortran()
-{
-    return lang_GNU_Fortran();
-}
-
 bool source_is_main_program(tree function)
 {
-    return source_is_fortran() && strcmp(symbol_of(function), "MAIN__") == 0;
+    return lang_GNU_Fortran() && strcmp(symbol_of(function), "MAIN__") == 0;
 }
 
-/* The last two only pass a call on: to Fortran's main program, and to the plain destructor. */
+/* gfortran flags neither its "main" nor its helpers for types, such as "__final_T". */
 static bool is_made_up(tree function)
 {
+    if (lang_GNU_Fortran())
+        return strcmp(symbol_of(function), "main") == 0 || DECL_ARTIFICIAL(function) ||
+               name_starts_with(function, "_");
+    /* A deleting destructor only passes the call on to the plain one. */
     return (DECL_ARTIFICIAL(function) && !DECL_LAMBDA_FUNCTION_P(function)) ||
-           (source_is_fortran() && strcmp(symbol_of(function), "main") == 0) ||
-           is_named(function, "__dt_del ");
+           name_starts_with(function, "__dt_del ");
+}
+
+bool source_is_shared_body(tree function)
+{
+    return lang_GNU_Fortran() && name_starts_with(function, "master.");
 }
 
 bool source_is_users(tree function)
@@ -54,11 +52,10 @@ bool source_is_users(tree function)
 std::string source_name(tree function)
 {
     const char *symbol = symbol_of(function);
-    if (lang_GNU_CXX() || (source_is_fortran() && strstr(symbol, "_MOD_")))
+    if (lang_GNU_CXX() || (lang_GNU_Fortran() && strstr(symbol, "_MOD_")))
         return take(demangle(symbol));
-    /* A Fortran routine with ENTRY statements has its body in "master.0.NAME". */
-    const char *name = IDENTIFIER_POINTER(DECL_NAME(function)), *dot = strrchr(name, '.');
-    return dot ? dot + 1 : name;
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(function));
+    return source_is_shared_body(function) ? strrchr(name, '.') + 1 : name;
 }
 
 static std::string spell_type(tree type)
@@ -91,7 +88,7 @@ static std::vector<std::string> fortran_spellings(tree function)
 /* C++ comes as it was written, and with its typedefs and template arguments resolved. */
 static std::vector<std::string> spellings_of(tree function)
 {
-    if (source_is_fortran())
+    if (lang_GNU_Fortran())
         return fortran_spellings(function);
     if (!lang_GNU_CXX())
         return {c_signature(function)};
@@ -110,9 +107,9 @@ verdict source_judge(tree function, selection *rules)
     std::vector<std::string> spellings = spellings_of(function);
     for (size_t i = 0; i < spellings.size(); i++)
         described.spellings[i] = spellings[i].c_str();
-    described.language = source_is_fortran() ? ROUTINE_FORTRAN
-                         : lang_GNU_CXX()    ? ROUTINE_CXX
-                                             : ROUTINE_C;
+    described.language = lang_GNU_Fortran() ? ROUTINE_FORTRAN
+                         : lang_GNU_CXX()   ? ROUTINE_CXX
+                                            : ROUTINE_C;
     char path[PATH_MAX];
     struct error ignored;
     const char *file = DECL_SOURCE_FILE(function);

@@ -7,12 +7,13 @@ extern "C" {
 #include "support/select_match.h"
 }
 
-bool source_is_fortran();
-
 /* False for what the compiler made up, for system headers, and where probes are declined. */
 bool source_is_users(tree function);
 
 bool source_is_main_program(tree function);
+
+/* The body of a Fortran routine with ENTRY statements, which each entry calls: "master.0.NAME". */
+bool source_is_shared_body(tree function);
 
 /* As reports show it. */
 std::string source_name(tree function);
