@@ -11,6 +11,10 @@
 
 #define STACK_SIZE ((size_t)64 << 10)
 
+/* ThreadSanitizer takes a call by the usual name for a fork, and then loses track of the threads.
+ */
+__typeof__(clone) clone_unseen __asm__("__clone");
+
 /* Both children run in the caller's memory while it waits, which spares copying its page tables.
  * They make bare system calls, since the program or another tool may have wrapped libc's. */
 struct request {
@@ -40,7 +44,7 @@ static int orphan_daemon(void *argument)
 {
     struct request *request = argument;
     int flags = CLONE_VM | CLONE_VFORK | SIGCHLD;
-    if (clone(become_daemon, request->stacks + STACK_SIZE, flags, request) < 0)
+    if (clone_unseen(become_daemon, request->stacks + STACK_SIZE, flags, request) < 0)
         request->failure = errno;
     return 0;
 }
@@ -57,8 +61,8 @@ int spawn_daemon(char *const argv[], char *const environment[], int fd, struct e
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     /* With no exit signal in the flags, only a wait with __WCLONE sees this child. */
-    pid_t child =
-        clone(orphan_daemon, request.stacks + 2 * STACK_SIZE, CLONE_VM | CLONE_VFORK, &request);
+    pid_t child = clone_unseen(orphan_daemon, request.stacks + 2 * STACK_SIZE,
+                               CLONE_VM | CLONE_VFORK, &request);
     if (child < 0)
         request.failure = errno;
     else
