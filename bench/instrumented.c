@@ -1,6 +1,6 @@
 #include "steps.h"
 
-void step_instrumented(const struct label *label)
+void STEP(const struct label *label)
 {
     (void)label;
     work();

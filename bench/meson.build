@@ -1,17 +1,17 @@
 # The programs behind ./dev bench. None is installed.
+instrumented = []
+foreach way, flags : {'direct': ['-fno-plt'], 'plain': []}
+  instrumented += static_library(
+    'instrumented-' + way,
+    'instrumented.c',
+    c_args: ['-finstrument-functions', '-DSTEP=step_' + way, flags],
+    include_directories: top,
+  )
+endforeach
 executable(
   'probes',
   'probes.c',
-  link_with: [
-    static_library(
-      'instrumented',
-      'instrumented.c',
-      c_args: '-finstrument-functions',
-      include_directories: top,
-    ),
-    agent,
-    gptl,
-  ],
+  link_with: [instrumented, agent, gptl],
   dependencies: support_dep,
 )
 

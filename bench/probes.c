@@ -82,9 +82,9 @@ static const struct {
     const char *name;
     step *step;
 } probes[] = {
-    {"literal", step_by_literal},        {"name", step_by_name},
-    {"handle", step_by_handle},          {"function", step_instrumented},
-    {"gptl-literal", step_gptl_literal}, {"gptl-name", step_gptl_name},
+    {"literal", step_by_literal},  {"name", step_by_name}, {"handle", step_by_handle},
+    {"function", step_direct},     {"plain", step_plain},  {"gptl-literal", step_gptl_literal},
+    {"gptl-name", step_gptl_name},
 };
 
 static step *find_probe(const char *name)

@@ -80,6 +80,7 @@ def functions(lab: Lab) -> Iterator[Figure]:
         Case("Function", "function", "floor", 1.2),
         Case("Function", "function", "floor", None, tool=UFTRACE),
         Case("Throttled function", "function", "floor", 0.3, throttle="on"),
+        Case("Throttled, without perfd-cc", "plain", "floor", None, throttle="on"),
     )
 
 

@@ -16,5 +16,6 @@ static inline __attribute__((always_inline, no_instrument_function)) void work(v
     __asm__ volatile("" ::: "memory");
 }
 
-/* Compiled with -finstrument-functions. */
-step step_instrumented;
+/* Instrumented functions. The first calls its hooks as perfd-cc has it, and the second through the
+ * linker's stubs, as plain -finstrument-functions does. */
+step step_direct, step_plain;
