@@ -7,6 +7,7 @@ endif
 foreach page : [
   'perfd-cc.1',
   'perfd-wrap.1',
+  'perfd.3',
   'perfd.8',
   'perfd.conf.5',
   'perfq.1',
