@@ -59,6 +59,7 @@ foreach name, way : {
   'HEADERS_FROM_BINDIR': [get_option('prefix') / get_option('includedir'), bindir],
   'SERVICE_FROM_BINDIR': [libexecdir / 'perfd-service', bindir],
   'SIEVE_FROM_LIBDIR': [libdir / 'perfd/perfd-sieve', libdir],
+  'WRAP_FROM_LIBDIR': [bindir / 'perfd-wrap', libdir],
 }
   build_config.set_quoted('PERFD_' + name, run_command(relative, way, check: true).stdout())
 endforeach

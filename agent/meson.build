@@ -33,6 +33,7 @@ agent = shared_library(
     'core/uplink.c',
     'select/binaries.c',
     'select/select.c',
+    'site/settings.c',
     'site/site.c',
     'site/termination.c',
   ),

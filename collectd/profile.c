@@ -188,7 +188,8 @@ int profile_merge(struct profile *profile, const Wire__Batch *batch, binary_sour
 }
 
 #define OWN_ITEMS(array)                                                                  \
-    ((array)->items = must_copy((array)->items, (array)->count * sizeof *(array)->items), \
+    ((array)->items =                                                                     \
+         must_copy((array)->items, (array)->count * sizeof(__typeof__(*(array)->items))), \
      (array)->capacity = (array)->count)
 
 struct profile profile_copy(const struct profile *profile)

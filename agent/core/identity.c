@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "agent/site/settings.h"
 #include "client-lib/places.h"
 #include "support/hash.h"
 #include "support/proc.h"
@@ -65,7 +66,8 @@ int identity_read(struct identity *identity, struct stamp start, bool is_forked,
 {
     identity->launch = launch_read();
     wrapped_import(&identity->wrapped);
-    if (places_store(identity->store, NULL, error) < 0)
+    if (places_store(identity->store, site_settings.store[0] ? site_settings.store : NULL, error) <
+        0)
         return -1;
     if (!identity->job[0])
         name_job(identity);

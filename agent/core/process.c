@@ -14,6 +14,7 @@
 #include "agent/core/unwind.h"
 #include "agent/core/uplink.h"
 #include "agent/select/select.h"
+#include "agent/site/settings.h"
 #include "agent/site/site.h"
 #include "support/proc.h"
 #include "support/say.h"
@@ -74,11 +75,23 @@ static int start_recording(struct error *error)
     if (!tables.use_counter)
         start.ticks = start.monotonic_ns;
     tables.header->costs = cost_measure();
+    struct wrapped wrapped;
+    if (!wrapped_import(&wrapped) && !is_forked)
+        settings_load();
     if (identity_read(&identity, start, is_forked, error) < 0)
         return -1;
     if (uplink_init(&identity.hello, error) < 0)
         return -1;
     return threads_start(identity.program, start.ticks, error);
+}
+
+/* What perfd-wrap would have said. */
+static void announce(void)
+{
+    if (site_settings.problem.text[0] && identity.launch.first_on_node)
+        say("perfd", "%s", site_settings.problem.text);
+    if (!process_switch("PERFD_QUIET", false))
+        identity_announce(&identity);
 }
 
 bool process_join(void)
@@ -93,8 +106,8 @@ bool process_join(void)
         state = start_recording(&error) < 0 ? GONE : RECORDING;
         if (state == GONE)
             complain_unrecorded(&error);
-        else if (!identity.wrapped.pid && !is_forked && !process_switch("PERFD_QUIET", false))
-            identity_announce(&identity);
+        else if (!identity.wrapped.pid && !is_forked)
+            announce();
     }
     bool recording = state == RECORDING;
     pthread_mutex_unlock(&lock);
@@ -127,7 +140,7 @@ static void start_flusher(void)
 {
     double interval_s;
     if (!protocol_interval(getenv("PERFD_INTERVAL"), &interval_s))
-        interval_s = 1;
+        interval_s = site_settings.interval_s > 0 ? site_settings.interval_s : 1;
     if (!main_thread_gone)
         flusher_start(flush, interval_s);
 }

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "agent/site/settings.h"
 #include "agent/site/termination.h"
 #include "build_config.h"
 #include "client-lib/admission.h"
@@ -33,6 +34,8 @@ static int find_places(char runtime[PATH_MAX], char daemon[PATH_MAX], const stru
         return error_set(error, "cannot tell where the agent is installed");
     if (path_beside(daemon, self.dli_fname, PERFD_DAEMON_FROM_LIBDIR, error) < 0)
         return -1;
+    if (site_settings.runtime[0])
+        return path_format(runtime, error, "%s", site_settings.runtime);
     return places_runtime(runtime, NULL, wrapped->pid ? wrapped->uid : geteuid(), error);
 }
 

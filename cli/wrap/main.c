@@ -8,6 +8,8 @@
 #include "cli/program.h"
 #include "cli/wrap/for_plugin.h"
 #include "cli/wrap/set_up.h"
+#include "cli/wrap/settings.h"
+#include "client-lib/site_settings.h"
 #include "support/say.h"
 
 #define EXIT_USAGE 125
@@ -16,6 +18,8 @@ int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], SLURM_TASK_FLAG) == 0)
         return for_plugin_main(argc - 2, argv + 2);
+    if (argc == 2 && strcmp(argv[1], SITE_SETTINGS_FLAG) == 0)
+        return settings_main();
 
     struct options options;
     struct error error;

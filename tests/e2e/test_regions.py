@@ -34,6 +34,22 @@ def test_a_linked_program_can_be_quiet(box, program):
     assert tree(box) == NESTED
 
 
+def test_a_linked_program_follows_the_site_configuration(box, program):
+    box.env.update(PERFD_STORE=None, PERFD_RUNTIME_DIR=None, PERFD_QUIET=1)
+    box.env["PERFD_CONFIG"].write_text(
+        f"[service]\nstore = {box.store}/%U\nruntime_dir = {box.runtime}\n"
+    )
+    assert box.run(program, "nested").stderr == ""
+    assert len(list(box.store.glob("*/*/*/*.db"))) == 1 and any(box.runtime.iterdir())
+    assert tree(box) == NESTED
+
+
+def test_a_linked_program_names_a_fault_in_the_site_configuration(box, program):
+    box.env["PERFD_CONFIG"].write_text("[service]\nnonsense\n")
+    (line,) = box.run(program, "nested", env={"PERFD_QUIET": 1}).perfd_lines
+    assert "perfd.conf:2" in line and tree(box) == NESTED
+
+
 @pytest.mark.parametrize("before", [[], ["sh", "-c", '"$0" "$1"; true']], ids=["alone", "shell"])
 def test_a_wrapped_program_is_one_run_with_one_line(box, program, before):
     (line,) = box.run("perfd-wrap", *before, program, "nested").perfd_lines
@@ -57,6 +73,13 @@ def test_tasks_without_mpi_are_the_ranks_of_one_run(box, program):
 def test_the_program_runs_on_when_nothing_can_be_recorded(box, program):
     (line,) = box.run(program, "nested", env={"HOME": None, "PERFD_STORE": None}).perfd_lines
     assert line.endswith("running without a profile")
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_sanitizers_find_no_fault_in_a_linked_program(box, sanitizer):
+    program = linked(box, "regions.c", "-fopenmp", f"-fsanitize={sanitizer}")
+    assert box.run(program, "so_far", env={"PERFD_QUIET": 1}).stderr == ""
+    assert tree(box) == {"nap": 1, "other": 1, "other;nap": 1}
 
 
 def test_any_name_is_taken(box, program):
