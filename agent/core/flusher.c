@@ -26,6 +26,7 @@ static int64_t interval_ms;
 static void *flush_until_stopped(void *unused)
 {
     quiet_for_good();
+    quiet_hide_accesses(true);
     pthread_setname_np(pthread_self(), "perfd-flusher");
     int64_t due_at = 0, tick_at = 0;
     for (int seen; seen = load_acquire(&wakings), load_acquire(&state) == RUNNING;) {
@@ -43,6 +44,7 @@ static void *flush_until_stopped(void *unused)
         syscall(SYS_futex, &wakings, FUTEX_WAIT_PRIVATE, seen, &sleep, NULL, 0);
     }
     throttle_allow(false);
+    quiet_hide_accesses(false);
     return unused;
 }
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/core/memory.h"
@@ -174,5 +175,11 @@ void object_forget_all(void)
 int object_open(const char *path)
 {
     /* The program itself can be read even after it has been deleted or rebuilt. */
-    return open(strcmp(path, program_path) == 0 ? OWN_FILE : path, O_RDONLY | O_CLOEXEC);
+    const char *file = strcmp(path, program_path) == 0 ? OWN_FILE : path;
+    return (int)syscall(SYS_openat, AT_FDCWD, file, O_RDONLY | O_CLOEXEC);
+}
+
+void object_close(int fd)
+{
+    syscall(SYS_close, fd);
 }

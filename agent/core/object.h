@@ -29,5 +29,8 @@ bool object_any_registered(void);
 /* After fork. */
 void object_forget_all(void);
 
-/* A descriptor of the file behind a registered path, for the collector; -1 if it is gone. */
+/* A descriptor of the file behind a registered path, for the collector; -1 if it is gone.
+ * Both pass by the C library: the flusher's numbers are not the program's, and would mislead a tool
+ * that follows descriptors there, as I/O profilers do. */
 int object_open(const char *path);
+void object_close(int fd);

@@ -17,6 +17,16 @@ static void set_signals(const void *blocked, uint64_t *before)
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, blocked, before, sizeof *before);
 }
 
+/* ThreadSanitizer's, if the program has it. Each covers writes too. */
+__attribute__((weak)) void AnnotateIgnoreReadsBegin(const char *file, int line);
+__attribute__((weak)) void AnnotateIgnoreReadsEnd(const char *file, int line);
+
+void quiet_hide_accesses(bool hidden)
+{
+    if (AnnotateIgnoreReadsBegin)
+        (hidden ? AnnotateIgnoreReadsBegin : AnnotateIgnoreReadsEnd)("perfd", 0);
+}
+
 void quiet_begin(void)
 {
     if (own.depth == 0) {
@@ -24,6 +34,7 @@ void quiet_begin(void)
         sigfillset(&all);
         set_signals(&all, &own.signals);
         own.probed = TAKE(thread_probed);
+        quiet_hide_accesses(true);
     }
     own.depth++;
 }
@@ -32,6 +43,7 @@ void quiet_end(void)
 {
     if (--own.depth > 0)
         return;
+    quiet_hide_accesses(false);
     if (!thread_probed)
         thread_probed = own.probed;
     set_signals(&own.signals, NULL);

@@ -16,6 +16,10 @@ void quiet_end(void);
 /* For a thread of the agent, or one that is ending. It leaves signals alone. */
 void quiet_for_good(void);
 
+/* ThreadSanitizer sees our calls of the C library but not our atomics, so it would find races and
+ * fail the program. A quiet stretch is hidden from it already. A thread must not end hidden. */
+void quiet_hide_accesses(bool hidden);
+
 bool quiet_now(void);
 
 static inline void cleanup_quiet(const int *kept)

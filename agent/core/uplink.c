@@ -72,7 +72,7 @@ static enum client_result send_batch(Wire__Batch *batch, struct error *error)
     request.batch = batch;
     enum client_result result = client_send(&client, &request, fds, count, error);
     while (count > 0)
-        close(fds[--count]);
+        object_close(fds[--count]);
     return result;
 }
 

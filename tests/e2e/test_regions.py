@@ -182,3 +182,10 @@ def test_fortran_names_lose_their_trailing_blanks(box):
 def test_a_scope_guard_ends_its_region_when_an_exception_passes(box):
     box.run(linked(box, "unwinding.cc", "-std=c++98"))
     assert tree(box) == {"all": 1, "all;refining": 5} and losses(box) == {}
+
+
+def test_thread_sanitizer_finds_no_fault_with_the_agent(box):
+    # Its runtime cannot place its tables where the kernel scatters mappings widely.
+    command = ["setarch", "-R", linked(box, "raceless.c", "-fsanitize=thread")]
+    assert box.run(*command, env={"PERFD_INTERVAL": 0.01, "PERFD_QUIET": 1}).stderr == ""
+    assert tree(box) == {"first": 30, "second": 30}
