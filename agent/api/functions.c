@@ -1,10 +1,11 @@
 /* The hooks of -finstrument-functions, which take the place of the C library's empty ones. */
 #include "agent/api/probe.h"
-#include "agent/core/leaf.h"
+#include "agent/core/shortcut.h"
 
 /* Fits beneath no frame but the thread's base, so that the probe is measured when it matters. */
 #define UNKNOWN_REACH ((uintptr_t)1 << 62)
 
+/* At the start of a cache line, the way of a leaf takes the fewest fetches. */
 #define HOOK __attribute__((aligned(64)))
 
 EXPORT void __cyg_profile_func_enter(void *function, void *caller);
@@ -59,20 +60,23 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, uintptr_t function, struct e
     if (unlikely(!path))
         return stack_try_open_passive(thread, note->region, entrance);
     if (!path->sample_at) {
+        shortcut_make(thread, note, path, SHORTCUT_TIMED);
         stack_open_timed(thread, note->region, path, entrance);
         return true;
     }
     uint64_t beat = load_relaxed(&throttle_beat);
     if (unlikely(!beat || !throttle_spares(path)))
         return false;
-    leaf_remember(thread, note, path, beat);
+    if (leaf_is_likely(path))
+        shortcut_make(thread, note, path, beat);
     throttle_open_untimed(thread, note->region, path, entrance, beat);
     return true;
 }
 
-/* With the thread claimed. It is out of line so that a leaf need not save the registers it uses. */
-static NOINLINE void enter_with_frame(uintptr_t function, uintptr_t caller,
-                                      struct probe_origin origin, struct thread *thread)
+/* With the thread claimed. It is out of line so that shortcuts need not save the registers it uses.
+ */
+static NOINLINE void enter_by_memo(uintptr_t function, uintptr_t caller, struct probe_origin origin,
+                                   struct thread *thread)
 {
     bool done = try_enter(thread, function, (struct entrance){origin.stack, {caller}, origin.site});
     probe_release(thread);
@@ -80,15 +84,32 @@ static NOINLINE void enter_with_frame(uintptr_t function, uintptr_t caller,
         enter_slowly(function, caller, origin);
 }
 
+/* Likewise, for the sake of leaves. */
+static NOINLINE void enter_by_shortcut(uintptr_t function, uintptr_t caller,
+                                       struct probe_origin origin, struct thread *thread,
+                                       const struct shortcut *shortcut)
+{
+    if (shortcut_try_open_timed(thread, shortcut, function,
+                                (struct entrance){origin.stack, {caller}, origin.site}))
+        probe_release(thread);
+    else
+        enter_by_memo(function, caller, origin, thread);
+}
+
 HOOK void __cyg_profile_func_enter(void *function, void *caller)
 {
     struct probe_origin origin = PROBE_ORIGIN;
+    struct entrance entrance = {origin.stack, {~(uintptr_t)caller}, origin.site};
     struct thread *thread = probe_claim(origin.stack);
-    if (unlikely(!thread))
-        enter_slowly((uintptr_t)function, ~(uintptr_t)caller, origin);
-    else if (!leaf_try_open(thread,
-                            (struct entrance){origin.stack, {~(uintptr_t)caller}, origin.site}))
-        enter_with_frame((uintptr_t)function, ~(uintptr_t)caller, origin, thread);
+    if (unlikely(!thread)) {
+        enter_slowly((uintptr_t)function, entrance.caller, origin);
+        return;
+    }
+    struct shortcut *shortcut = shortcut_slot(thread, origin.site);
+    if (!shortcut_fits(thread, shortcut, origin.site))
+        enter_by_memo((uintptr_t)function, entrance.caller, origin, thread);
+    else if (!leaf_try_open(thread, shortcut, entrance))
+        enter_by_shortcut((uintptr_t)function, entrance.caller, origin, thread, shortcut);
 }
 
 ALWAYS_INLINE bool is_in(const struct thread *thread, uintptr_t function)
@@ -119,40 +140,44 @@ static NOINLINE void exit_slowly(uintptr_t function, uintptr_t stack)
     probe_release(thread);
 }
 
+/* The kinds of frame that need no call to close. */
 ALWAYS_INLINE bool try_exit(struct thread *thread, uintptr_t function)
 {
     struct frame *top = thread->frames.top;
     if (unlikely(!is_in(thread, function)))
         return false;
-    if (top->kind == FRAME_UNTIMED && likely(top->path->opened == load_relaxed(&throttle_beat))) {
+    if (likely(top->kind == FRAME_TIMED && !is_due_for_judging(top->path)) && clock_is_inline())
+        path_finish_call(top->path, top->path->opened);
+    else if (top->kind == FRAME_UNTIMED && top->path->opened == load_relaxed(&throttle_beat))
         throttle_finish_untimed(top->path);
-        stack_pop(thread, top);
-    } else if (likely(top->kind == FRAME_TIMED && !is_due_for_judging(top->path))) {
-        stack_close_timed(thread, top);
-    } else if (top->kind == FRAME_SAMPLE) {
-        throttle_finish_sample(thread, top->path, throttle_clock());
-        stack_pop(thread, top);
-    } else if (top->kind >= FRAME_REENTERED && top->path == top->parent && !top->repeats) {
-        stack_pop(thread, top);
-    } else {
+    else if (top->kind < FRAME_REENTERED || top->path != top->parent || top->repeats)
         return false;
-    }
+    stack_pop(thread, top);
     return true;
 }
 
-static NOINLINE void exit_with_frame(uintptr_t function, uintptr_t stack)
+/* With the thread claimed. The sooner a sample's clock is read, the less of ours it holds. */
+static NOINLINE void exit_sample(struct thread *thread)
 {
-    struct thread *thread = probe_claim(stack);
-    bool done = thread && try_exit(thread, function);
+    throttle_finish_sample(thread, thread->current, throttle_clock());
+    stack_pop(thread, thread->frames.top);
     probe_release(thread);
-    if (unlikely(!done))
-        exit_slowly(function, stack);
 }
 
 HOOK void __cyg_profile_func_exit(void *function, void *caller)
 {
     (void)caller;
-    struct thread *thread = thread_probed;
-    if (unlikely(!thread) || !leaf_try_close(thread, (uintptr_t)function))
-        exit_with_frame((uintptr_t)function, PROBE_ORIGIN.stack);
+    uintptr_t stack = PROBE_ORIGIN.stack;
+    if (likely(thread_probed) && leaf_try_close(thread_probed, (uintptr_t)function))
+        return;
+    struct thread *thread = probe_claim(stack);
+    if (likely(thread && try_exit(thread, (uintptr_t)function))) {
+        probe_release(thread);
+    } else if (thread && thread->frames.top->kind == FRAME_SAMPLE &&
+               is_in(thread, (uintptr_t)function)) {
+        exit_sample(thread);
+    } else {
+        probe_release(thread);
+        exit_slowly((uintptr_t)function, stack);
+    }
 }

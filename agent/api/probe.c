@@ -1,9 +1,9 @@
 #include "agent/api/probe.h"
 
-#include "agent/core/leaf.h"
 #include "agent/core/object.h"
 #include "agent/core/process.h"
 #include "agent/core/quiet.h"
+#include "agent/core/shortcut.h"
 
 #define UNNAMED "(unnamed)"
 

@@ -102,7 +102,7 @@ ALWAYS_INLINE bool probe_try_begin(struct thread *thread, struct region *region,
 {
     struct arena_path *path = stack_usual_row(thread, region);
     uintptr_t stack = thread->frames.top->entrance.stack;
-    if (unlikely(!path || origin.stack > stack))
+    if (unlikely(!path || origin.stack > stack || !clock_is_inline()))
         return false;
     stack_open_timed(thread, region, path,
                      (struct entrance){.stack = stack, .literal = literal, .probe = origin.site});
@@ -111,7 +111,8 @@ ALWAYS_INLINE bool probe_try_begin(struct thread *thread, struct region *region,
 
 ALWAYS_INLINE bool probe_try_end(struct thread *thread, const struct region *region)
 {
-    if (unlikely(!stack_is_in(thread, region) || thread->frames.top->kind != FRAME_TIMED))
+    if (unlikely(!stack_is_in(thread, region) || thread->frames.top->kind != FRAME_TIMED ||
+                 !clock_is_inline()))
         return false;
     stack_close_timed(thread, thread->frames.top);
     return true;

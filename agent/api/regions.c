@@ -3,11 +3,6 @@
 
 #include "agent/api/probe.h"
 
-static struct region *region_of(perfd_handle handle)
-{
-    return likely(handle) ? (struct region *)handle : probe_region(NULL, 0, region_user);
-}
-
 void perfd_begin(const char *name)
 {
     probe_begin_name(name, PROBE_TERMINATED, region_user, PROBE_ORIGIN);
@@ -25,12 +20,18 @@ perfd_handle perfd_handle_of(const char *name)
 
 void perfd_begin_handle(perfd_handle handle)
 {
-    probe_begin(region_of(handle), PROBE_ORIGIN);
+    if (likely(handle))
+        probe_begin((struct region *)handle, PROBE_ORIGIN);
+    else
+        probe_begin_name_slowly(NULL, 0, region_user, PROBE_ORIGIN);
 }
 
 void perfd_end_handle(perfd_handle handle)
 {
-    probe_end(region_of(handle), PROBE_ORIGIN);
+    if (likely(handle))
+        probe_end((struct region *)handle, PROBE_ORIGIN);
+    else
+        probe_end_name_slowly(NULL, 0, region_user, PROBE_ORIGIN);
 }
 
 perfd_handle perfd_begin_scope(const char *name)

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "agent/core/leaf.h"
+#include "agent/core/shortcut.h"
 
 #define ROUNDS 8
 #define CALLS 64
@@ -33,7 +33,9 @@ PROBE void close_timed(struct rig *rig)
 PROBE void open_untimed(struct rig *rig)
 {
     rig->thread.busy = 1;
-    leaf_try_open(&rig->thread, (struct entrance){0});
+    struct shortcut *shortcut = shortcut_slot(&rig->thread, 0);
+    if (shortcut_fits(&rig->thread, shortcut, 0))
+        leaf_try_open(&rig->thread, shortcut, (struct entrance){0});
 }
 
 PROBE void close_untimed(struct rig *rig)
@@ -70,8 +72,8 @@ struct arena_costs cost_measure(void)
     rig.thread.current = &rig.root;
     rig.thread.frames = (struct frames){rig.frames, rig.frames + 1, rig.frames};
     rig.row.sample_at = UINT64_MAX;
-    *leaf_slot(&rig.thread, 0) =
-        (struct leaf){.parent = &rig.root, .path = &rig.row, .beat = throttle_beat};
+    *shortcut_slot(&rig.thread, 0) =
+        (struct shortcut){.parent = &rig.root, .path = &rig.row, .beat = throttle_beat};
 
     struct arena_costs best = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
     for (int round = 0; round < ROUNDS; round++) {

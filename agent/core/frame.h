@@ -34,16 +34,21 @@ struct frame {
     uint64_t start;
 };
 
-/* A throttled function beneath one parent, while the beat lasts; see leaf.h. */
-struct leaf {
+/* All that a function's entry needs, beneath one parent; see shortcut.h. */
+struct shortcut {
     uintptr_t probe, function;
     const struct arena_path *parent;
-    uint64_t beat;
-    uintptr_t stack_limit; /* above this, the parent has been left by a jump */
+    uint64_t beat; /* for a leaf: the one that it holds during. Else SHORTCUT_TIMED */
+    union {
+        uintptr_t stack_limit; /* of a leaf: above this, the parent has been left by a jump */
+        uintptr_t reach;       /* of the others, as in their notes */
+    };
     struct arena_path *path;
     struct region *region;
-    uintptr_t caller; /* of the open call */
+    uintptr_t caller; /* of a leaf's open call */
 } __attribute__((aligned(64)));
+
+#define SHORTCUT_TIMED 1
 
 struct frames {
     struct frame *top, *last;

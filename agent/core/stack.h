@@ -77,8 +77,9 @@ ALWAYS_INLINE void stack_pop(struct thread *thread, struct frame *frame)
 ALWAYS_INLINE void stack_open_timed(struct thread *thread, struct region *region,
                                     struct arena_path *path, struct entrance entrance)
 {
+    uint64_t start = clock_ticks();
     stack_push(thread, region, path, FRAME_TIMED, entrance);
-    store_release(&path->opened, clock_ticks());
+    store_release(&path->opened, start);
 }
 
 ALWAYS_INLINE void stack_close_timed(struct thread *thread, struct frame *frame)

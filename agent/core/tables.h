@@ -43,9 +43,15 @@ void tables_count_loss(enum loss kind);
 /* Out of line, so that probes need no room on the stack for it. */
 uint64_t clock_without_counter(void);
 
+/* A probe that leaves the other case to its slow way makes no call, and so saves no registers. */
+ALWAYS_INLINE bool clock_is_inline(void)
+{
+    return likely(tables.use_counter);
+}
+
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
-    return likely(tables.use_counter) ? clock_counter() : clock_without_counter();
+    return clock_is_inline() ? clock_counter() : clock_without_counter();
 }
 
 /* After a move to another core, the counter can be a few ticks behind. */

@@ -19,8 +19,8 @@ struct thread {
     struct mpi_thread *mpi;
 
     /* For the program's own probes, from the first of them on; see stack.h. */
-    uintptr_t busy;    /* the stack pointer at the probe that is changing these, or 0 */
-    struct leaf *leaf; /* the one that it is in, if any */
+    uintptr_t busy;        /* the stack pointer at the probe that is changing these, or 0 */
+    struct shortcut *leaf; /* the one that it is in, if any */
     struct frames frames;
     struct memo memo;
     struct arena_path *
@@ -36,7 +36,7 @@ struct thread {
     /* Takes the updates of a call that has no row, so that wrappers need no second way. */
     struct arena_path stand_in;
 
-    struct leaf leaves[64];
+    struct shortcut shortcuts[128];
 };
 
 /* `thread_probed` is the same, but NULL before the thread's first probe and while it is quiet. */

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <sys/param.h>
 
-#include "agent/core/leaf.h"
 #include "agent/core/process.h"
+#include "agent/core/shortcut.h"
 #include "support/cleanup.h"
 #include "support/say.h"
 

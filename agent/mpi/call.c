@@ -1,8 +1,8 @@
 #include "agent/mpi/call.h"
 
-#include "agent/core/leaf.h"
 #include "agent/core/process.h"
 #include "agent/core/quiet.h"
+#include "agent/core/shortcut.h"
 #include "agent/core/unwind.h"
 #include "agent/mpi/library.h"
 
