@@ -46,39 +46,40 @@ static int connect_to_service(const char *path, int64_t deadline, struct error *
     return -1;
 }
 
-const Wire__Reply *service_ask(struct client *client, const char *socket_path,
-                               Wire__ServiceRequest *request, int64_t wait_ms, struct error *error)
+/* Asks the keeper if there is one, and otherwise the service. */
+static const Wire__Reply *ask(struct client *client, const struct endpoint *keeper,
+                              const char *path, Wire__ServiceRequest *request, int64_t wait_ms,
+                              struct error *error)
 {
     enum client_result result = CLIENT_BROKEN;
     for (int try = 0; try < TRIES && result == CLIENT_BROKEN; try++) {
-        int socket = connect_to_service(socket_path, clock_ms() + RESTART_WAIT_MS, error);
+        int socket = keeper ? endpoint_connect(keeper, error)
+                            : connect_to_service(path, clock_ms() + RESTART_WAIT_MS, error);
         if (socket < 0)
             break;
         int64_t alive_by = clock_ms() + ALIVE_WAIT_MS;
         result = call(client, socket, request, -1, alive_by, alive_by + wait_ms, error);
     }
-    if (result == CLIENT_DONE)
-        return client->reply;
-    error_set(error, "the site service at %s: %s", socket_path, error->text);
-    return NULL;
+    return result == CLIENT_DONE ? client->reply : NULL;
+}
+
+const Wire__Reply *service_ask(struct client *client, const char *socket_path,
+                               Wire__ServiceRequest *request, int64_t wait_ms, struct error *error)
+{
+    const Wire__Reply *reply = ask(client, NULL, socket_path, request, wait_ms, error);
+    if (!reply)
+        error_set(error, "the site service at %s: %s", socket_path, error->text);
+    return reply;
 }
 
 const Wire__Reply *service_ask_keeper(struct client *client, const struct endpoint *keeper,
                                       Wire__ServiceRequest *request, int64_t wait_ms,
                                       struct error *error)
 {
-    enum client_result result = CLIENT_BROKEN;
-    for (int try = 0; try < TRIES && result == CLIENT_BROKEN; try++) {
-        int socket = endpoint_connect(keeper, error);
-        if (socket < 0)
-            return NULL;
-        int64_t alive_by = clock_ms() + ALIVE_WAIT_MS;
-        result = call(client, socket, request, -1, alive_by, alive_by + wait_ms, error);
-    }
-    if (result == CLIENT_DONE)
-        return client->reply;
-    error_set(error, "the daemon that runs the hooks: %s", error->text);
-    return NULL;
+    const Wire__Reply *reply = ask(client, keeper, NULL, request, wait_ms, error);
+    if (!reply)
+        error_set(error, "the daemon that runs the hooks: %s", error->text);
+    return reply;
 }
 
 int service_start_collector(const char *socket_path, const char *collector_path, int listener,

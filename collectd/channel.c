@@ -72,6 +72,11 @@ static void refuse(struct channel *channel, const char *reason)
     channel_close(channel);
 }
 
+int channel_socket(const struct channel *channel)
+{
+    return channel->socket;
+}
+
 int channel_take_fd(struct channel *channel)
 {
     if (channel->fd_count == 0)

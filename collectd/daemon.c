@@ -12,12 +12,13 @@
 #include "support/macros.h"
 #include "support/text.h"
 
-void daemon_close_above(int last_fd)
+void daemon_close_above(int last_fd, int spared)
 {
     AUTO_CLOSEDIR DIR *open_fds = opendir("/proc/self/fd");
     for (struct dirent *entry; open_fds && (entry = readdir(open_fds));) {
         long fd;
-        if (text_to_long(entry->d_name, last_fd + 1, INT_MAX, &fd) && fd != dirfd(open_fds))
+        if (text_to_long(entry->d_name, last_fd + 1, INT_MAX, &fd) && fd != dirfd(open_fds) &&
+            fd != spared)
             close((int)fd);
     }
 }
@@ -47,7 +48,7 @@ static void reset_signals(void)
 
 void daemon_settle(int last_fd)
 {
-    daemon_close_above(last_fd);
+    daemon_close_above(last_fd, -1);
     reset_signals();
     umask(077);
     if (chdir("/") < 0)

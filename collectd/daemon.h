@@ -8,6 +8,7 @@ void daemon_settle(int last_fd);
 /* Once the loop watches for it. */
 void daemon_accept_sigterm(void);
 
-/* Two steps of daemon_settle. The second raises a soft limit to the hard one. */
-void daemon_close_above(int last_fd);
+/* Two steps of daemon_settle. `spared` may be -1; the second raises a soft limit to the hard one.
+ */
+void daemon_close_above(int last_fd, int spared);
 void daemon_raise_limit(int resource);

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <pwd.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "collectd/writer.h"
 #include "sql/db.h"
@@ -27,6 +28,7 @@ struct node_file {
     struct working *working;
     struct error runtime_problem; /* why the working file is in memory */
     bool is_finished, has_refuge;
+    bool has_seen_store, is_store_hidden;
 };
 
 /* The files that this collector has open, by id. */
@@ -159,16 +161,30 @@ static void take_refuge(struct node_file *file, struct error *problem)
                   file->facts->node, error.text);
 }
 
+/* A job can have mounts of its own, and we would publish where it never looks. */
+static void look_at_store(struct node_file *file, uint64_t inode)
+{
+    struct stat status;
+    if (!inode || file->has_seen_store)
+        return;
+    file->has_seen_store = true;
+    file->is_store_hidden = stat(file->facts->store, &status) < 0 || status.st_ino != inode;
+}
+
 static int publish(struct node_file *file, enum save what, struct saved *saved)
 {
     sqlite3 *db = working_db(file->working);
+    if (file->is_store_hidden)
+        error_set(&saved->problem, "the store %s cannot be seen from outside the job",
+                  file->facts->store);
     if (what == SAVE_DIGEST)
-        return publish_digest(db, file->destination, &saved->problem);
+        return file->is_store_hidden ? -1 : publish_digest(db, file->destination, &saved->problem);
 
     int64_t running = 1;
     if (what == SAVE_FINAL && working_settle(file->working, &running, &saved->problem) < 0)
         running = 1;
-    if (publish_whole(db, file->destination, &saved->size, &saved->problem) < 0) {
+    if (file->is_store_hidden ||
+        publish_whole(db, file->destination, &saved->size, &saved->problem) < 0) {
         take_refuge(file, &saved->problem);
         return -1;
     }
@@ -184,6 +200,7 @@ struct saved node_file_save(struct node_file *file, const struct snapshot *snaps
         error_set(&saved.problem, "cannot store the results: %s", saved.problem.text);
         return saved;
     }
+    look_at_store(file, snapshot->store_inode);
     saved.published = what != SAVE_STORE && publish(file, what, &saved) == 0;
     if (saved.published && working_is_in_memory(file->working))
         error_set(&saved.problem,

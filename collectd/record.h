@@ -38,7 +38,8 @@ struct snapshot {
     ARRAY(struct record) records;
     ARRAY(char *) launcher_keys;
     struct pause pause;
-    double next_in_s; /* until the next state is published */
+    uint64_t store_inode; /* as the job sees it; 0 if that is as we do */
+    double next_in_s;     /* until the next state is published */
 };
 
 struct record record_copy(const struct record *record);

@@ -33,6 +33,7 @@ struct run {
     struct map binaries;
     bool problem_told;
     struct pause pause;
+    uint64_t store_inode;
 
     struct node_file *file;
     uv_timer_t timer;
@@ -176,6 +177,7 @@ static void take_snapshot(struct run *run, struct snapshot *snapshot)
     }
     for (size_t i = 0; i < run->launcher_keys.count; i++)
         *array_push(&snapshot->launcher_keys) = must_strdup(run->launcher_keys.items[i]);
+    snapshot->store_inode = run->store_inode;
     snapshot->pause = pause_now(&run->pause);
     snapshot->next_in_s = (run->cadence.digest_s + run->cadence.store_s) * (1 + JITTER);
 }
@@ -322,6 +324,8 @@ static void add_launcher_key(struct run *run, const char *key)
 void run_greet(struct run *run, const Wire__Hello *hello)
 {
     run->problem_told |= hello->problem_told;
+    if (hello->store_inode)
+        run->store_inode = hello->store_inode;
     pause_merge(&run->pause, hello->pause);
     for (size_t i = 0; i < hello->n_launcher_keys; i++)
         add_launcher_key(run, hello->launcher_keys[i]);

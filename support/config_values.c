@@ -38,7 +38,7 @@ int value_node_path(const char *text, void *place, struct error *error)
 
 int value_user_path(const char *text, void *place, struct error *error)
 {
-    return read_path(text, "uUhn%", place, error);
+    return read_path(text, "uUh%", place, error);
 }
 
 int value_interval(const char *text, void *place, struct error *error)
@@ -113,6 +113,8 @@ int value_age_limit(const char *text, void *place, struct error *error)
         return 0;
     if (!quantity_seconds(text, 0, &seconds))
         return error_set(error, "it takes an age with its unit, such as 90d, or none");
+    if (quantity_check_age(text, error) < 0)
+        return -1;
     *(double *)place = seconds;
     return 0;
 }

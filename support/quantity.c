@@ -41,6 +41,16 @@ bool quantity_seconds(const char *text, double bare_s, double *seconds)
     return false;
 }
 
+int quantity_check_age(const char *text, struct error *error)
+{
+    double count;
+    const char *unit = take_number(text, &count);
+    if (unit && strcasecmp(unit, "m") == 0)
+        return error_set(
+            error, "'%s' could be minutes or months; write an age such as 30min or 180d", text);
+    return 0;
+}
+
 bool quantity_bytes(const char *text, double *bytes)
 {
     static const char prefixes[] = "KMGT";

@@ -1,11 +1,13 @@
 #include "agent/site/site.h"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 
 #include "agent/site/settings.h"
 #include "agent/site/termination.h"
 #include "build_config.h"
 #include "client-lib/admission.h"
+#include "client-lib/launch.h"
 #include "client-lib/places.h"
 #include "client-lib/service.h"
 #include "client-lib/wrapped.h"
@@ -39,6 +41,13 @@ static int find_places(char runtime[PATH_MAX], char daemon[PATH_MAX], const stru
     return places_runtime(runtime, NULL, wrapped->pid ? wrapped->uid : geteuid(), error);
 }
 
+static uint64_t inode_of_store(const char *store)
+{
+    struct error ignored;
+    struct stat status;
+    return make_directories(store, &ignored) == 0 && stat(store, &status) == 0 ? status.st_ino : 0;
+}
+
 int site_find_collector(struct endpoint *collector, Wire__Hello *hello, struct error *error)
 {
     char runtime[PATH_MAX], daemon[PATH_MAX];
@@ -62,6 +71,8 @@ int site_find_collector(struct endpoint *collector, Wire__Hello *hello, struct e
                   admission.service);
     if (!admission.service[0])
         termination_guard(collector, hello->token);
+    else if (launch_read().first_on_node)
+        hello->store_inode = inode_of_store(hello->store);
     return 0;
 }
 

@@ -12,10 +12,10 @@
 
 #define ALIVE_WAIT_MS 1000
 #define DONE_WAIT_MS 5000
-#define EXPORTED __attribute__((visibility("default")))
 
 typedef int action_setter(int number, const struct sigaction *action, struct sigaction *old);
 typedef sighandler_t handler_setter(int number, sighandler_t handler);
+typedef void ender(int status);
 
 static pid_t guarded; /* 0 until then; a child of fork is not guarded */
 static const struct endpoint *collector;
@@ -33,7 +33,7 @@ static void *next_symbol(void **cache, const char *name)
 }
 
 #define NEXT(type, name) ((type *)next_symbol(&next_##name, #name))
-static void *next_sigaction, *next_signal, *next___sysv_signal, *next_sigset;
+static void *next_sigaction, *next_signal, *next___sysv_signal, *next_sigset, *next__exit;
 
 /* On a connection of its own, since the signal may have come in the middle of a batch. */
 static void have_published(void)
@@ -54,15 +54,20 @@ static void have_published(void)
                    &ignored);
 }
 
+/* With all signals blocked. Of two threads that end the process, the first has its way. */
+static void prepare_to_die(void)
+{
+    if (__atomic_exchange_n(&dying, guarded, __ATOMIC_ACQ_REL) == guarded)
+        termination_yield();
+    if (collector)
+        have_published();
+    site_leave();
+}
+
 static void on_sigterm(int number)
 {
-    if (guarded == getpid()) {
-        if (__atomic_exchange_n(&dying, guarded, __ATOMIC_ACQ_REL) == guarded)
-            termination_yield();
-        if (collector)
-            have_published();
-        site_leave();
-    }
+    if (guarded == getpid())
+        prepare_to_die();
     /* Not by returning: the mask that comes back may block it, as after sigsuspend. */
     sigset_t term;
     sigemptyset(&term);
@@ -91,7 +96,7 @@ static void stand_in_for_default(void)
         NEXT(action_setter, sigaction)(SIGTERM, &apparent, NULL);
 }
 
-EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     int result = NEXT(action_setter, sigaction)(number, action, old);
     if (number != SIGTERM || result < 0)
@@ -110,20 +115,38 @@ static sighandler_t after_setting(int number, sighandler_t old)
     return old == on_sigterm ? SIG_DFL : old;
 }
 
-EXPORTED sighandler_t signal(int number, sighandler_t handler)
+EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
     return after_setting(number, NEXT(handler_setter, signal)(number, handler));
 }
 
 /* What signal() is in a program that is compiled as strict ISO C. */
-EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return after_setting(number, NEXT(handler_setter, __sysv_signal)(number, handler));
 }
 
-EXPORTED sighandler_t sigset(int number, sighandler_t handler)
+EXPORT sighandler_t sigset(int number, sighandler_t handler)
 {
     return after_setting(number, NEXT(handler_setter, sigset)(number, handler));
+}
+
+/* This is how dash ends, and how a program's own handler of SIGTERM often does. */
+EXPORT void _exit(int status)
+{
+    if (guarded == getpid()) {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, NULL);
+        prepare_to_die();
+    }
+    NEXT(ender, _exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status)
+{
+    _exit(status);
 }
 
 /* The wrappers may be called from signal handlers, and dlsym may not. */
@@ -134,6 +157,7 @@ __attribute__((constructor)) static void find_next_symbols(void)
     next_symbol(&next_signal, "signal");
     next_symbol(&next___sysv_signal, "__sysv_signal");
     next_symbol(&next_sigset, "sigset");
+    next_symbol(&next__exit, "_exit");
 }
 
 /* If the program's calls do not come through us, it would see our handler. */

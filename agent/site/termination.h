@@ -1,9 +1,9 @@
-/* SIGTERM in a Slurm job, where the collector is inside the job.
+/* SIGTERM and _exit in a Slurm job, where the collector is inside the job.
  *
  * Slurm kills all of a step's processes the moment that its tasks have ended, which leaves the
  * collector no time to publish. So where the program leaves SIGTERM at its default, the agent has
  * the results published first, and then dies of the signal. The program sees the default all along,
- * and any handler of its own replaces ours. */
+ * and any handler of its own replaces ours. _exit waits in the same way. */
 #pragma once
 
 #include <stdint.h>

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "client-lib/launch.h"
 #include "client-lib/places.h"
 #include "client-lib/service.h"
 #include "client-lib/site.h"
@@ -50,7 +51,16 @@ static const Wire__Reply *ask_keeper(const struct applicant *applicant,
     setenv("PERFD_CONFIG", file, 1);
     static struct endpoint keeper;
     endpoint_init_keeper(&keeper, applicant->runtime, applicant->daemon);
-    return service_ask_keeper(&client, &keeper, request, wait_ms, error);
+
+    /* For the hooks, and not for the program, which may start others on other nodes. */
+    char node[PROTOCOL_NAME_LIMIT + 1];
+    launch_node(node);
+    bool is_users_own = text_from_environment("PERFD_NODE");
+    setenv("PERFD_NODE", node, 1);
+    const Wire__Reply *reply = service_ask_keeper(&client, &keeper, request, wait_ms, error);
+    if (!is_users_own)
+        unsetenv("PERFD_NODE");
+    return reply;
 }
 
 struct admission admit(const struct config *config, const struct applicant *applicant,

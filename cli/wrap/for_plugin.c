@@ -11,6 +11,8 @@
 #include "support/text.h"
 #include "support/words.h"
 
+#define OPTIONS_VARIABLE "PERFD_WRAPPED_OPTIONS"
+
 /* The options point into *words. */
 static int read_options(struct options *options, char ***words, const char *text,
                         struct error *error)
@@ -53,16 +55,21 @@ int for_plugin_main(int count, char **words)
     AUTO_WORDS char **option_words = NULL;
     if (count < 2)
         return EXIT_FAILURE;
-    if (read_options(&options, &option_words, words[1], &error) < 0) {
+    /* The job script's options are in its variables by now, with paths that hold after a cd. */
+    const char *outer = getenv(OPTIONS_VARIABLE);
+    bool is_inherited = outer && strcmp(outer, words[1]) == 0;
+    if (read_options(&options, &option_words, is_inherited ? "" : words[1], &error) < 0) {
         if (launch_read().first_on_node)
             say(WHO, "--perfd: %s%s (see: perfd-wrap --help)", error.text,
                 count > 2 ? "; running without a profile" : "");
         return SLURM_TASK_WRONG_OPTIONS;
     }
-    /* Slurm will say so if there is no such program. */
-    char program[PATH_MAX];
-    if (count < 3 || program_find(program, words[2], &error) != 0)
+    if (count < 3)
         return EXIT_SUCCESS;
+    /* Slurm also looks in the working directory, and --multi-prog names no program at all. */
+    char program[PATH_MAX];
+    if (program_find(program, words[2], &error) != 0)
+        snprintf(program, sizeof program, "%s", words[2]);
 
     AUTO_WORDS char **before = words_copy((const char *const *)environ);
     struct task task = {program, getppid(), .is_chosen = strcmp(words[0], "chosen") == 0};
@@ -73,6 +80,8 @@ int for_plugin_main(int count, char **words)
         options_export(&options); /* for the task's own wrapper, whose flags come first */
     else
         set_up(&options, &task);
+    if (words[1][0])
+        setenv(OPTIONS_VARIABLE, words[1], 1);
     print_changes(before);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

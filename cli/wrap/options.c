@@ -5,6 +5,7 @@
 
 #include "cli/wrap/select.h"
 #include "proto/frame.h"
+#include "support/files.h"
 #include "support/flags.h"
 #include "support/text.h"
 
@@ -94,7 +95,10 @@ static void export(const char *variable, const char *value)
 
 void options_export(const struct options *options)
 {
-    export("PERFD_STORE", options->store);
+    char store[PATH_MAX];
+    struct error ignored;
+    if (options->store && path_absolute(store, options->store, &ignored) == 0)
+        export("PERFD_STORE", store);
     export("PERFD_JOB", options->job);
     export("PERFD_INTERVAL", options->interval);
     export("PERFD_PAUSE_ONLY", options->pause_only ? "on" : NULL);

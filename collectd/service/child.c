@@ -43,7 +43,7 @@ int child_become(const struct account *account, struct error *error)
 
 void child_exec(char *const argv[], int last_fd)
 {
-    daemon_close_above(last_fd);
+    daemon_close_above(last_fd, -1);
     /* Programs that use select(2) break on higher descriptors. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

@@ -8,6 +8,7 @@
 #include "build_config.h"
 #include "client-lib/places.h"
 #include "client-lib/spawn.h"
+#include "collectd/daemon.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 #include "support/files.h"
@@ -59,6 +60,14 @@ static int drop_rights(const char *program, const struct collector_order *order,
 
 static _Noreturn void become_collector(const char *program, const struct collector_order *order)
 {
+    /* The user can stop us, and a path of theirs can hang: hold nothing of the service's by then.
+     */
+    for (int fd = 0; fd < SPAWN_FD; fd++)
+        child_mute(fd);
+    dup2(order->listener, SPAWN_FD);
+    fcntl(SPAWN_FD, F_SETFD, 0);
+    daemon_close_above(SPAWN_FD, channel_socket(order->client));
+
     struct error error;
     if (drop_rights(program, order, &error) < 0) {
         channel_reply(order->client, WIRE__REPLY__KIND__REFUSED, error.text);
@@ -68,10 +77,6 @@ static _Noreturn void become_collector(const char *program, const struct collect
     if (!channel_reply(order->client, WIRE__REPLY__KIND__DONE, ""))
         _exit(EXIT_FAILURE);
 
-    for (int fd = 0; fd < SPAWN_FD; fd++)
-        child_mute(fd);
-    dup2(order->listener, SPAWN_FD);
-    fcntl(SPAWN_FD, F_SETFD, 0);
     const char *libraries = text_from_environment("LD_LIBRARY_PATH");
     environ = (char *[]){libraries ? must_format("LD_LIBRARY_PATH=%s", libraries) : NULL, NULL};
     child_exec((char *[]){(char *)program, "--collect", (char *)order->socket_path, NULL},

@@ -14,14 +14,14 @@
 #define KILL_WAIT_S 1 /* one that hangs in the kernel does not die at once */
 
 /* Writes errno to `failure` if the program cannot be run. */
-static _Noreturn void become_hook(char *const argv[], int failure)
+static _Noreturn void become_hook(char *const argv[], int out, int failure)
 {
     setpgid(0, 0);
     /* If we are killed, nobody knows of it, and it could still act after the next hook. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     umask(022);
     child_mute(STDIN_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+    dup2(out, STDOUT_FILENO);
     const int kept = STDERR_FILENO + 1;
     dup2(failure, kept);
     fcntl(kept, F_SETFD, FD_CLOEXEC);
@@ -44,7 +44,7 @@ static bool wait_for(pid_t pid, double seconds, int *status)
     return true;
 }
 
-int hook_run(char *const argv[], double timeout_s, struct error *error)
+int hook_run(char *const argv[], double timeout_s, int out, struct error *error)
 {
     int ends[2], status;
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
@@ -52,7 +52,7 @@ int hook_run(char *const argv[], double timeout_s, struct error *error)
     AUTO_CLOSE int failure = ends[0];
     pid_t pid = fork();
     if (pid == 0)
-        become_hook(argv, ends[1]);
+        become_hook(argv, out, ends[1]);
     cleanup_close(&ends[1]);
     if (pid < 0)
         return error_errno(error, "cannot run %s", argv[0]);

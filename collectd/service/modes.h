@@ -18,4 +18,4 @@ int tell_job_event(const struct config *config, const char *config_file, bool en
 int apply_retention(const struct config *config, bool dry_run);
 
 /* Logs what is odd in a configuration that is not faulty. */
-void warn_of_missing_hooks(const struct config *config, const char *config_file);
+void warn_of_oddities(const struct config *config, const char *config_file);

@@ -1,6 +1,7 @@
 #include "collectd/service/monitor.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "collectd/service/hook.h"
 #include "collectd/service/log.h"
@@ -9,7 +10,6 @@
 #include "support/words.h"
 
 #define CUT_SHORT "its hook was cut short"
-#define UNIT_INACTIVE 3 /* from systemctl is-active */
 
 static const char *const state_names[] = {
     [MONITOR_PAUSED] = "paused",
@@ -83,15 +83,19 @@ enum monitor_state monitor_read(const char *name, struct error *problem)
 
 static char **systemctl(const char *verb, const char *unit)
 {
-    return words_copy(
-        (const char *[]){"systemctl", "--quiet", "--no-ask-password", verb, "--", unit, NULL});
+    return words_copy((const char *[]){"systemctl", "--no-ask-password", verb, "--", unit, NULL});
 }
 
+/* The exit status would not tell it from one that is about to start. */
 static bool is_inactive(const struct monitor_config *config)
 {
     struct error ignored;
+    char state[16] = "";
     AUTO_WORDS char **ask = systemctl("is-active", config->unit);
-    return hook_run(ask, config->timeout_s, &ignored) == UNIT_INACTIVE;
+    AUTO_CLOSE int answer = memfd_create("state", MFD_CLOEXEC);
+    hook_run(ask, config->timeout_s, answer, &ignored);
+    return pread(answer, state, sizeof state - 1, 0) > 0 &&
+           (strcmp(state, "inactive\n") == 0 || strcmp(state, "failed\n") == 0);
 }
 
 static void pause_monitor(const struct monitor_config *config, const struct memo *before)
@@ -107,7 +111,7 @@ static void pause_monitor(const struct monitor_config *config, const struct memo
 
     if (record(name, &memo, MONITOR_NOT_PAUSED, CUT_SHORT) < 0)
         return;
-    if (hook_run(pause, memo.timeout_s, &memo.problem) == 0) {
+    if (hook_run(pause, memo.timeout_s, STDERR_FILENO, &memo.problem) == 0) {
         log_line(LOG_INFO, "monitor %s is paused", name);
         record(name, &memo, MONITOR_PAUSED, "");
     } else {
@@ -121,7 +125,8 @@ static void resume_monitor(const char *name, struct memo *memo)
 {
     AUTO_FREE char *file = file_of(name);
     record(name, memo, MONITOR_NOT_RESUMED, CUT_SHORT);
-    if (!memo->resume[0] || hook_run(memo->resume, memo->timeout_s, &memo->problem) == 0) {
+    if (!memo->resume[0] ||
+        hook_run(memo->resume, memo->timeout_s, STDERR_FILENO, &memo->problem) == 0) {
         unlink(file);
         log_line(LOG_INFO, "monitor %s is resumed", name);
     } else {

@@ -119,7 +119,7 @@ static void start_step(struct entry *entry, bool pause)
     entry->is_pausing = pause;
     pid_t parent = getpid(), pid = child_fork();
     if (pid == 0) {
-        daemon_close_above(STDERR_FILENO);
+        daemon_close_above(STDERR_FILENO, -1);
         monitor_step(entry->name, pause ? entry->config : NULL, parent);
         _exit(EXIT_SUCCESS);
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "client-lib/launch.h"
 #include "client-lib/places.h"
 #include "client-lib/site.h"
 #include "client-lib/socket.h"
@@ -100,7 +101,7 @@ static void on_reload(uv_signal_t *signal, int number)
     } else {
         note_unchanged("socket", config.socket, site->socket_path);
         note_unchanged("state_dir", config.state_dir, site->state_dir);
-        warn_of_missing_hooks(&config, site->config_file);
+        warn_of_oddities(&config, site->config_file);
         service_configure(&site->service, &config);
         log_line(LOG_INFO, "reloaded %s", site->config_file);
     }
@@ -146,10 +147,13 @@ static int open_site(struct site *site, struct config *config, struct error *err
 int run_site_service(struct config *config, const char *config_file)
 {
     static struct site site;
+    char node[PROTOCOL_NAME_LIMIT + 1];
+    launch_node(node);
+    setenv("PERFD_NODE", node, 1); /* for the hooks */
     site.config_file = config_file;
     site.socket_path = site_expand(config->socket);
     site.state_dir = site_expand(config->state_dir);
-    warn_of_missing_hooks(config, config_file);
+    warn_of_oddities(config, config_file);
 
     struct error error;
     if (open_site(&site, config, &error) < 0) {

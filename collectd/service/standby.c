@@ -42,7 +42,7 @@ static _Noreturn void become_standby(int pipe)
 {
     dup2(pipe, STDIN_FILENO);
     child_mute(STDOUT_FILENO);
-    daemon_close_above(STDERR_FILENO);
+    daemon_close_above(STDERR_FILENO, -1);
     execl("/proc/self/exe", "perfd", "--standby", NULL);
     /* Failing that, hold the place, so that the service does not start another at once. */
     log_line(LOG_ERR, "cannot start a standby: %m");

@@ -19,9 +19,9 @@ go on with the sound lines of *[service]*.
 
 A _TIME_ is a number with *s*, *m*, *h*, *d* or *w*, or a number of seconds.
 
-A _PATH_ is absolute. In it *%n* is the node's name and *%%* is a percent sign.
-In *store* and *runtime_dir*, *%u* is the user's name, *%U* the user's id and
-*%h* the home directory.
+A _PATH_ is absolute, and in it *%%* is a percent sign. In *store* and
+*runtime_dir*, *%u* is the user's name, *%U* the user's id and *%h* the home
+directory. In *socket* and *state_dir*, *%n* is the node's name.
 
 # [service]
 
@@ -37,7 +37,8 @@ In *store* and *runtime_dir*, *%u* is the user's name, *%U* the user's id and
 	The default for *PERFD_INTERVAL*.
 
 *retention* = _TIME_|*none*
-	*perfd --gc* removes runs that are older. It needs its unit. Default: none.
+	*perfd --gc* removes runs that are older. It needs its unit, and *m* is
+	refused as unclear. Default: none.
 
 *pause_for* = *all*|*chosen*|*counters*|*none*
 	Which profiled jobs pause the monitors. *counters* are those that use
@@ -85,12 +86,13 @@ blanks or any of \_-+.@. A monitor has both commands, or a unit.
 	quotes and backslashes keep them together, and nothing else is special. The
 	path of a program without arguments needs no quotes.
 
-	A hook runs in _/_ with *PERFD_MONITOR* set to the name, and has failed
-	unless it exits with 0. *resume* also runs after a *pause* that failed and
+	A hook runs in _/_ with *PERFD_MONITOR* and *PERFD_NODE* set to the monitor's
+	and the node's name, and has failed unless it exits with 0. *resume* also runs after a *pause* that failed and
 	after a reboot, so it must do no harm to a monitor that is running.
 
 *unit* = _UNIT_
-	A systemd unit to stop and start. One that was not active is not started.
+	A systemd unit to stop and start. One that was inactive or had failed is not
+	started.
 
 *timeout* = _TIME_
 	After this a hook's process group is killed. Default: 10s.

@@ -104,11 +104,21 @@ static void apply(spank_t spank, struct helper_output *changes)
     }
 }
 
+/* With --export=NONE the batch script's option gets no callback, though it is still passed on. */
+static void recover_option(spank_t spank)
+{
+    char argument[4096];
+    if (choice == UNSAID && spank_getenv(spank, "SLURM_SPANK__SLURM_SPANK_OPTION_perfd_perfd",
+                                         argument, sizeof argument) == ESPANK_SUCCESS)
+        on_option(0, argument, 1);
+}
+
 /* What perfd-wrap is to do for the task, or NULL for nothing. */
 static char *task_mode(spank_t spank, int count, char **arguments)
 {
     bool by_default = false;
     char outer[2];
+    recover_option(spank);
     text_to_switch(setting(count, arguments, "default"), &by_default);
     if (choice != DECLINED)
         return choice == CHOSEN ? "chosen" : by_default ? "default" : NULL;

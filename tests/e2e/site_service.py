@@ -29,7 +29,7 @@ KIM, LEE = User("daemon"), User("bin")
 # A test makes it misbehave with a file named after the monitor, the action and the way.
 _HOOK = """#!/bin/sh
 cd "$(dirname "$0")" || exit
-echo "$PERFD_MONITOR $1 ${PERFD_NODE-$SLURMD_NODENAME} $(id -u)" >>hooks.log
+echo "$PERFD_MONITOR $1 $PERFD_NODE $(id -u)" >>hooks.log
 while [ -e "$PERFD_MONITOR.$1.hangs" ]; do sleep 0.02; done
 echo "$PERFD_MONITOR $1" >>hooks.done
 [ ! -e "$PERFD_MONITOR.$1.fails" ]

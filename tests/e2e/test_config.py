@@ -57,6 +57,7 @@ def test_file_means_the_same_however_it_is_saved(box, variant):
         ("[service]\nsocket = /x/%u", "2: socket is"),
         ("[service]\nmax_pause = soon", "2: max_pause is \"soon\"; it takes a time"),
         ("[service]\nretention = 90", "2: retention is \"90\"; it takes an age with its unit"),
+        ("[service]\nretention = 6M", "2: retention is \"6M\"; '6M' could be minutes or months"),
         ("[service]\ncollector_memory = 2", "2: collector_memory is \"2\"; it takes a size"),
         ("[service]\nmax_collectors = 0", "2: max_collectors is \"0\"; it takes a whole number"),
         ('\n[monitor "a"]\npause = /bin/true', "2: monitor a needs either both pause and resume"),
@@ -116,3 +117,16 @@ def test_wrong_usage_is_named(box, words, said):
 def test_missing_file_is_named(box):
     result = box.run("perfd", "--check-config", "--config", "absent", status=1)
     assert f"cannot read {box.directory}/absent: No such file" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "text, said",
+    [
+        ('[monitor "a"]\npause = echo 0 > /x\nresume = true', ":1: warning: no shell sees the >"),
+        ("[service]\nstore = /all\nretention = 9d", ": warning: retention needs a store with %u"),
+    ],
+)
+def test_what_is_sound_but_odd_gets_a_warning(box, text, said):
+    box.env["PERFD_CONFIG"].write_text(text)
+    (line,) = box.run("perfd", "--check-config").stderr.splitlines()
+    assert f"perfd.conf{said}" in line

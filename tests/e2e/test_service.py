@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import processes
+from harness import needs_user_namespaces
 from processes import wait_until
 from site_service import KIM, LEE, end
 from toolchain import MPICH
@@ -275,3 +276,14 @@ def test_retention_removes_each_users_old_runs_as_that_user(site):
     kept.chmod(0o500)
     assert "Permission denied" in site.box.run("perfd", "--gc", status=1).stderr
     assert list(site.stores.glob("*/old")) == [kept.parent]
+
+
+@needs_user_namespaces
+def test_store_that_only_the_job_can_see_is_not_made_outside_it(site):
+    site.start()
+    (site.directory / "own").mkdir()
+    script = "mount -t tmpfs - own && perfd-wrap -q true && perfq ranks --format csv --columns state"
+    result = site.box.run("unshare", "--mount", "sh", "-c", script, env={"PERFD_STORE": "own/store"})
+    assert "cannot be seen from outside the job" in result.perfd_lines[0]
+    assert result.stdout.split() == ["state", "exited"]
+    assert list((site.directory / "own").iterdir()) == []

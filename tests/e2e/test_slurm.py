@@ -148,6 +148,25 @@ def test_totals_are_exact_after_scancel(slurm, mpi):
 
 
 @needs_cgroups
+def test_totals_are_exact_after_scancel_of_a_script_that_waits_for_its_mpirun(slurm):
+    slurm.start(cgroups=True)
+    command = MPICH.launch(4, "perfd-wrap", *slurm.steps(MPICH, "barriers", 1000, "hang", 5))
+    job = slurm.submit("trap exit TERM", command, "echo after", flags=["-N1", "-n4"])
+    slurm.wait_for(job, "hanging", 4)
+    slurm.run("scancel", job)
+    slurm.finish(job, "CANCELLED")
+    assert slurm.from_login_node().calls()["MPI_Barrier"] == 4000
+
+
+@needs_cgroups
+def test_script_that_ends_by_underscore_exit_is_published_and_resumed(cluster):
+    cluster.start(cgroups=True)
+    cluster.run("srun", "perfd-wrap", "dash", "-c", "sleep 0.1; exit 5", status=5)
+    assert cluster.site.actions() == ["pause", "resume"]
+    assert cluster.from_login_node().states() == ["ended"]
+
+
+@needs_cgroups
 @pytest.mark.slow
 def test_totals_are_exact_after_the_time_limit(slurm):
     slurm.start(cgroups=True)
@@ -186,6 +205,13 @@ def test_hooks_resume_after_scancel(cluster):
     cluster.finish(job, "CANCELLED")
     for node in NODES:
         assert cluster.site.actions(node=node) == ["pause", "resume"]
+
+
+def test_hooks_know_their_node_under_hydra(cluster):
+    cluster.start()
+    cluster.finish(cluster.submit(MPICH.launch(4, "-ppn", 2, "perfd-wrap", *cluster.steps(MPICH))))
+    for node in NODES:
+        cluster.site.wait_for_actions("pause", "resume", node=node)
 
 
 def test_node_without_a_wrapper_says_that_its_monitors_ran(cluster):

@@ -103,6 +103,31 @@ def test_steps_flag_comes_before_the_scripts(cluster, script, step, recorded):
     assert cluster.runs(job) == [(1, 1, recorded)]
 
 
+@pytest.mark.parametrize("default, flag", [("off", "--perfd"), ("on", "--perfd=off")])
+def test_scripts_flag_holds_without_its_environment(cluster, default, flag):
+    cluster.start(plugin=f"default={default}")
+    job = cluster.submit('echo "[${LD_PRELOAD##*/}]"', flags=["--export=NONE", flag, "-n1"])
+    assert ("[libperfd.so.0]" if default == "off" else "[]") in cluster.finish(job)
+
+
+def test_flag_profiles_whatever_slurm_can_run(cluster):
+    cluster.start(plugin="")
+    program = cluster.site.program(MPICH)
+    (cluster.site.directory / "tasks").write_text(f"0 {program} barriers 3\n1 {program} barriers 4")
+    cluster.run("srun", "--perfd", "--mpi=pmi2", "-n2", "--multi-prog", "tasks")
+    assert cluster.runs(cluster.latest_job()) == [(2, 1, 7)]
+    cluster.run("salloc", "--perfd", "srun", "--chdir=mpich", "steps", "barriers", 5)
+    assert cluster.runs(cluster.latest_job()) == [(1, 1, 5)]
+
+
+def test_scripts_store_holds_after_it_changes_directory(cluster):
+    cluster.start(plugin="")
+    step = ["srun", *cluster.steps(MPICH, "barriers", 3)]
+    job = cluster.submit("cd stores", step, flags=["--perfd=--store results", "-n1"])
+    cluster.finish(job)
+    assert cluster.report.calls("--store", "results")["MPI_Barrier"] == 3
+
+
 @pytest.mark.parametrize("broken", ["bin/perfd-wrap", "bin/perfd", "lib/perfd/spank_perfd.so"])
 def test_broken_installation_fails_no_job_and_drains_no_node(cluster, scripts, broken):
     (cluster.site.prefix / broken).write_text("#!/bin/sh\nkill -SEGV $$\n")

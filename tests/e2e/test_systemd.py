@@ -106,6 +106,7 @@ def install_units(site, prefix):
     )
     for name in ("watcher", "spare"):
         (units / f"{name}.service").write_text("[Service]\nExecStart=/bin/sleep 600\n")
+    (units / "slow.service").write_text("[Service]\nType=notify\nExecStart=/bin/sleep 600\n")
     wanted = " ".join(["perfd.socket", "watcher.service", *JOURNAL])
     (units / "test.target").write_text(f"[Unit]\nWants={wanted}\n")
 
@@ -163,3 +164,13 @@ def test_a_job_lives_through_a_crash_and_a_restart_under_systemd(machine):
     errors = ["journalctl", "--priority=err", "--output=cat", "--identifier=perfd"]
     wait_until(lambda: "perfd.conf:1: unknown section" in machine.run(*errors), "the journal")
     assert machine.is_active("perfd.service")
+
+
+def test_unit_that_is_still_starting_is_started_again(machine):
+    with machine.site.config.open("a") as config:
+        config.write('[monitor "slow"]\nunit = slow.service\n')
+    state = ["systemctl", "is-active", "slow.service"]
+    machine.run("systemctl", "start", "--no-block", "slow.service")
+    wait_until(lambda: machine.run(*state, status=None) == "activating\n", "it to be starting")
+    assert machine.run("perfd-wrap", *state, status=None) != "activating\n"
+    wait_until(lambda: machine.run(*state, status=None) == "activating\n", "it to start again")

@@ -1,10 +1,9 @@
-#include <fnmatch.h>
-
 #include "cli/perfq/listing.h"
 #include "cli/perfq/moment.h"
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sweep.h"
+#include "support/quantity.h"
 
 static const struct column columns[] = {
     {"kind", "Kind", COLUMN_TEXT, IN_ALL},
@@ -50,13 +49,9 @@ static int read_age(struct request *request, double *before)
     struct moment moment;
     if (!age)
         return error_set(&request->error, "gc needs --older-than AGE, such as 90d");
-    if (moment_parse(&moment, "--older-than", age, &request->error) < 0)
+    if (moment_parse(&moment, "--older-than", age, &request->error) < 0 ||
+        quantity_check_age(age, &request->error) < 0)
         return -1;
-    /* Tools differ on this, and the wrong guess would empty the store. */
-    if (fnmatch("*[mM]", age, 0) == 0)
-        return error_set(&request->error,
-                         "'%s' could be minutes or months; write an age such as 30min or 180d",
-                         age);
     *before = moment.first;
     return 0;
 }
