@@ -34,6 +34,12 @@ static bool is_function(const struct frame *frame)
     return frame->region->group == region_function;
 }
 
+/* Unlike a region, a function or a loop cannot go on after the code around it has ended. */
+static bool is_code(const struct frame *frame)
+{
+    return is_function(frame) || frame->region->group == region_loop;
+}
+
 /* Closes the MPI calls between the current row and the top frame's. */
 static void close_calls_in_top(struct thread *thread)
 {
@@ -157,6 +163,19 @@ static void drop_left_out(struct thread *thread, struct frame *frame)
     thread->frames.top--;
 }
 
+/* For a function or a loop. Regions that it began go on; code above it was left by a jump. */
+static void close_code(struct thread *thread, struct frame *frame)
+{
+    const struct frame *outlives = frame;
+    while (outlives < thread->frames.top && !is_code(outlives + 1))
+        outlives++;
+    abandon_above(thread, outlives);
+    if (is_function(frame) && frame->kind == FRAME_LEFT_OUT && outlives > frame)
+        drop_left_out(thread, frame);
+    else
+        close_beneath_others(thread, frame);
+}
+
 void unwind_function(struct thread *thread, uintptr_t function)
 {
     struct frame *frame = thread->frames.top;
@@ -167,18 +186,8 @@ void unwind_function(struct thread *thread, uintptr_t function)
     while (frame > thread->frames.base &&
            !(is_function(frame) && frame->region->function == function))
         frame--;
-    if (frame == thread->frames.base)
-        return;
-
-    const struct frame *outlives = frame;
-    while (outlives < thread->frames.top && !is_function(outlives + 1) &&
-           outlives[1].region->group != region_loop)
-        outlives++;
-    abandon_above(thread, outlives);
-    if (frame->kind == FRAME_LEFT_OUT && outlives > frame)
-        drop_left_out(thread, frame);
-    else
-        close_beneath_others(thread, frame);
+    if (frame > thread->frames.base)
+        close_code(thread, frame);
 }
 
 COLD static void report_stray_end(struct thread *thread, struct region *region, uintptr_t site)
@@ -195,7 +204,7 @@ COLD static void report_stray_end(struct thread *thread, struct region *region, 
 static void close_unended_above(struct thread *thread, const struct frame *frame)
 {
     for (struct frame *above = thread->frames.top; above > frame;) {
-        if (is_function(above) || above->region->group == region_loop) {
+        if (is_code(above)) {
             above--;
             continue;
         }
@@ -223,11 +232,12 @@ void unwind_region(struct thread *thread, struct region *region, uintptr_t site)
     struct frame *frame = innermost_frame_of(thread, region);
     if (frame == thread->frames.base) {
         report_stray_end(thread, region, site);
-        return;
-    }
-    if (region->group != region_loop) /* a region that was begun in a loop goes on after it */
+    } else if (is_code(frame)) {
+        close_code(thread, frame);
+    } else {
         close_unended_above(thread, frame);
-    close_beneath_others(thread, frame);
+        close_beneath_others(thread, frame);
+    }
 }
 
 void unwind_overlapping(struct thread *thread, const struct region *region)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from instrumented import assert_runs_as_plain, instrument, loop, select
+from instrumented import assert_runs_as_plain, instrument, loop, select, without
 from probed import assert_times_add_up, tree
 from toolchain import TOP, line_of
 
@@ -37,6 +37,19 @@ def test_each_way_out_of_a_loop_ends_it(box, flags):
     expected[f"Loop: in_parallel (loops.c:{line_of('loops.c', '/* parallel */') + 1})"] = 1
     assert tree(box) == expected
     assert_times_add_up(box)
+
+
+@pytest.mark.parametrize("options", [[], ["-u"]], ids=["loops", "functions"])
+def test_a_loop_that_longjmp_left_does_not_outlive_the_one_around_it(box, options):
+    options = options + select(box, instrument_section=[ALL])
+    instrument(box, "jumped_loop.c", "-O2", options=options)
+    box.run("./app")
+    around, left, later = (
+        loop("jumped_loop.c", function, f"/* {mark} */")
+        for function, mark in [("catches", "around"), ("jumps", "left"), ("main", "later")]
+    )
+    loops = without(tree(box), "main", "catches", "jumps")
+    assert loops == {around: 1, f"{around};{left}": 1, later: 1}
 
 
 # C gives an OpenMP loop the line of its directive, and C++ that of its "for".
