@@ -71,6 +71,21 @@ def test_routines_that_call_each_other_are_shown_once(box):
     ]
 
 
+def test_a_function_that_only_begins_or_ends_a_region_is_not_its_parent(box):
+    with Node(box.store) as node:
+        rank = node.rank(0)
+        rank.call("phase", 0.25, calls=0, parent=rank.call("start", 0.5, calls=3))
+        phase = rank.call("phase", 4, calls=3)
+        rank.call("work", 2, calls=3, parent=phase)
+        rank.call("stop", 0.25, calls=0, parent=phase)
+        rank.call("stop", 0.5, calls=3)
+    expected = ["app", "app;start", "app;phase", "app;phase;work", "app;stop"]
+    assert paths(box, "--names-only") == expected
+    for method in ("first_parent", "most_frequent", "last_parent"):
+        assert paths(box, "--tree", method) == expected
+    assert [row["parents"] for row in box.report.rows("calltree")] == [0, 1, 1, 1, 1, 1, 1]
+
+
 def test_ranks_and_threads_are_merged_by_name(box):
     write_ring(box.store)
     with Node(box.store, name="n3", world_size=5) as node:

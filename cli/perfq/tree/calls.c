@@ -157,7 +157,9 @@ static void link_routines(struct map *pairs, const struct branch *branch)
             place = (int)callee->callers.count;
             array_push(&callee->callers)->routine = caller;
         }
-        callee->callers.items[place].calls += branch->figures.calls - branch->figures.recurse;
+        int64_t calls = branch->figures.calls - branch->figures.recurse;
+        callee->parents += calls > 0 && callee->callers.items[place].calls == 0;
+        callee->callers.items[place].calls += calls;
     }
     must_put(pairs, pair, map_value_of(place));
 }

@@ -80,7 +80,7 @@ static char *compose(const struct branch *branch, enum field field)
     case PATH:
         return branch_path(branch);
     case OUTLINE:
-        return indented(branch, branch->routine->callers.count > 1 ? "* " : "  ", "  ", "");
+        return indented(branch, branch->routine->parents > 1 ? "* " : "  ", "  ", "");
     case HIERARCHY:
         return indented(branch, "", " . ", branch->repeat ? " (+)" : "");
     case CALLED_FROM:
@@ -123,7 +123,7 @@ static struct cell cell_of(const struct rows *rows, const struct branch *branch,
     case PERCENT:
         return measured(100 * figures->incl_s / rows->calls.elapsed_s);
     case PARENTS:
-        return cell_integer((int64_t)branch->routine->callers.count);
+        return cell_integer(branch->routine->parents);
     case ESTIMATED:
         return cell_integer(figures->estimated);
     case REPEAT:

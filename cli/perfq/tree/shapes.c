@@ -9,12 +9,24 @@ struct pending {
 static struct routine *caller_by_rule(const struct routine *routine, enum parent_rule rule)
 {
     const struct caller *callers = routine->callers.items;
-    size_t chosen = rule == LAST_PARENT ? routine->callers.count - 1 : 0;
-    for (size_t i = 1; rule == MOST_FREQUENT && i < routine->callers.count; i++) {
-        if (callers[i].calls > callers[chosen].calls)
+    size_t chosen = 0;
+    for (size_t i = 1; i < routine->callers.count; i++) {
+        bool is_better = rule == MOST_FREQUENT ? callers[i].calls > callers[chosen].calls
+                                               : rule == LAST_PARENT || callers[chosen].calls == 0;
+        if (callers[i].calls > 0 && is_better)
             chosen = i;
     }
     return callers[chosen].routine;
+}
+
+static bool only_overlaps(const struct routine *caller, const struct routine *callee)
+{
+    bool some_do = callee->parents > 0 && (size_t)callee->parents < callee->callers.count;
+    for (size_t i = 0; some_do && i < callee->callers.count; i++) {
+        if (callee->callers.items[i].routine == caller)
+            return callee->callers.items[i].calls == 0;
+    }
+    return false;
 }
 
 static bool is_beneath(struct routine *const *parents, const struct routine *routine,
@@ -61,7 +73,7 @@ static void grow(struct tree *tree, const struct calls *calls, struct routine *c
         seen[routine->number] = true;
         for (size_t i = branch->repeat ? 0 : routine->callees.count; i-- > 0;) {
             struct routine *callee = routine->callees.items[i];
-            if (!parents || parents[callee->number] == routine)
+            if (parents ? parents[callee->number] == routine : !only_overlaps(routine, callee))
                 *array_push(&stack) = (struct pending){callee, branch};
         }
     }

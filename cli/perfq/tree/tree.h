@@ -16,6 +16,7 @@ struct figures {
     bool estimated;
 };
 
+/* One without calls only began or ended a region that the routine overlaps. It is no parent. */
 struct caller {
     struct routine *routine;
     int64_t calls;
@@ -30,6 +31,7 @@ struct routine {
     struct figures total;         /* with recursive time counted once */
     ARRAY(struct caller) callers; /* not those that call it only in recursion */
     ARRAY(struct routine *) callees;
+    int64_t parents; /* the callers that have calls */
 };
 
 struct branch {
