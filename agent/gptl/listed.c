@@ -1,6 +1,7 @@
 #include "agent/gptl/listed.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "agent/gptl/faults.h"
 #include "agent/gptl/symbols.h"
@@ -12,6 +13,7 @@ struct copier {
     struct timer **of_path; /* by a row's id: its timer, or for an MPI call its caller's */
     struct map of_region;   /* by thread and region */
     struct symbols symbols;
+    char name[TIMER_NAME_LIMIT + 1];
 };
 
 static const void *table_of(const struct arena_header *arena, enum arena_table_id table)
@@ -39,6 +41,24 @@ static bool has_functions(const struct arena_header *arena)
     return false;
 }
 
+static bool is_timer(const char *name)
+{
+    CREW_FOREACH (timers, &threads) {
+        if (timers_find(timers, name_from_c(name)))
+            return true;
+    }
+    return false;
+}
+
+/* The files join rows by name, and a timer is often named after the function that it is in. */
+static const char *apart_from_timers(struct copier *copier, const char *function)
+{
+    if (!is_timer(function))
+        return function;
+    snprintf(copier->name, sizeof copier->name, "%.*s()", TIMER_NAME_LIMIT - 2, function);
+    return copier->name;
+}
+
 static const char *name_of(struct copier *copier, const struct arena_path *path)
 {
     const struct arena_header *arena = copier->arena;
@@ -47,7 +67,7 @@ static const char *name_of(struct copier *copier, const struct arena_path *path)
     if (!is_in_group(arena, path->region, "function"))
         return text_of(arena, regions[path->region].name);
     const char *file = path->object ? text_of(arena, objects[path->object].path) : NULL;
-    return symbols_name(&copier->symbols, file, path->address - 1);
+    return apart_from_timers(copier, symbols_name(&copier->symbols, file, path->address - 1));
 }
 
 static struct timer *timer_for(struct copier *copier, struct timers *timers,
@@ -81,7 +101,8 @@ static void add_figures(struct timer *timer, const struct arena_header *arena,
         .laps.ticks = path->ticks + untimed_ticks(arena, &path->extras),
         .laps.min_ticks = path->min_ticks,
         .laps.max_ticks = path->max_ticks,
-        .extras = {.recursions = path->extras.recursions, .cpu = {NAN, NAN}},
+        .extras.recursions = path->extras.recursions,
+        .extras.cpu = {NAN, NAN},
     };
     totals_add(&sum, timer_totals(timer));
     timer->watch.laps = sum.laps;
@@ -101,7 +122,9 @@ static bool copy_path(struct copier *copier, const struct arena_path *path)
     if (!path->parent || is_in_group(copier->arena, path->region, "mpi"))
         return true;
     struct timer *timer = copier->of_path[path->id] = timer_for(copier, timers, path);
-    if (!timer || !timer_set_parent(timer, above))
+    /* A row without calls is where a timer overlaps the function that starts or stops it. */
+    bool was_called = path->calls || path->opened;
+    if (!timer || (was_called && !timer_set_parent(timer, above)))
         return false;
     add_figures(timer, copier->arena, path);
     return true;

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "agent/gptl/faults.h"
-#include "agent/gptl/listed.h"
 #include "agent/gptl/settings.h"
 #include "agent/gptl/threads.h"
 #include "agent/gptl/ticks.h"
@@ -110,8 +109,7 @@ int GPTLget_nregions(int thread, int *count)
 {
     if ((thread = number_of(thread, __func__)) < 0)
         return -1;
-    AUTO_LISTED const struct crew *crew = listed_timers(__func__);
-    const struct timers *timers = crew_table(crew, thread);
+    const struct timers *timers = crew_table(&threads, thread);
     *count = timers ? (int)load_acquire(&timers->count) : 0;
     return 0;
 }
@@ -120,8 +118,7 @@ int GPTLget_regionname(int thread, int number, char *name, int room)
 {
     if ((thread = number_of(thread, __func__)) < 0)
         return -1;
-    AUTO_LISTED const struct crew *crew = listed_timers(__func__);
-    const struct timers *timers = crew_table(crew, thread);
+    const struct timers *timers = crew_table(&threads, thread);
     const struct timer *timer = timers && number >= 0 ? &timers->root : NULL;
     while (timer && timer->number != (size_t)number + 1)
         timer = load_acquire(&timer->next);

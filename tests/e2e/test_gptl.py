@@ -147,6 +147,18 @@ def test_instrumented_functions_are_timers_too(box):
     assert {"call_in 3", "leaf 33", "recurse 5"} <= {line.lstrip("* ") for line in lines}
 
 
+def test_timers_among_functions_keep_their_own_names_parents_and_numbers(box):
+    run(box, "among_functions", HOOKS, "-O0")
+    rows = stats(box)
+    assert [(name.strip(), row["Called"]) for name, row in rows[-5:]] == [
+        ("start_timer", "3"), ("phase", "3"), ("solve()", "3"), ("solve", "3"), ("stop_timer", "3"),
+    ]
+    assert "Multiple parent" not in (box.directory / "timing.0").read_text()
+    assert [line.split()[:2] for line in summary(box) if line.startswith("solve")] == [
+        ["solve()", "3"], ["solve", "3"],
+    ]
+
+
 @pytest.mark.parametrize(
     "mpi, flags", [(OPENMPI, ["-DHAVE_MPI"]), (MPICH, [])], ids=["declared", "undeclared"]
 )

@@ -221,6 +221,44 @@ static void short_threads(void)
     CHECK(count_of("brief", 1) == 5000);
 }
 
+static void start_timer(const char *name)
+{
+    OK(GPTLstart(name));
+}
+
+static void stop_timer(const char *name)
+{
+    OK(GPTLstop(name));
+}
+
+static void solve(void)
+{
+    OK(GPTLstart("solve"));
+    OK(GPTLstop("solve"));
+}
+
+/* For a build whose functions are instrumented too. */
+static void among_functions(void)
+{
+    OK(GPTLinitialize());
+    for (int i = 0; i < 3; i++) {
+        start_timer("phase");
+        solve();
+        stop_timer("phase");
+    }
+    OK(GPTLpr(0));
+    OK(GPTLpr_summary());
+
+    int count = 0;
+    char name[64];
+    OK(GPTLget_nregions(-1, &count));
+    CHECK(count == 2);
+    for (int i = 0; i < count; i++) {
+        OK(GPTLget_regionname(-1, i, name, sizeof name));
+        CHECK(count_of(name, -1) == 3);
+    }
+}
+
 SERIAL_SCENARIOS(SCENARIO(tree), SCENARIO(mutual), SCENARIO(reused_buffer), SCENARIO(queries),
                  SCENARIO(controls), SCENARIO(overlapping), SCENARIO(mistakes), SCENARIO(aborting),
-                 SCENARIO(openmp), SCENARIO(short_threads))
+                 SCENARIO(openmp), SCENARIO(short_threads), SCENARIO(among_functions))
