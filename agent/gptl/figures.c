@@ -52,9 +52,15 @@ static double cost_of(uint64_t calls, uint64_t cost_ticks)
     return cost_ticks ? (double)calls * ticks_to_seconds(cost_ticks) / ARENA_COST_CALLS : NAN;
 }
 
-double figures_overhead(uint64_t calls)
+static uint64_t timed_calls(struct totals totals)
 {
-    return cost_of(calls, costs().timed);
+    return totals.laps.calls - totals.extras.untimed;
+}
+
+double figures_overhead(struct totals totals)
+{
+    return cost_of(timed_calls(totals), costs().timed) +
+           cost_of(totals.extras.untimed, costs().untimed);
 }
 
 static void put_wallclock(FILE *sheet, struct totals totals, const struct timer *reference)
@@ -71,9 +77,9 @@ static void put_wallclock(FILE *sheet, struct totals totals, const struct timer 
             fprintf(sheet, " %10s", "-");
     }
     if (settings.overhead) {
-        double inside_s = cost_of(totals.laps.calls, costs().inner);
+        double inside_s = cost_of(timed_calls(totals), costs().inner);
         figures_put_seconds(sheet, inside_s);
-        figures_put_seconds(sheet, figures_overhead(totals.laps.calls) - inside_s);
+        figures_put_seconds(sheet, figures_overhead(totals) - inside_s);
     }
 }
 

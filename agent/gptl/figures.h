@@ -9,8 +9,8 @@
 void figures_put_headings(FILE *sheet, const struct timer *reference);
 void figures_put(FILE *sheet, struct totals totals, const struct timer *reference);
 
-/* What so many starts and stops cost, in seconds; NAN if that was not measured. */
-double figures_overhead(uint64_t calls);
+/* What those calls' starts and stops cost, in seconds; NAN if that was not measured. */
+double figures_overhead(struct totals totals);
 
 /* As a number, or as "-" if it is NAN. */
 void figures_put_seconds(FILE *sheet, double seconds);

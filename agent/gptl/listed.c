@@ -102,6 +102,7 @@ static void add_figures(struct timer *timer, const struct arena_header *arena,
         .laps.min_ticks = path->min_ticks,
         .laps.max_ticks = path->max_ticks,
         .extras.recursions = path->extras.recursions,
+        .extras.untimed = path->extras.untimed_calls + path->extras.recursions,
         .extras.cpu = {NAN, NAN},
     };
     totals_add(&sum, timer_totals(timer));

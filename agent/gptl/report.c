@@ -69,12 +69,12 @@ static bool put_tree(struct page page, const struct timers *timers)
     if (!outline_walk(timers, put_line, &page))
         return false;
 
-    uint64_t calls = 0;
+    struct totals sum = {0};
     TIMERS_FOREACH (timer, timers)
-        calls += timer->watch.laps.calls;
+        totals_add(&sum, timer_totals(timer));
     fputs("\nOverhead sum =", sheet);
-    figures_put_seconds(sheet, figures_overhead(calls));
-    fprintf(sheet, " wallclock seconds\nTotal calls  = %" PRIu64 "\n", calls);
+    figures_put_seconds(sheet, figures_overhead(sum));
+    fprintf(sheet, " wallclock seconds\nTotal calls  = %" PRIu64 "\n", sum.laps.calls);
     return true;
 }
 

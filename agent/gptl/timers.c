@@ -166,6 +166,7 @@ void totals_add(struct totals *sum, struct totals more)
     sum->laps.min_ticks = MIN(sum->laps.min_ticks, more.laps.min_ticks);
     sum->laps.max_ticks = MAX(sum->laps.max_ticks, more.laps.max_ticks);
     sum->extras.recursions += more.extras.recursions;
+    sum->extras.untimed += more.extras.untimed;
     sum->extras.given_s += more.extras.given_s;
     sum->extras.cpu.user_s += more.extras.cpu.user_s;
     sum->extras.cpu.system_s += more.extras.cpu.system_s;

@@ -20,6 +20,7 @@ struct name {
 /* What a stopwatch does not have. */
 struct extras {
     uint64_t recursions; /* they are among the calls, but add no time */
+    uint64_t untimed;    /* calls of an instrumented function that read no clock */
     double given_s;      /* from GPTLstartstop_val, and not among the ticks */
     struct cpu_time cpu;
 };

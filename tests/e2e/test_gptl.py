@@ -159,6 +159,15 @@ def test_timers_among_functions_keep_their_own_names_parents_and_numbers(box):
     ]
 
 
+def test_throttled_calls_are_charged_what_perfq_charges(box):
+    run(box, "throttled", HOOKS, "-O0")
+    row = {name.strip(): row for name, row in stats(box)}["tiny"]
+    (probes,) = box.report.rows("sql", "SELECT probe_s FROM ranks")
+    assert row["Called"] == "2000000"
+    charged = float(row["self_OH"]) + float(row["parent_OH"])
+    assert charged == pytest.approx(probes["probe_s"], rel=0.05)
+
+
 @pytest.mark.parametrize(
     "mpi, flags", [(OPENMPI, ["-DHAVE_MPI"]), (MPICH, [])], ids=["declared", "undeclared"]
 )

@@ -259,6 +259,20 @@ static void among_functions(void)
     }
 }
 
+static void tiny(void)
+{
+    __asm__ volatile("");
+}
+
+static void throttled(void)
+{
+    OK(GPTLinitialize());
+    for (int i = 0; i < 2000000; i++)
+        tiny();
+    OK(GPTLpr(0));
+}
+
 SERIAL_SCENARIOS(SCENARIO(tree), SCENARIO(mutual), SCENARIO(reused_buffer), SCENARIO(queries),
                  SCENARIO(controls), SCENARIO(overlapping), SCENARIO(mistakes), SCENARIO(aborting),
-                 SCENARIO(openmp), SCENARIO(short_threads), SCENARIO(among_functions))
+                 SCENARIO(openmp), SCENARIO(short_threads), SCENARIO(among_functions),
+                 SCENARIO(throttled))
