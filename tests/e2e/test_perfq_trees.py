@@ -86,6 +86,14 @@ def test_a_function_that_only_begins_or_ends_a_region_is_not_its_parent(box):
     assert [row["parents"] for row in box.report.rows("calltree")] == [0, 1, 1, 1, 1, 1, 1]
 
 
+def test_the_timing_table_tells_a_region_from_the_program_of_its_name(box):
+    with Node(box.store) as node:
+        node.rank(0).call("app", 6)
+    assert [row.split()[:2] for row in table(box, "timing")] == [
+        ["app", "region"], ["app", "program"],
+    ]
+
+
 def test_ranks_and_threads_are_merged_by_name(box):
     write_ring(box.store)
     with Node(box.store, name="n3", world_size=5) as node:

@@ -6,6 +6,7 @@
 static const struct column summary_columns[] = {
     {"name", "Routine", COLUMN_TEXT, IN_ALL},
     {"group", "Group", COLUMN_TEXT, IN_DATA},
+    {"kind", "Kind", COLUMN_TEXT, IN_TABLE | IF_ANY | SPARE},
     {"ranks", "Ranks", COLUMN_COUNT, IN_ALL},
     {"calls", "Calls", COLUMN_COUNT, IN_ALL},
     {"excl_percent", "Share", COLUMN_PERCENT, IN_TABLE | SPARE},
