@@ -7,6 +7,8 @@
 #include "agent/gptl/symbols.h"
 #include "agent/gptl/threads.h"
 
+#define DIGEST_SIZE (sizeof "~12345678")
+
 struct copier {
     const struct arena_header *arena;
     struct crew *crew;
@@ -50,12 +52,12 @@ static bool is_timer(const char *name)
     return false;
 }
 
-/* The files join rows by name, and a timer is often named after the function that it is in. */
-static const char *apart_from_timers(struct copier *copier, const char *function)
+/* The files join rows by name, so two that start alike must not be cut to the same. */
+static const char *fitted(struct copier *copier, const char *name, const char *suffix)
 {
-    if (!is_timer(function))
-        return function;
-    snprintf(copier->name, sizeof copier->name, "%.*s()", TIMER_NAME_LIMIT - 2, function);
+    if (snprintf(copier->name, sizeof copier->name, "%s%s", name, suffix) > TIMER_NAME_LIMIT)
+        snprintf(copier->name + sizeof copier->name - DIGEST_SIZE, DIGEST_SIZE, "~%08x",
+                 (unsigned)name_handle(name_from_c(name)));
     return copier->name;
 }
 
@@ -65,9 +67,11 @@ static const char *name_of(struct copier *copier, const struct arena_path *path)
     const struct arena_region *regions = table_of(arena, ARENA_REGIONS);
     const struct arena_object *objects = table_of(arena, ARENA_OBJECTS);
     if (!is_in_group(arena, path->region, "function"))
-        return text_of(arena, regions[path->region].name);
+        return fitted(copier, text_of(arena, regions[path->region].name), "");
     const char *file = path->object ? text_of(arena, objects[path->object].path) : NULL;
-    return apart_from_timers(copier, symbols_name(&copier->symbols, file, path->address - 1));
+    const char *function = symbols_name(&copier->symbols, file, path->address - 1);
+    /* A timer is often named after the function that it is in. */
+    return fitted(copier, function, is_timer(function) ? "()" : "");
 }
 
 static struct timer *timer_for(struct copier *copier, struct timers *timers,
@@ -77,8 +81,7 @@ static struct timer *timer_for(struct copier *copier, struct timers *timers,
     struct timer *timer = map_get(&copier->of_region, key);
     if (timer)
         return timer;
-    const char *name = name_of(copier, path);
-    timer = timers_add(timers, (struct name){name, strnlen(name, TIMER_NAME_LIMIT)});
+    timer = timers_add(timers, name_from_c(name_of(copier, path)));
     return timer && map_put(&copier->of_region, key, timer) ? timer : NULL;
 }
 

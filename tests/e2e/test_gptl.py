@@ -159,6 +159,12 @@ def test_timers_among_functions_keep_their_own_names_parents_and_numbers(box):
     ]
 
 
+def test_functions_whose_long_names_start_alike_stay_apart(box):
+    run(box, "long_names", HOOKS, "-O0")
+    rows = [line.split() for line in summary(box) if line.startswith("a_name_as_long")]
+    assert [(len(name), calls) for name, calls, *_ in rows] == [(63, "2"), (63, "1")]
+
+
 def test_throttled_calls_are_charged_what_perfq_charges(box):
     run(box, "throttled", HOOKS, "-O0")
     row = {name.strip(): row for name, row in stats(box)}["tiny"]

@@ -259,6 +259,26 @@ static void among_functions(void)
     }
 }
 
+#define LONG_NAME(end) a_name_as_long_as_those_that_the_linker_has_for_methods_of_classes_##end
+
+static void LONG_NAME(one)(void)
+{
+    __asm__ volatile("");
+}
+
+static void LONG_NAME(two)(void)
+{
+    LONG_NAME(one)();
+}
+
+static void long_names(void)
+{
+    OK(GPTLinitialize());
+    LONG_NAME(one)();
+    LONG_NAME(two)();
+    OK(GPTLpr_summary());
+}
+
 static void tiny(void)
 {
     __asm__ volatile("");
@@ -275,4 +295,4 @@ static void throttled(void)
 SERIAL_SCENARIOS(SCENARIO(tree), SCENARIO(mutual), SCENARIO(reused_buffer), SCENARIO(queries),
                  SCENARIO(controls), SCENARIO(overlapping), SCENARIO(mistakes), SCENARIO(aborting),
                  SCENARIO(openmp), SCENARIO(short_threads), SCENARIO(among_functions),
-                 SCENARIO(throttled))
+                 SCENARIO(long_names), SCENARIO(throttled))
