@@ -52,21 +52,21 @@ static bool plugin_fits(const struct plan *plan)
 static void add_plugin(word_list *command, const struct step *step)
 {
     const struct wishes *wishes = step->wishes;
-    words_add_format(command, "-fplugin=%s/perfd_gcc.so", step->parts->folder);
+    word_list_add_format(command, "-fplugin=%s/perfd_gcc.so", step->parts->folder);
     if (step->plan.compiles && wishes->functions)
-        words_add(command, PLUGIN_ARGUMENT "functions");
+        word_list_add(command, PLUGIN_ARGUMENT "functions");
     if (step->plan.compiles && wishes->selection_path) {
-        words_add_format(command, PLUGIN_ARGUMENT "select=%s", wishes->selection_path);
+        word_list_add_format(command, PLUGIN_ARGUMENT "select=%s", wishes->selection_path);
         /* Only for ccache, which must see that the file has changed. */
-        words_add_format(command, PLUGIN_ARGUMENT "hash=%" PRIx64,
-                         hash_text(HASH_START, wishes->selection->source));
+        word_list_add_format(command, PLUGIN_ARGUMENT "hash=%" PRIx64,
+                             hash_text(HASH_START, wishes->selection->source));
     }
 }
 
 static void add_clang_probes(word_list *command, const struct step *step)
 {
     if (step->wishes->functions)
-        words_add(command, "-finstrument-functions-after-inlining");
+        word_list_add(command, "-finstrument-functions-after-inlining");
     if (step->wishes->selection->count_of[RULE_LOOPS])
         say(WHO, "%s is clang, and only GCC can time loops; the loops rules of %s are left out",
             step->compiler, step->wishes->selection_path);
@@ -77,9 +77,9 @@ static void add_plain_gcc_probes(word_list *command, const struct step *step)
     bool functions = step->wishes->functions;
     bool loops = step->wishes->selection->count_of[RULE_LOOPS];
     if (functions) {
-        words_add(command, "-finstrument-functions");
-        words_add(command, "-finstrument-functions-exclude-file-list="
-                           "/usr/include/,/include/c++/,/lib/gcc/");
+        word_list_add(command, "-finstrument-functions");
+        word_list_add(command, "-finstrument-functions-exclude-file-list="
+                               "/usr/include/,/include/c++/,/lib/gcc/");
     }
     if (!functions && !loops)
         return;
@@ -121,15 +121,15 @@ static int add_agent(word_list *command, const struct step *step, struct error *
     const char *folder = step->parts->folder;
     if (strpbrk(folder, ":$"))
         return error_set(error, "the loader cannot take a path with \":\" or \"$\": %s", folder);
-    words_add(command, "-Wl,--push-state,--no-as-needed");
-    words_add_format(command, "%s/libperfd-link.so", folder);
-    words_add_all(command, (char *[]){"-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker",
-                                      (char *)folder, NULL});
+    word_list_add(command, "-Wl,--push-state,--no-as-needed");
+    word_list_add_format(command, "%s/libperfd-link.so", folder);
+    word_list_add_all(command, (char *[]){"-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker",
+                                          (char *)folder, NULL});
     if (plugin_fits(&step->plan) || !selection_has_lists(step->wishes->selection))
         return 0;
     AUTO_FREE char *note = note_make_object(step->wishes->selection->source, error);
     if (note)
-        words_add(command, note);
+        word_list_add(command, note);
     return note ? 0 : -1;
 }
 
@@ -154,13 +154,13 @@ int command_compose(word_list *command, char *const *given, const struct wishes 
                     const struct parts *parts, struct error *error)
 {
     for (; is_launcher(given[0]) && given[1] && given[1][0] != '-'; given++)
-        words_add(command, given[0]);
-    words_add(command, given[0]);
+        word_list_add(command, given[0]);
+    word_list_add(command, given[0]);
     CLEANUP(plan_clear) struct plan plan = {0};
     if (has_input(given + 1) && (plan = plan_ask(given)).family == FAMILY_UNKNOWN)
         tell_if_unknown(given[0]);
     if (plan.family == FAMILY_UNKNOWN) {
-        words_add_all(command, given + 1);
+        word_list_add_all(command, given + 1);
         return 0;
     }
 
@@ -169,12 +169,12 @@ int command_compose(word_list *command, char *const *given, const struct wishes 
         return -1;
     /* For lines and Fortran's names. It comes early, so that clang's -g0 still wins. */
     if (plan.compiles && wishes->functions && !plan.has_debug_flag)
-        words_add(command, "-g1");
-    words_add_all(command, given + 1);
+        word_list_add(command, "-g1");
+    word_list_add_all(command, given + 1);
     add_probes(command, &step);
     if (plan.reads_source) {
-        words_add_format(command, "-I%s", parts->headers);
-        words_add_format(command, "-I%s/perfd", parts->headers); /* Fortran's modules */
+        word_list_add_format(command, "-I%s", parts->headers);
+        word_list_add_format(command, "-I%s/perfd", parts->headers); /* Fortran's modules */
     }
     return 0;
 }

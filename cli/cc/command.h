@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cc/parts.h"
-#include "cli/cc/words.h"
+#include "cli/cc/word_list.h"
 #include "support/select.h"
 
 struct wishes {

@@ -26,7 +26,7 @@ static int compile(const struct options *options, const struct selection *select
     int status = program_find(program, options->words[0], error);
     if (status != 0)
         return status;
-    CLEANUP(words_clear) word_list command = {0};
+    CLEANUP(word_list_clear) word_list command = {0};
     if (command_compose(&command, options->words, &wishes, parts, error) < 0)
         return EXIT_USAGE;
     return program_run(program, command.items, error);

@@ -8,7 +8,16 @@ configure_file(output: 'plugin_config.h', configuration: plugin_config)
 
 executable(
   'perfd-cc',
-  files('command.c', 'main.c', 'note.c', 'options.c', 'parts.c', 'plan.c', 'unmatched.c', 'words.c'),
+  files(
+    'command.c',
+    'main.c',
+    'note.c',
+    'options.c',
+    'parts.c',
+    'plan.c',
+    'unmatched.c',
+    'word_list.c',
+  ),
   dependencies: [launcher_dep, client_dep, select_dep],
   install: true,
 )

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "cli/cc/words.h"
+#include "cli/cc/word_list.h"
 #include "support/cleanup.h"
 #include "support/text.h"
 
@@ -23,7 +23,7 @@ static void split(char *line, word_list *words)
         }
         line += *line != '\0';
         *to = '\0';
-        words_add(words, word);
+        word_list_add(words, word);
     }
 }
 
@@ -69,7 +69,7 @@ static enum linking linking_of(const word_list *step)
 
 static void take_step(struct plan *plan, char *line)
 {
-    CLEANUP(words_clear) word_list step = {0};
+    CLEANUP(word_list_clear) word_list step = {0};
     split(line, &step);
     if (step.count == 0)
         return;
@@ -101,14 +101,14 @@ static void take_line(struct plan *plan, char *line)
 /* The answer comes on standard error. Standard input may be the source, so it is left unread. */
 static pid_t start(char *const *command, int answer)
 {
-    CLEANUP(words_clear) word_list question = {0}, environment = {0};
-    words_add(&question, command[0]);
-    words_add(&question, "-###");
-    words_add_all(&question, command + 1);
-    words_add(&environment, "LC_ALL=C");
+    CLEANUP(word_list_clear) word_list question = {0}, environment = {0};
+    word_list_add(&question, command[0]);
+    word_list_add(&question, "-###");
+    word_list_add_all(&question, command + 1);
+    word_list_add(&environment, "LC_ALL=C");
     for (char **variable = environ; *variable; variable++) {
         if (!text_starts_with(*variable, "LC_ALL="))
-            words_add(&environment, *variable);
+            word_list_add(&environment, *variable);
     }
 
     posix_spawn_file_actions_t actions;
