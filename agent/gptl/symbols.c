@@ -5,10 +5,18 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+/* clang-format off */
 #define LIBDW_FUNCTIONS(X) \
-    X(dwfl_begin)          \
-    X(dwfl_end) X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_addrmodule) X(dwfl_module_addrname)
+    X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) X(dwfl_report_end) \
+    X(dwfl_module_getsymtab) X(dwfl_module_getsym_info)
+/* clang-format on */
+
+struct binary {
+    Dwfl *session;
+    struct map names; /* by a function's first byte; they are the session's */
+};
 
 static struct {
 #define MEMBER(name) __typeof__(&name) name;
@@ -33,29 +41,46 @@ static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name,
     return -1;
 }
 
-/* Files go by the address of their name. */
-static Dwfl *session_for(struct symbols *symbols, const char *file)
+/* libdw's own look-up would scan every symbol for each address. */
+static void read_names(struct binary *binary, const char *file)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_debuginfo};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_libdw);
-    Dwfl *session = map_get(&symbols->files, (uintptr_t)file);
-    if (session || !libdw.is_loaded || !(session = libdw.dwfl_begin(&callbacks)))
-        return session;
-    libdw.dwfl_report_elf(session, file, file, -1, 0, true);
-    libdw.dwfl_report_end(session, NULL, NULL);
-    if (map_put(&symbols->files, (uintptr_t)file, session))
-        return session;
-    libdw.dwfl_end(session);
-    return NULL;
+    if (!libdw.is_loaded || !(binary->session = libdw.dwfl_begin(&callbacks)))
+        return;
+    Dwfl_Module *module = libdw.dwfl_report_elf(binary->session, file, file, -1, 0, true);
+    libdw.dwfl_report_end(binary->session, NULL, NULL);
+    int count = module ? libdw.dwfl_module_getsymtab(module) : 0;
+    for (int i = 0; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name =
+            libdw.dwfl_module_getsym_info(module, i, &symbol, &start, NULL, NULL, NULL);
+        if (name && *name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+            map_put(&binary->names, start, (void *)name); /* globals come last, and so win */
+    }
+}
+
+/* Files go by the address of their name. NULL without memory. */
+static const struct binary *binary_for(struct symbols *symbols, const char *file)
+{
+    struct binary *binary = map_get(&symbols->files, (uintptr_t)file);
+    if (binary || !(binary = calloc(1, sizeof *binary)))
+        return binary;
+    if (!map_put(&symbols->files, (uintptr_t)file, binary)) {
+        free(binary);
+        return NULL;
+    }
+    read_names(binary, file);
+    return binary;
 }
 
 const char *symbols_name(struct symbols *symbols, const char *file, uint64_t address)
 {
-    Dwfl *session = file ? session_for(symbols, file) : NULL;
-    Dwfl_Module *module = session ? libdw.dwfl_addrmodule(session, address) : NULL;
-    const char *name = module ? libdw.dwfl_module_addrname(module, address) : NULL;
-    if (name && *name)
+    const struct binary *binary = file ? binary_for(symbols, file) : NULL;
+    const char *name = binary ? map_get(&binary->names, address) : NULL;
+    if (name)
         return name;
     snprintf(symbols->number, sizeof symbols->number, "0x%" PRIx64, address);
     return symbols->number;
@@ -63,7 +88,12 @@ const char *symbols_name(struct symbols *symbols, const char *file, uint64_t add
 
 void symbols_clear(struct symbols *symbols)
 {
-    MAP_FOREACH (slot, &symbols->files)
-        libdw.dwfl_end(slot->value);
+    MAP_FOREACH (slot, &symbols->files) {
+        struct binary *binary = slot->value;
+        if (binary->session)
+            libdw.dwfl_end(binary->session);
+        map_clear(&binary->names);
+        free(binary);
+    }
     map_clear(&symbols->files);
 }

@@ -12,8 +12,8 @@ struct symbols {
     char number[sizeof "0x" + 16];
 };
 
-/* The function at an address as `file` numbers them, or else the address in hex. `file` may be
- * NULL, and must last as long as `symbols`. The name lasts until the next call. */
+/* The function that starts at an address as `file` numbers them, or else the address in hex. `file`
+ * may be NULL, and must last as long as `symbols`. The name lasts until the next call. */
 const char *symbols_name(struct symbols *symbols, const char *file, uint64_t address);
 
 void symbols_clear(struct symbols *symbols);

@@ -140,8 +140,9 @@ def test_short_threads_share_a_table(box):
     assert tree(box) == {"brief": 5000}
 
 
-def test_instrumented_functions_are_timers_too(box):
-    run(box, "tree", HOOKS)
+@pytest.mark.parametrize("linking", ["-pie", "-no-pie"])
+def test_instrumented_functions_are_timers_too(box, linking):
+    run(box, "tree", HOOKS, linking)
     lines = [" ".join(line.split()) for line in outline(box, "timing.7")]
     assert lines[0] == "! main 0"
     assert {"call_in 3", "leaf 33", "recurse 5"} <= {line.lstrip("* ") for line in lines}
