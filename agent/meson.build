@@ -1,7 +1,7 @@
 # The agent is optimised in every kind of build, since its cost is part of what it measures.
 agent_options = ['optimization=2']
 # Pairing the probes' stores in vector registers costs more instructions than it saves.
-agent_args = cc.get_supported_arguments('-fno-plt', '-fno-stack-protector', '-fno-tree-slp-vectorize')
+agent_args = cc.get_supported_arguments('-fno-plt', '-foptimize-sibling-calls', '-fno-stack-protector', '-fno-tree-slp-vectorize')
 
 subdir('api')
 subdir('mpi')

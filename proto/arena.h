@@ -130,19 +130,21 @@ void arena_format(struct arena_header *header, size_t size, bool use_counter);
 
 static inline unsigned arena_bucket(uint64_t bytes)
 {
-    unsigned bits = bytes ? 64 - (unsigned)__builtin_clzll(bytes) : 0;
-    return bits < ARENA_BUCKETS ? bits : ARENA_BUCKETS - 1;
+    if (unlikely(bytes >> (ARENA_BUCKETS - 1)))
+        return ARENA_BUCKETS - 1;
+    return (unsigned)__builtin_clzll(2 * bytes + 1) ^ 63;
 }
 
-/* The owner brackets each update of a row with these. On x86 they are plain stores. An update
+/* The owner brackets each update of a row with these, and needs no atomics between them. An update
  * that was never ended, because a signal handler left by longjmp, ends with the next. */
 ALWAYS_INLINE void arena_update_begin(uint32_t *sequence)
 {
-    store_relaxed(sequence, *sequence | 1);
+    *sequence |= 1;
     __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
 ALWAYS_INLINE void arena_update_end(uint32_t *sequence)
 {
-    store_release(sequence, *sequence + 1);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    *sequence += 1;
 }

@@ -9,6 +9,7 @@
 #define UNLOADED_CALLER 1
 
 struct arena_path path_vacant = {.parent = UINT32_MAX};
+uint64_t path_epoch;
 
 static struct region other_region = {.name = "(other)", .group = "other"};
 
@@ -217,7 +218,8 @@ void path_unwind(struct thread *thread, const struct arena_path *until)
 {
     while (thread->current != until && thread->current->parent) {
         struct arena_path *path = thread->current;
-        path_leave(thread, (struct span){path, &tables.paths[path->parent], path->opened});
+        path_finish_call(path, path->opened);
+        thread->current = &tables.paths[path->parent];
     }
 }
 
@@ -239,6 +241,7 @@ void path_forget_object(uint32_t object)
         if (tables.paths[id].object == object && tables.paths[id].caller)
             store_relaxed(&tables.paths[id].caller, UNLOADED_CALLER);
     }
+    path_forget_answers();
 }
 
 COLD uint32_t path_add_sizes(struct arena_path *path)

@@ -4,14 +4,17 @@
 #include "agent/core/region.h"
 #include "agent/core/thread.h"
 
-/* One open call, on its wrapper's stack. */
-struct span {
-    struct arena_path *path, *parent;
-    uint64_t start;
-};
-
 /* A thread's index holds this where it has no row. It matches nothing. */
 extern struct arena_path path_vacant __attribute__((visibility("hidden")));
+
+/* Changes, in many of its bits, whenever a path that was found for a call site may no longer be the
+ * one for it. So it can be added to a key. */
+extern uint64_t path_epoch __attribute__((visibility("hidden")));
+
+static inline void path_forget_answers(void)
+{
+    __atomic_add_fetch(&path_epoch, hash_spread(1), __ATOMIC_RELEASE);
+}
 
 /* Never NULL: a full table gives the (other) row, or else the thread's stand-in. */
 struct arena_path *path_find_or_add(struct thread *thread, struct region *region, uintptr_t caller);
@@ -77,55 +80,44 @@ ALWAYS_INLINE struct arena_path *path_find(struct thread *thread, struct region 
     return likely(path != &path_vacant) ? path : path_find_or_add(thread, region, caller);
 }
 
-/* What the call is about to wait for. Goes before path_enter. */
+/* What the call is about to wait for. Goes before the call is opened. */
 ALWAYS_INLINE void path_aim(struct arena_path *path, int peer, int tag)
 {
     store_relaxed(&path->peer, peer);
     store_relaxed(&path->tag, tag);
 }
 
-ALWAYS_INLINE struct span path_enter(struct thread *thread, struct arena_path *path)
-{
-    struct span span = {.path = path, .parent = thread->current};
-    thread->current = path;
-    span.start = clock_ticks();
-    store_release(&path->opened, span.start);
-    return span;
-}
-
-/* Counts the open call, which is then closed. */
-ALWAYS_INLINE void path_count_call(struct arena_path *path, uint64_t ticks)
+/* Counts the open call, which is then closed, and returns its ticks. After a move to another core
+ * the counter can be a few ticks behind, which makes them look like a very great many. */
+ALWAYS_INLINE uint64_t path_count_call(struct arena_path *path, uint64_t ticks)
 {
     arena_update_begin(&path->sequence);
-    store_relaxed(&path->calls, path->calls + 1);
-    store_relaxed(&path->ticks, path->ticks + ticks);
+    if (unlikely(ticks > path->max_ticks)) {
+        if ((int64_t)ticks < 0)
+            ticks = 0;
+        else
+            path->max_ticks = ticks;
+    }
     if (unlikely(ticks < path->min_ticks))
-        store_relaxed(&path->min_ticks, ticks);
-    if (unlikely(ticks > path->max_ticks))
-        store_relaxed(&path->max_ticks, ticks);
-    store_relaxed(&path->opened, 0);
+        path->min_ticks = ticks;
+    path->calls++;
+    path->ticks += ticks;
+    path->opened = 0;
     arena_update_end(&path->sequence);
-}
-
-/* The same for a call that ends now. Returns its ticks. */
-ALWAYS_INLINE uint64_t path_finish_call(struct arena_path *path, uint64_t start)
-{
-    uint64_t ticks = clock_ticks_since(start);
-    path_count_call(path, ticks);
     return ticks;
 }
 
-ALWAYS_INLINE void path_leave(struct thread *thread, struct span span)
+/* The same for a call that ends now. */
+ALWAYS_INLINE uint64_t path_finish_call(struct arena_path *path, uint64_t start)
 {
-    path_finish_call(span.path, span.start);
-    thread->current = span.parent;
+    return path_count_call(path, clock_ticks() - start);
 }
 
 /* Adds to one of the row's own figures. */
 ALWAYS_INLINE void path_add(struct arena_path *path, uint64_t *figure, uint64_t amount)
 {
     arena_update_begin(&path->sequence);
-    store_relaxed(figure, *figure + amount);
+    *figure += amount;
     arena_update_end(&path->sequence);
 }
 
@@ -134,10 +126,8 @@ ALWAYS_INLINE void path_add_message(struct arena_path *path, uint64_t bytes)
 {
     uint32_t sizes = likely(path->sizes) ? path->sizes : path_add_sizes(path);
     arena_update_begin(&path->sequence);
-    store_relaxed(&path->bytes, path->bytes + bytes);
-    if (likely(sizes)) {
-        uint64_t *messages = &tables.sizes[sizes].messages[arena_bucket(bytes)];
-        store_relaxed(messages, *messages + 1);
-    }
+    path->bytes += bytes;
+    if (likely(sizes))
+        tables.sizes[sizes].messages[arena_bucket(bytes)]++;
     arena_update_end(&path->sequence);
 }

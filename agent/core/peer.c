@@ -1,6 +1,11 @@
 #include "agent/core/peer.h"
 
-COLD struct arena_peer *peer_add(struct thread *thread, int rank, bool received)
+static uint64_t peer_key(int rank, bool received)
+{
+    return (uint64_t)rank * 2 + received;
+}
+
+COLD static struct arena_peer *add(struct thread *thread, int rank, bool received)
 {
     uint32_t id;
     tables_lock();
@@ -18,4 +23,10 @@ COLD struct arena_peer *peer_add(struct thread *thread, int rank, bool received)
     }
     tables_unlock();
     return peer;
+}
+
+struct arena_peer *peer_find_or_add(struct thread *thread, int rank, bool received)
+{
+    struct arena_peer *peer = map_get(&thread->peers, peer_key(rank, received));
+    return *peer_recent(thread, rank, received) = peer ? peer : add(thread, rank, received);
 }

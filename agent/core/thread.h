@@ -37,6 +37,7 @@ struct thread {
     struct arena_path stand_in;
 
     struct shortcut shortcuts[128];
+    struct arena_peer *recent_peers[2][128]; /* some of `peers`: sent to, and received from */
 };
 
 /* `thread_probed` is the same, but NULL before the thread's first probe and while it is quiet. */

@@ -70,26 +70,26 @@ ACTIONS = {
     ),
     "plan_send": Action(after="plan_send(own, *request, {4}, {2}, {3}, bytes_of(own, {0}, {1}));"),
     "plan_receive": Action(after="plan_receive(own, *request, {2}, {0}, {1});"),
-    "start": Action(after="start_requests(&call, {0}, {1});"),
+    "start": Action(after="if (!call_is_muted(&call)) start_requests(call.thread, call.span.path, {0}, {1});"),
     "complete_one": Action(
         before="struct request *claim = claim_one(&call, request);" + keep_status("claim"),
-        always="if (claim) settle_one(&call, claim, *request, "
+        always="if (claim) settle_one(call.thread, claim, *request, "
         "result == MPI_SUCCESS && {0} ? status : NULL);",
     ),
     "complete_all": Action(
         before=CLAIM_ALL + KEEP_STATUSES,
         always="if (has_statuses(&claims, result) && {0}) "
-        "claims_finish(&claims, &call, n, NULL, statuses, result);\n" + RELEASE_ALL,
+        "claims_finish(&claims, call.thread, n, NULL, statuses, result);\n" + RELEASE_ALL,
     ),
     "complete_any": Action(
         before=CLAIM_ALL + keep_status("claims.count"),
-        after="if (claims.count && {0}) claims_finish(&claims, &call, 1, index, status, result);",
+        after="if (claims.count && {0}) claims_finish(&claims, call.thread, 1, index, status, result);",
         always=RELEASE_ALL,
     ),
     "complete_some": Action(
         before=CLAIM_ALL + KEEP_STATUSES,
         always="if (has_statuses(&claims, result)) "
-        "claims_finish(&claims, &call, *done, indices, statuses, result);\n" + RELEASE_ALL,
+        "claims_finish(&claims, call.thread, *done, indices, statuses, result);\n" + RELEASE_ALL,
     ),
     "free_request": Action(before="forget_request(&call, request);"),
     "moves": Action(

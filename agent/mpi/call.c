@@ -1,12 +1,19 @@
 #include "agent/mpi/call.h"
 
+#include <string.h>
+
 #include "agent/core/process.h"
 #include "agent/core/quiet.h"
 #include "agent/core/shortcut.h"
 #include "agent/core/unwind.h"
 #include "agent/mpi/library.h"
 
-enum gate call_gate;
+static enum gate {
+    GATE_OPEN,
+    GATE_PAUSED,
+    GATE_SHUT
+} call_gate;
+
 __thread struct binding call_binding;
 
 /* Stacks grow down, so a call that is no deeper than an open one has left it by longjmp or an
@@ -19,6 +26,12 @@ static bool is_beneath(const struct origin *origin, uintptr_t stack)
 static bool is_part_of_binding(const struct origin *origin, uintptr_t inside)
 {
     return is_beneath(origin, call_binding.stack) && call_binding.inside == inside;
+}
+
+/* True if longjmp or an exception has left the function that the thread seems to be in. */
+static bool call_follows_jump(const struct thread *thread, const struct origin *origin)
+{
+    return thread->frames.top && origin->stack > thread->frames.top->entrance.stack;
 }
 
 static void close_abandoned_calls(struct thread *thread, const struct origin *origin)
@@ -52,10 +65,14 @@ COLD static struct thread *prepare_thread(enum call_id id)
     if (call_facts[id].starts_mpi)
         process_join();
     struct thread *thread = thread_adopt();
-    if (thread && !thread->mpi && !(thread->mpi = calloc(1, sizeof *thread->mpi))) {
+    if (!thread || thread->mpi)
+        return thread;
+    struct mpi_thread *own = aligned_alloc(_Alignof(struct mpi_thread), sizeof *own);
+    if (!own) {
         tables_count_loss(LOSS_NO_MEMORY);
         return NULL;
     }
+    thread->mpi = memset(own, 0, sizeof *own);
     return thread;
 }
 
@@ -79,6 +96,7 @@ static bool is_from_callback(struct mpi_thread *own, const struct origin *origin
 
 struct arena_path *call_find_path(enum call_id id, const struct origin *origin)
 {
+    uint64_t epoch = load_acquire(&path_epoch);
     enum gate gate = load_relaxed(&call_gate);
     struct thread *thread = thread_self;
     if (gate == GATE_SHUT || (unlikely(!thread || !thread->mpi) && !(thread = prepare_thread(id))))
@@ -99,13 +117,31 @@ struct arena_path *call_find_path(enum call_id id, const struct origin *origin)
         tables_count_loss(LOSS_PAUSED_CALLS);
         return path_muted(thread);
     }
-    return path_find(thread, &call_facts[id].region, caller);
+    struct arena_path *path = path_find(thread, &call_facts[id].region, caller);
+    /* A full table gives a path with no caller, and each such call is counted as a loss. */
+    if (origin->entry->wrappers.direct && path->caller == origin->caller && !thread->inside &&
+        !call_binding.stack && !thread->busy && tables.use_counter) {
+        uintptr_t key = site_key(id, origin, epoch);
+        *site_for(thread, key) = (struct site){key, thread->current, path};
+    }
+    return path;
+}
+
+static void set_gate(enum gate gate)
+{
+    store_relaxed(&call_gate, gate);
+    path_forget_answers();
 }
 
 void calls_control(int level)
 {
     if (level >= 0 && load_relaxed(&call_gate) != GATE_SHUT)
-        store_relaxed(&call_gate, level == 0 ? GATE_PAUSED : GATE_OPEN);
+        set_gate(level == 0 ? GATE_PAUSED : GATE_OPEN);
+}
+
+void calls_shut(void)
+{
+    set_gate(GATE_SHUT);
 }
 
 void call_checkpoint(struct call *call)

@@ -14,9 +14,19 @@ struct call_facts {
     bool starts_mpi, runs_callbacks, is_io;
 };
 
+/* One call's wrappers for an ABI. The general one takes a `struct origin *` ahead of MPI's
+ * arguments. The direct one, if there is one, takes only those, and must be jumped to. */
+struct wrappers {
+    function general, direct;
+};
+
+/* Direct wrappers lie together, each from the start of a cache line. */
+#define DIRECT __attribute__((hot, aligned(64)))
+
 /* One exported name. */
 struct entry {
-    function next, wrapper;
+    function next;
+    struct wrappers wrappers;
     bool profiling_name;
 };
 
@@ -26,12 +36,26 @@ struct origin {
     uintptr_t caller, stack;
 };
 
+#define ORIGIN(entry)                                               \
+    ((struct origin){entry, (uintptr_t)__builtin_return_address(0), \
+                     (uintptr_t)__builtin_dwarf_cfa()})
+
+/* For a function that is not inline: a copy lets the wrapper keep its own in registers. */
+#define ORIGIN_COPY(origin) (&(struct origin){(origin)->entry, (origin)->caller, (origin)->stack})
+
 /* The Fortran call that a thread is in. All zeros if none. */
 struct binding {
     uintptr_t stack, caller;
     uintptr_t inside; /* the thread's guard at that time: callbacks beneath are not part of it */
     enum call_id base;
 };
+
+/* A place from which the program has made a plain call, not one from a binding or a callback, and
+ * the path that it got. It holds beneath the same parent, until path_epoch changes. */
+struct site {
+    uintptr_t key;
+    struct arena_path *parent, *path;
+} __attribute__((aligned(32)));
 
 /* What a thread remembers of MPI. An answer holds while its epoch is the current one. */
 struct mpi_thread {
@@ -41,12 +65,19 @@ struct mpi_thread {
     struct {
         word type;
         uint64_t epoch, size;
-    } types[64];
+    } __attribute__((aligned(32))) types[64];
     struct {
         word comm;
         uint64_t epoch;
         int rank, peer;
     } peers[128];
+    struct site sites[256];
+};
+
+/* One open call, on its wrapper's stack. */
+struct span {
+    struct arena_path *path, *parent;
+    uint64_t start;
 };
 
 struct call {
@@ -54,21 +85,15 @@ struct call {
     struct span span;
     uintptr_t outer_inside;
     enum call_id outer;
-};
-
-enum gate {
-    GATE_OPEN,
-    GATE_PAUSED,
-    GATE_SHUT
+    bool is_known; /* by its site. A constant in each wrapper, so the tests of it cost nothing */
 };
 
 #pragma GCC visibility push(hidden)
 extern struct call_facts call_facts[CALLS];
-extern enum gate call_gate;
 extern __thread struct binding call_binding __attribute__((tls_model("initial-exec")));
 #pragma GCC visibility pop
 
-/* The path for a call that is not a plain one from C, or NULL to pass the call through. */
+/* The path for a call, or NULL to pass it through. */
 struct arena_path *call_find_path(enum call_id id, const struct origin *origin);
 
 /* Sets call_binding, and returns what it is to be again afterwards. */
@@ -77,46 +102,83 @@ struct binding binding_push(enum call_id base, const struct origin *origin);
 /* MPI_Pcontrol: 0 pauses recording in all threads, and more than 0 resumes it. */
 void calls_control(int level);
 
+/* Records no more calls, whatever happens. */
+void calls_shut(void);
+
 /* Has everything published, with this call open. */
 void call_checkpoint(struct call *call);
 
-/* True if longjmp or an exception has left the function that the thread seems to be in. */
-ALWAYS_INLINE bool call_follows_jump(const struct thread *thread, const struct origin *origin)
+/* The depth of the stack is part of it, so that a call after longjmp or an exception is looked at
+ * anew. Addresses have 47 bits. */
+ALWAYS_INLINE uintptr_t site_key(enum call_id id, const struct origin *origin, uint64_t epoch)
 {
-    return unlikely(thread->frames.top) && origin->stack > thread->frames.top->entrance.stack;
+    return epoch + origin->caller + ((uintptr_t)id << 38) + (origin->stack << 47);
+}
+
+ALWAYS_INLINE struct site *site_for(const struct thread *thread, uintptr_t key)
+{
+    struct mpi_thread *own = thread->mpi;
+    return &own->sites[(hash_spread(key + (uintptr_t)thread->current) >> 56) % LENGTH(own->sites)];
 }
 
 /* False if the call is to go straight through. */
 ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, const struct origin *origin)
 {
-    struct thread *thread = thread_self;
-    if (likely(thread && thread->mpi &&
-               !(thread->inside | thread->busy | call_binding.stack | load_relaxed(&call_gate)) &&
-               !call_follows_jump(thread, origin))) {
-        call->thread = thread;
-        call->span.path = path_find(thread, &call_facts[id].region, origin->caller);
-        return true;
-    }
     call->span.path = call_find_path(id, origin);
     call->thread = thread_self;
+    call->is_known = false;
     return call->span.path;
+}
+
+/* The same for a call from a known site; false for any other. The clock is read first: the CPU does
+ * the look-up while it waits for the counter, whereas the counter would wait for the look-up. */
+ALWAYS_INLINE bool call_begin_known(struct call *call, enum call_id id, const struct origin *origin)
+{
+    uint64_t start = clock_counter();
+    struct thread *thread = thread_self;
+    if (unlikely(!thread || !thread->mpi))
+        return false;
+    uintptr_t key = site_key(id, origin, load_relaxed(&path_epoch));
+    const struct site *site = site_for(thread, key);
+    if (unlikely(site->key != key) || unlikely(site->parent != thread->current) ||
+        unlikely(thread->busy))
+        return false;
+    *call = (struct call){
+        .thread = thread, .span = {.path = site->path, .start = start}, .is_known = true};
+    return true;
 }
 
 ALWAYS_INLINE void call_enter(struct call *call, enum call_id id, const struct origin *origin)
 {
     struct thread *thread = call->thread;
-    call->outer_inside = thread->inside;
-    call->outer = thread->mpi->innermost;
-    if (likely(!thread->inside))
+    if (!call->is_known) {
+        call->outer_inside = thread->inside;
+        call->outer = thread->mpi->innermost;
+    }
+    if (!call->outer_inside)
         thread->outside = thread->current;
     thread->inside = origin->stack;
     thread->mpi->innermost = id;
-    call->span = path_enter(thread, call->span.path);
+    call->span.parent = thread->current;
+    thread->current = call->span.path;
+    if (!call->is_known)
+        call->span.start = clock_ticks();
+    store_release(&call->span.path->opened, call->span.start);
 }
 
 ALWAYS_INLINE void call_leave(const struct call *call)
 {
-    path_leave(call->thread, call->span);
-    call->thread->inside = call->outer_inside;
-    call->thread->mpi->innermost = call->outer;
+    struct thread *thread = call->thread;
+    uint64_t end = call->is_known ? clock_counter() : clock_ticks();
+    path_count_call(call->span.path, end - call->span.start);
+    thread->current = call->span.parent;
+    thread->inside = call->outer_inside;
+    if (!call->is_known)
+        thread->mpi->innermost = call->outer;
+}
+
+/* A paused call still passes through its wrapper, but counts nothing. */
+ALWAYS_INLINE bool call_is_muted(const struct call *call)
+{
+    return !call->is_known && unlikely(call->span.path->muted);
 }

@@ -15,13 +15,15 @@ COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
         return false;
     }
     bool is_fortran = name[0] == 'm';
-    const function *wrappers = is_fortran ? NULL : library_wrappers(&why);
+    const struct wrappers *wrappers = is_fortran ? NULL : library_wrappers(&why);
     if (!wrappers && !is_fortran && call_facts[id].starts_mpi) {
         error_set(&why, "no MPI calls are recorded: %s", why.text);
         process_complain(why.text);
     }
-    store_relaxed(&entry->wrapper, wrappers ? wrappers[id] : NULL);
+    store_relaxed(&entry->wrappers.general, wrappers ? wrappers[id].general : NULL);
     store_relaxed(&entry->profiling_name, name[0] == 'P');
     store_release(&entry->next, next);
+    if (wrappers && name[0] == 'M')
+        store_release(&entry->wrappers.direct, wrappers[id].direct);
     return true;
 }

@@ -10,23 +10,40 @@ bool entry_bind(struct entry *entry, const char *name, enum call_id id);
 /* Returned when there is nothing to call. In every MPI it is an error. */
 #define ENTRY_FAILED 1
 
-#define ENTRY_START(name, id)                                                   \
-    static struct entry entry;                                                  \
+#define ENTRY_START(entry, name, id)                                            \
     if (unlikely(!load_acquire(&entry.next)) && !entry_bind(&entry, #name, id)) \
         return ENTRY_FAILED;                                                    \
-    struct origin origin = {&entry, (uintptr_t)__builtin_return_address(0),     \
-                            (uintptr_t)__builtin_dwarf_cfa()}
+    struct origin origin = ORIGIN(&entry)
 
 /* `parameters` and `arguments` are lists in brackets. MPI_X goes on to the next MPI_X, and PMPI_X
  * to the next PMPI_X, so that another tool sees each call as it would without us. */
-#define C_ENTRY(name, id, parameters, arguments, wrapper_parameters, wrapper_arguments) \
-    EXPORT int name parameters;                                                         \
-    EXPORT int name parameters                                                          \
-    {                                                                                   \
-        ENTRY_START(name, id);                                                          \
-        if (unlikely(!entry.wrapper))                                                   \
-            return ((int(*) parameters)entry.next)arguments;                            \
-        return ((int(*) wrapper_parameters)entry.wrapper)wrapper_arguments;             \
+#define C_ENTRY_BODY(entry, name, id, parameters, arguments, wrapper_parameters, \
+                     wrapper_arguments)                                          \
+    ENTRY_START(entry, name, id);                                                \
+    if (unlikely(!entry.wrappers.general))                                       \
+        return ((int(*) parameters)entry.next)arguments;                         \
+    return ((int(*) wrapper_parameters)entry.wrappers.general)wrapper_arguments
+
+#define C_ENTRY(name, id, parameters, ...)                      \
+    EXPORT int name parameters;                                 \
+    EXPORT int name parameters                                  \
+    {                                                           \
+        static struct entry entry;                              \
+        C_ENTRY_BODY(entry, name, id, parameters, __VA_ARGS__); \
+    }
+
+/* For a call with a direct wrapper. The name only jumps, so both ways see the program's frame. */
+#define DIRECT_ENTRY(name, id, parameters, arguments, ...)                                       \
+    struct entry entry_##name;                                                                   \
+    static NOINLINE int general_##name parameters                                                \
+    {                                                                                            \
+        C_ENTRY_BODY(entry_##name, name, id, parameters, arguments, __VA_ARGS__);                \
+    }                                                                                            \
+    EXPORT int name parameters;                                                                  \
+    EXPORT int name parameters                                                                   \
+    {                                                                                            \
+        function direct = load_acquire(&entry_##name.wrappers.direct);                           \
+        return likely(direct) ? ((int(*) parameters)direct)arguments : general_##name arguments; \
     }
 
 /* The binding ends up in a C entry, which records the call. This tells it who called, and which
@@ -35,7 +52,8 @@ bool entry_bind(struct entry *entry, const char *name, enum call_id id);
     EXPORT int name parameters;                                \
     EXPORT int name parameters                                 \
     {                                                          \
-        ENTRY_START(name, id);                                 \
+        static struct entry entry;                             \
+        ENTRY_START(entry, name, id);                          \
         struct binding outer = binding_push(id, &origin);      \
         int result = ((int(*) parameters)entry.next)arguments; \
         call_binding = outer;                                  \

@@ -71,8 +71,9 @@ def entries(calls: list[Call]) -> str:
     for call in calls:
         words = len(call.parameters)
         lists = f"{word_lists(words)}, {word_lists(words, 'const struct origin *', '&origin')}"
-        for name in (f"MPI_{call.name}", f"PMPI_{call.name}"):
-            text += f"C_ENTRY({name}, CALL_{call.name}, {lists})\n"
+        kind = "DIRECT_ENTRY" if "hot" in call.forms else "C_ENTRY"
+        text += f"{kind}(MPI_{call.name}, CALL_{call.name}, {lists})\n"
+        text += f"C_ENTRY(PMPI_{call.name}, CALL_{call.name}, {lists})\n"
         lists = word_lists(words + FORTRAN_EXTRA_WORDS)
         for name in fortran_names(call):
             text += f"FORTRAN_ENTRY({name}, CALL_{call.base}, {lists})\n"
@@ -112,13 +113,8 @@ def wrapper(call: Call) -> str:
     declarations = "".join(f", {c_type} {name}" for c_type, name in parameters)
     types = ", ".join(c_type for c_type, _ in parameters) or "void"
     forward = f"((int (*)({types}))origin->entry->next)({', '.join(call.parameters)})"
-    return f"""
-static int wrap_{call.name}(const struct origin *origin{declarations})
-{{
-{check_against_header(call, parameters)}    {unrecorded}
-    struct call call;
-    if (unlikely(!call_begin(&call, CALL_{call.name}, origin)))
-        return {forward};
+    arguments = "".join(f", {name}" for name in call.parameters)
+    recorded = f"""\
     __attribute__((unused)) struct mpi_thread *own = call.thread->mpi;
     {before}
     call_enter(&call, CALL_{call.name}, origin);
@@ -126,17 +122,43 @@ static int wrap_{call.name}(const struct origin *origin{declarations})
     call_leave(&call);
     if (likely(result == MPI_SUCCESS)) {{ {after} }}
     {always}
-    return result;
+    return result;"""
+    general = f"""
+static NOINLINE int wrap_{call.name}(const struct origin *origin{declarations})
+{{
+{check_against_header(call, parameters)}    {unrecorded}
+    struct call call;
+    if (unlikely(!call_begin(&call, CALL_{call.name}, origin)))
+        return {forward};
+{recorded}
 }}
 """
+    direct = f"""
+extern struct entry entry_MPI_{call.name} __attribute__((visibility("hidden")));
+static DIRECT int direct_{call.name}({declarations.removeprefix(", ")})
+{{
+    const struct origin *origin = &ORIGIN(&entry_MPI_{call.name});
+    struct call call;
+    if (unlikely(!call_begin_known(&call, CALL_{call.name}, origin)))
+        return wrap_{call.name}(ORIGIN_COPY(origin){arguments});
+    {unrecorded}
+{recorded}
+}}
+"""
+    return general + direct * ("hot" in call.forms)
+
+
+def table_row(call: Call) -> str:
+    direct = f"(function)direct_{call.name}" if "hot" in call.forms else "NULL"
+    return f"    {{(function)wrap_{call.name}, {direct}}},\n"
 
 
 def wrappers(calls: list[Call]) -> str:
-    table = "".join(f"    (function)wrap_{call.name},\n" for call in calls)
+    table = "".join(map(table_row, calls))
     return (
         '#include "agent/mpi/abi/wrapping.h"\n'
         + "".join(map(wrapper, calls))
-        + f"\nconst function abi_wrappers[CALLS] = {{\n{table}}};\n"
+        + f"\nconst struct wrappers abi_wrappers[CALLS] = {{\n{table}}};\n"
     )
 
 

@@ -11,10 +11,10 @@
 #include "support/text.h"
 
 /* ABIS(X) has X(name) for each ABI that this build has a back end for. */
-#define DECLARE(abi) const function *abi##_abi_attach(void);
+#define DECLARE(abi) const struct wrappers *abi##_abi_attach(void);
 #define LIST(abi) abi##_abi_attach,
 ABIS(DECLARE)
-static const function *(*const back_ends[])(void) = {ABIS(LIST) NULL};
+static const struct wrappers *(*const back_ends[])(void) = {ABIS(LIST) NULL};
 
 /* The object through which MPI was last found. It stays open, since we keep its addresses. */
 static void *provider;
@@ -80,9 +80,9 @@ void *library_variable(const char *name)
     return symbol ? symbol : library_next(name);
 }
 
-const function *library_wrappers(struct error *error)
+const struct wrappers *library_wrappers(struct error *error)
 {
-    static const function *chosen;
+    static const struct wrappers *chosen;
     if (load_acquire(&chosen))
         return chosen;
 
@@ -93,7 +93,7 @@ const function *library_wrappers(struct error *error)
         return NULL;
     }
     for (size_t i = 0; back_ends[i]; i++) {
-        const function *wrappers = back_ends[i]();
+        const struct wrappers *wrappers = back_ends[i]();
         if (wrappers) {
             store_release(&chosen, wrappers);
             return wrappers;

@@ -12,7 +12,7 @@ void *library_next(const char *name);
 void *library_variable(const char *name);
 
 /* The wrappers for the library's ABI, by call. NULL if we were not built for it. */
-const function *library_wrappers(struct error *error);
+const struct wrappers *library_wrappers(struct error *error);
 
 /* True for code of the library or its plug-ins. */
 bool library_holds(uintptr_t address);

@@ -4,16 +4,17 @@
 
 #include "support/cleanup.h"
 
-static struct map requests, matches;
+struct requests requests_table;
+
+static struct map matches;
 static struct request *spare;
 static void (*release_comm)(struct comm *comm);
 
-static bool shared;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void requests_share(void)
 {
-    store_relaxed(&shared, true);
+    store_relaxed(&requests_table.shared, true);
 }
 
 void requests_init(void (*release)(struct comm *comm))
@@ -23,7 +24,7 @@ void requests_init(void (*release)(struct comm *comm))
 
 ALWAYS_INLINE bool lock(void)
 {
-    return unlikely(load_relaxed(&shared)) && pthread_mutex_lock(&mutex) == 0;
+    return unlikely(load_relaxed(&requests_table.shared)) && pthread_mutex_lock(&mutex) == 0;
 }
 
 ALWAYS_INLINE void unlock(bool locked)
@@ -46,15 +47,18 @@ static struct comm *recycle(struct request *request)
     return request->comm;
 }
 
-void requests_add(const struct request *request)
+void requests_add_far(struct request request)
 {
     bool locked = lock();
     /* A request that is still here with this handle ended where we could not see it, unless
      * someone has claimed it and is about to drop it. */
-    struct request *stale = map_get(&requests, request->handle), *copy;
+    struct request *place = requests_place_of(request.handle);
+    if (place->handle == request.handle && !load_acquire(&place->claimed))
+        place->handle = 0;
+    struct request *stale = map_get(&requests_table.far, request.handle), *copy;
     struct comm *unheld = NULL;
     if (unlikely(stale)) {
-        map_remove(&requests, request->handle);
+        map_remove(&requests_table.far, request.handle);
         if (!load_acquire(&stale->claimed))
             unheld = recycle(stale);
     }
@@ -63,9 +67,9 @@ void requests_add(const struct request *request)
     else
         copy = allocate();
 
-    bool kept = copy && map_put(&requests, request->handle, copy);
+    bool kept = copy && map_put(&requests_table.far, request.handle, copy);
     if (likely(kept))
-        *copy = *request;
+        *copy = request;
     else
         free(copy);
     unlock(locked);
@@ -74,14 +78,14 @@ void requests_add(const struct request *request)
         release_comm(unheld);
     if (unlikely(!kept)) {
         tables_count_loss(LOSS_NO_MEMORY);
-        release_comm(request->comm);
+        release_comm(request.comm);
     }
 }
 
-struct request *requests_claim(word handle)
+struct request *requests_claim_far(word handle)
 {
     bool locked = lock();
-    struct request *request = map_get(&requests, handle);
+    struct request *request = map_get(&requests_table.far, handle);
     if (request && load_acquire(&request->claimed))
         request = NULL;
     if (request)
@@ -90,11 +94,11 @@ struct request *requests_claim(word handle)
     return request;
 }
 
-void requests_drop(struct request *request)
+void requests_drop_far(struct request *request)
 {
     bool locked = lock();
-    if (likely(map_get(&requests, request->handle) == request))
-        map_remove(&requests, request->handle);
+    if (likely(map_get(&requests_table.far, request->handle) == request))
+        map_remove(&requests_table.far, request->handle);
     struct comm *unheld = recycle(request);
     unlock(locked);
     if (unlikely(unheld))

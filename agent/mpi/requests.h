@@ -30,15 +30,57 @@ void requests_share(void);
 /* `release` is called for the `comm` of each request that is dropped. */
 void requests_init(void (*release)(struct comm *comm));
 
+/* A request whose place in `near` is free goes there, and the rest into a map. A place that is
+ * free has the handle 0. `near` is used only while one thread at a time is in MPI. */
+struct requests {
+    bool shared;
+    struct map far;
+    struct request near[256];
+};
+
+extern struct requests requests_table __attribute__((visibility("hidden")));
+
+void requests_add_far(struct request request);
+struct request *requests_claim_far(word handle);
+void requests_drop_far(struct request *request);
+
+ALWAYS_INLINE struct request *requests_place_of(word handle)
+{
+    return &requests_table.near[(hash_spread(handle) >> 56) % LENGTH(requests_table.near)];
+}
+
 /* Remembers a copy of `request`. */
-void requests_add(const struct request *request);
+ALWAYS_INLINE void requests_add(const struct request *request)
+{
+    struct request *place = requests_place_of(request->handle);
+    if (likely(!place->handle && !request->comm && !load_relaxed(&requests_table.shared) &&
+               !map_get(&requests_table.far, request->handle)))
+        *place = *request;
+    else
+        requests_add_far(*request);
+}
 
 /* Takes the right to a request, ahead of an MPI call that may free its handle: by the time that
  * returns, another thread can have got the same handle. NULL if we do not follow it. */
-struct request *requests_claim(word handle);
+ALWAYS_INLINE struct request *requests_claim(word handle)
+{
+    struct request *place = requests_place_of(handle);
+    if (likely(place->handle == handle && !place->claimed && handle)) {
+        place->claimed = true;
+        return place;
+    }
+    bool may_be_far = load_relaxed(&requests_table.shared) || requests_table.far.count;
+    return may_be_far ? requests_claim_far(handle) : NULL;
+}
 
 /* One of these ends each claim. */
-void requests_drop(struct request *request);
+ALWAYS_INLINE void requests_drop(struct request *request)
+{
+    if (likely((uintptr_t)request - (uintptr_t)requests_table.near < sizeof requests_table.near))
+        store_release(&request->handle, 0);
+    else
+        requests_drop_far(request);
+}
 
 static inline void requests_unclaim(struct request *request)
 {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from actions import ACTIONS, Action
 
-FORMS = {"i", "init", "c", "v4", "cptr", "attr", "sync"}
+FORMS = {"i", "init", "c", "v4", "cptr", "attr", "sync", "hot"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def parse(line: str) -> Call:
 
 def relatives(call: Call) -> list[Call]:
     calls = [call]
-    version_4 = call.forms | {"v4"}
+    version_4 = call.forms - {"hot"} | {"v4"}
     if "i" in call.forms:
         calls.append(
             replace(
@@ -72,7 +72,7 @@ def relatives(call: Call) -> list[Call]:
         )
     if "c" in call.forms:
         calls += [
-            replace(one, name=one.name + "_c", forms=one.forms | {"v4"}, large=True)
+            replace(one, name=one.name + "_c", forms=one.forms - {"hot"} | {"v4"}, large=True)
             for one in calls
         ]
     return calls

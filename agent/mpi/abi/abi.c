@@ -72,7 +72,7 @@ static void read_title(void)
         memcpy(abi.title, ABI, sizeof ABI);
 }
 
-const function *abi_attach(void)
+const struct wrappers *abi_attach(void)
 {
     if (!find_handles() || !find_queries())
         return NULL;

@@ -44,10 +44,10 @@ struct abi {
 };
 
 extern struct abi abi PER_ABI(abi);
-extern const function abi_wrappers[CALLS] PER_ABI(abi_wrappers);
+extern const struct wrappers abi_wrappers[CALLS] PER_ABI(abi_wrappers);
 
 /* The wrappers, if the loaded library has this ABI; else NULL. */
-const function *abi_attach(void) PER_ABI(abi_attach);
+const struct wrappers *abi_attach(void) PER_ABI(abi_attach);
 
 /* A status is part of the ABI, and reading it costs less than asking. */
 #if defined(OPEN_MPI)

@@ -19,7 +19,8 @@ ALWAYS_INLINE uint64_t bytes_of(struct mpi_thread *own, MPI_Count count, MPI_Dat
     if (unlikely(count <= 0))
         return 0;
     uint64_t epoch = load_acquire(&types_epoch);
-    __auto_type known = &own->types[(hash_spread((word)type) >> 48) % LENGTH(own->types)];
+    /* MPICH numbers its types, and Open MPI lays its own out 512 bytes apart. */
+    __auto_type known = &own->types[((word)type ^ (word)type >> 9) % LENGTH(own->types)];
     if (unlikely(known->type != (word)type || known->epoch != epoch))
         *known = (__typeof__(*known)){(word)type, epoch, types_ask_size(type)};
     return (uint64_t)count * known->size;

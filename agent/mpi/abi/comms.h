@@ -33,7 +33,7 @@ ALWAYS_INLINE int peer_of(struct mpi_thread *own, MPI_Comm comm, int rank)
 {
     if (unlikely(rank < 0))
         return PEER_NONE;
-    if (comm == abi.comm_world)
+    if (likely(comm == abi.comm_world))
         return rank;
     uint64_t epoch = load_acquire(&comms_epoch);
     uint64_t at = (hash_spread((word)comm) >> 32) + (unsigned)rank;

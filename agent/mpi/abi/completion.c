@@ -2,49 +2,29 @@
 
 #include "support/cleanup.h"
 
-static int sender_at_end(const struct request *request, const MPI_Status *status)
-{
-    if (likely(request->peer != PEER_UNKNOWN))
-        return request->peer;
-    return request->comm ? comms_peer(request->comm, status->MPI_SOURCE) : status->MPI_SOURCE;
-}
-
-ALWAYS_INLINE void finish(struct thread *thread, struct request *request, const MPI_Status *status)
+void finish_unusual(struct thread *thread, struct request *request, const MPI_Status *status)
 {
     struct arena_path *path = TAKE(request->path);
     if (!path)
         return;
-    if (unlikely(request->thread != thread))
+    if (request->thread != thread)
         path = path_twin(thread, path);
 
     uint64_t bytes = status_bytes(status);
-    if (unlikely(request->kind == REQUEST_READ)) {
+    if (request->kind == REQUEST_READ) {
         count_message(thread, path, PEER_NONE, false, bytes);
-    } else if (unlikely(status_cancelled(status))) {
+    } else if (status_cancelled(status)) {
         return;
-    } else if (unlikely(request->bytes && !bytes)) {
+    } else if (request->bytes && !bytes) {
         tables_count_loss(LOSS_ASSUMED_SIZES);
         count_message(thread, path, request->peer, true, request->bytes);
-    } else if (likely(status->MPI_SOURCE >= 0)) {
-        count_message(thread, path, sender_at_end(request, status), true, bytes);
+    } else if (status->MPI_SOURCE >= 0) {
+        int peer = request->peer;
+        if (peer == PEER_UNKNOWN)
+            peer =
+                request->comm ? comms_peer(request->comm, status->MPI_SOURCE) : status->MPI_SOURCE;
+        count_message(thread, path, peer, true, bytes);
     }
-}
-
-/* MPI clears the handle of a request that it frees, also if the request failed. */
-ALWAYS_INLINE void release(struct request *request, MPI_Request handle)
-{
-    if (handle == abi.request_null)
-        requests_drop(request);
-    else
-        requests_unclaim(request);
-}
-
-void settle_one(const struct call *call, struct request *request, MPI_Request handle,
-                const MPI_Status *status)
-{
-    if (status)
-        finish(call->thread, request, status);
-    release(request, handle);
 }
 
 static bool make_room(struct claims *claims, int count)
@@ -94,14 +74,14 @@ bool has_statuses(const struct claims *claims, int result)
     return claims->count && (class == MPI_SUCCESS || class == MPI_ERR_IN_STATUS);
 }
 
-void claims_finish(struct claims *claims, const struct call *call, int done, const int *indices,
+void claims_finish(struct claims *claims, struct thread *thread, int done, const int *indices,
                    const MPI_Status *statuses, int result)
 {
     for (int i = 0; i < done; i++) {
         int at = indices ? indices[i] : i;
         if (at >= 0 && at < claims->count && claims->requests[at] &&
             (result == MPI_SUCCESS || statuses[i].MPI_ERROR == MPI_SUCCESS))
-            finish(call->thread, claims->requests[at], &statuses[i]);
+            finish_request(thread, claims->requests[at], &statuses[i]);
     }
 }
 
@@ -111,7 +91,7 @@ void claims_release(struct claims *claims, const MPI_Request *handles)
         return;
     for (int i = 0; i < claims->count; i++) {
         if (claims->requests[i])
-            release(claims->requests[i], handles[i]);
+            release_request(claims->requests[i], handles[i]);
     }
     free_room(claims);
 }
@@ -125,7 +105,7 @@ void forget_request(const struct call *call, const MPI_Request *handle)
         MPI_Status status;
         int done = 0;
         if (abi.Request_get_status(*handle, &done, &status) == MPI_SUCCESS && done)
-            finish(call->thread, request, &status);
+            finish_request(call->thread, request, &status);
         else
             tables_count_loss(LOSS_UNSEEN_RECEIVES);
     }

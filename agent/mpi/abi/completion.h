@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/mpi/abi/messages.h"
+#include "support/cleanup.h"
 
 /* The requests of ours among those that one call was given. */
 struct claims {
@@ -24,7 +25,7 @@ static inline MPI_Status *claims_statuses(const struct claims *claims, MPI_Statu
 bool has_statuses(const struct claims *claims, int result) PER_ABI(has_statuses);
 
 /* `done` requests have ended: those at `indices`, or with NULL the first ones. */
-void claims_finish(struct claims *claims, const struct call *call, int done, const int *indices,
+void claims_finish(struct claims *claims, struct thread *thread, int done, const int *indices,
                    const MPI_Status *statuses, int result) PER_ABI(claims_finish);
 
 /* `handles` are as the call left them. */
@@ -42,6 +43,35 @@ ALWAYS_INLINE struct request *claim_one(const struct call *call, const MPI_Reque
     return request;
 }
 
+void finish_unusual(struct thread *thread, struct request *request, const MPI_Status *status)
+    PER_ABI(finish_unusual);
+
+/* Counts what a request that has ended well has brought. Most are receives from a known peer. */
+ALWAYS_INLINE void finish_request(struct thread *thread, struct request *request,
+                                  const MPI_Status *status)
+{
+    uint64_t bytes = status_bytes(status);
+    if (likely(request->path && request->thread == thread && request->peer >= 0 && bytes &&
+               !status_cancelled(status)))
+        count_message(thread, TAKE(request->path), request->peer, true, bytes);
+    else
+        finish_unusual(thread, request, status);
+}
+
+/* MPI clears the handle of a request that it frees, also if the request failed. */
+ALWAYS_INLINE void release_request(struct request *request, MPI_Request handle)
+{
+    if (likely(handle == abi.request_null))
+        requests_drop(request);
+    else
+        requests_unclaim(request);
+}
+
 /* `status` is NULL unless the request ended well. */
-void settle_one(const struct call *call, struct request *request, MPI_Request handle,
-                const MPI_Status *status) PER_ABI(settle_one);
+ALWAYS_INLINE void settle_one(struct thread *thread, struct request *request, MPI_Request handle,
+                              const MPI_Status *status)
+{
+    if (likely(status))
+        finish_request(thread, request, status);
+    release_request(request, handle);
+}

@@ -16,8 +16,6 @@ ALWAYS_INLINE int call_aim_at(const struct call *call, MPI_Comm comm, int rank, 
 ALWAYS_INLINE void count_message(struct thread *thread, struct arena_path *path, int peer,
                                  bool received, uint64_t bytes)
 {
-    if (unlikely(path->muted))
-        return;
     path_add_message(path, bytes);
     if (likely(peer >= 0))
         peer_add_message(thread, peer, received, bytes);
@@ -28,20 +26,21 @@ ALWAYS_INLINE void count_message(struct thread *thread, struct arena_path *path,
 /* Bytes that are not a message between two ranks: collectives, one-sided calls and files. */
 ALWAYS_INLINE void count_block(const struct call *call, uint64_t bytes)
 {
-    count_message(call->thread, call->span.path, PEER_NONE, false, bytes);
+    if (!call_is_muted(call))
+        count_message(call->thread, call->span.path, PEER_NONE, false, bytes);
 }
 
 ALWAYS_INLINE void count_sent(const struct call *call, MPI_Comm comm, int dest, int peer,
                               uint64_t bytes)
 {
-    if (likely(dest != MPI_PROC_NULL))
+    if (likely(dest != MPI_PROC_NULL) && !call_is_muted(call))
         count_message(call->thread, call->span.path, peer_confirmed(comm, dest, peer), false,
                       bytes);
 }
 
 ALWAYS_INLINE void count_matched(const struct call *call, int peer, const MPI_Status *status)
 {
-    if (likely(status->MPI_SOURCE != MPI_PROC_NULL))
+    if (likely(status->MPI_SOURCE != MPI_PROC_NULL) && !call_is_muted(call))
         count_message(call->thread, call->span.path, peer, true, status_bytes(status));
 }
 

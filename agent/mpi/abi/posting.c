@@ -9,7 +9,7 @@ static void post_unless_muted(const struct call *call, enum request_kind kind, M
         .peer = peer,
         .tag = ARENA_NO_PEER,
     };
-    if (!call->span.path->muted)
+    if (!call_is_muted(call))
         post(call, &request);
 }
 
@@ -57,17 +57,18 @@ void plan_block(MPI_Request handle, uint64_t bytes)
     });
 }
 
-void start_requests(const struct call *call, int count, const MPI_Request *handles)
+void start_requests(struct thread *thread, struct arena_path *path, int count,
+                    const MPI_Request *handles)
 {
-    for (int i = 0; i < count && !call->span.path->muted; i++) {
+    for (int i = 0; i < count; i++) {
         struct request *request = requests_claim((word)handles[i]);
         if (!request)
             continue;
         if (request->kind == REQUEST_RECEIVE) {
-            request->path = call->span.path;
-            request->thread = call->thread;
+            request->path = path;
+            request->thread = thread;
         } else {
-            count_message(call->thread, call->span.path, request->peer, false, request->bytes);
+            count_message(thread, path, request->peer, false, request->bytes);
         }
         requests_unclaim(request);
     }

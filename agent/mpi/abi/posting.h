@@ -27,7 +27,7 @@ ALWAYS_INLINE void post(const struct call *call, struct request *request)
 ALWAYS_INLINE void post_receive(const struct call *call, MPI_Request handle, MPI_Comm comm,
                                 int source, int tag, uint64_t assumed)
 {
-    if (unlikely(source == MPI_PROC_NULL || call->span.path->muted))
+    if (unlikely(source == MPI_PROC_NULL) || call_is_muted(call))
         return;
     struct request request = describe_receive(call->thread->mpi, handle, comm, source, tag);
     request.bytes = assumed;
@@ -43,5 +43,5 @@ void plan_send(struct mpi_thread *own, MPI_Request handle, MPI_Comm comm, int de
 void plan_receive(struct mpi_thread *own, MPI_Request handle, MPI_Comm comm, int source, int tag)
     PER_ABI(plan_receive);
 void plan_block(MPI_Request handle, uint64_t bytes) PER_ABI(plan_block);
-void start_requests(const struct call *call, int count, const MPI_Request *handles)
-    PER_ABI(start_requests);
+void start_requests(struct thread *thread, struct arena_path *path, int count,
+                    const MPI_Request *handles) PER_ABI(start_requests);

@@ -16,5 +16,6 @@ void sync_before(const struct arena_path *path, struct region *region, enum call
 #define SYNC_BEFORE(collective, id, comm)                                            \
     if (unlikely(sync_wanted)) {                                                     \
         static struct region region = {.name = collective "(sync)", .group = "mpi"}; \
-        sync_before(call.span.path, &region, id, origin, comm);                      \
+        sync_before(call.span.path, &region, id, ORIGIN_COPY(origin), comm);         \
+        call.span.start = clock_ticks();                                             \
     }

@@ -18,7 +18,7 @@ void world_start(void)
     int started = 0, rank = 0, size = 1, level = MPI_THREAD_MULTIPLE;
     abi.Initialized(&started);
     if (!started) {
-        store_relaxed(&call_gate, GATE_SHUT);
+        calls_shut();
         process_complain("no MPI calls are recorded: a stub took MPI_Init in the library's place");
         return;
     }
