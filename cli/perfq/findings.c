@@ -1,15 +1,30 @@
 #include "cli/perfq/findings.h"
 
+#include <string.h>
+
 #include "cli/perfq/output.h"
 
 #define MOST_REASONS 3
 
 static char *find_incomplete(const struct request *request)
 {
-    if (request->warnings.count == 0)
+    AUTO_TEXTS struct texts gaps = {0};
+    const char *estimates = request->status.estimates;
+    for (size_t i = 0; i < request->warnings.count; i++) {
+        if (!estimates || strcmp(request->warnings.items[i], estimates) != 0)
+            texts_add_once(&gaps, request->warnings.items[i]);
+    }
+    if (gaps.count == 0)
         return NULL;
-    AUTO_FREE char *reasons = texts_join(&request->warnings, "; ", MOST_REASONS);
+    AUTO_FREE char *reasons = texts_join(&gaps, "; ", MOST_REASONS);
     return must_format("The data is incomplete: %s.", reasons);
+}
+
+static char *find_estimated(const struct request *request)
+{
+    return request->status.estimates
+               ? must_strdup("Times marked ~ are estimates from a sample; all counts are exact.")
+               : NULL;
 }
 
 /* A rule returns its finding's text, or NULL if it has nothing to say. */
@@ -18,6 +33,7 @@ static const struct {
     char *(*find)(const struct request *request);
 } rules[] = {
     {"incomplete", find_incomplete},
+    {"estimated", find_estimated},
 };
 
 void findings_collect(struct findings *findings, const struct request *request)

@@ -12,6 +12,7 @@
 
 #define MOST_RUNS_NAMED 5
 #define LONGEST_COMMAND 48
+#define ESTIMATES_PLACE 8 /* in incomplete.sql */
 
 int request_misused(struct request *request)
 {
@@ -161,8 +162,11 @@ static int read_status(struct request *request)
     if (request->options.given & OPTION_OVERHEAD && read_overhead(request) < 0)
         return -1;
     int result;
-    while ((result = sqlite3_step(warning)) == SQLITE_ROW)
+    while ((result = sqlite3_step(warning)) == SQLITE_ROW) {
         texts_add_once(&request->warnings, row_text(warning, 0));
+        if (sqlite3_column_int(warning, 1) == ESTIMATES_PLACE && !request->status.estimates)
+            request->status.estimates = must_strdup(row_text(warning, 0));
+    }
     return result == SQLITE_DONE ? 0 : request_query_failed(request, warning);
 }
 
@@ -267,6 +271,7 @@ void request_clear(struct request *request)
     merge_destroy(request->merge);
     job_clear(&request->job);
     free(request->status.command);
+    free(request->status.estimates);
     texts_clear(&request->warnings);
     texts_clear(&request->notes);
     options_clear(&request->options);

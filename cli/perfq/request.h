@@ -14,6 +14,7 @@ struct run_status {
     int64_t ranks_expected, ranks_reported, nodes;
     bool has_mpi;
     char *command;
+    char *estimates;          /* the warning that is about those, if any */
     struct overhead overhead; /* only with --overhead */
 };
 

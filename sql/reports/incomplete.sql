@@ -1,5 +1,5 @@
 -- Each way in which the run's data falls short, as a warning. It covers the whole run, whichever
--- ranks are selected.
+-- ranks are selected. The place 8 is for estimates, which leave nothing out.
 WITH RECURSIVE
 world AS (SELECT max(world_size) AS expected FROM nodes),
 tally AS (SELECT expected, (SELECT count(DISTINCT rank) FROM merged_ranks) AS reported FROM world),
@@ -49,7 +49,8 @@ SELECT text || CASE
 FROM grouped
 UNION ALL
 SELECT printf('%d %s (%s %s)', sum(count), description,
-              iif(count(DISTINCT rank) = 1, 'rank', 'ranks'), rank_list(rank)), 6, min(rank)
+              iif(count(DISTINCT rank) = 1, 'rank', 'ranks'), rank_list(rank)),
+       iif(kind = 'untimed_calls', 8, 6), min(rank)
 FROM merged_losses GROUP BY kind, description
 UNION ALL
 SELECT printf('the site''s monitors were not paused on %s%s, and may have disturbed the run: %s',

@@ -20,6 +20,12 @@ def test_nothing_counts_while_pcontrol_is_off(box, mpi):
     assert "MPI_Pcontrol" in box.perfq("timing").stderr
 
 
+def test_site_that_is_known_follows_pcontrol_and_its_pointer(box, mpi):
+    box.profile(mpi, 1, "control.c", "one_site")
+    calls = box.report.calls()
+    assert (calls["MPI_Comm_rank"], calls["MPI_Comm_size"]) == (1 + 40, 1 + 20)
+
+
 def test_failed_call_counts_without_bytes_or_message(box, mpi):
     box.profile(mpi, 1, "control.c", "failing_calls")
     failed = {("MPI_Send", 4), ("MPI_Recv", 1), ("MPI_Irecv", 1), ("MPI_Bcast", 1)}

@@ -111,5 +111,18 @@ static void errno_is_kept(void)
     CHECK(errno == EDOM);
 }
 
-SCENARIOS(SCENARIO(switched_off), SCENARIO(failing_calls), SCENARIO(error_handler),
-          SCENARIO(from_an_operation), SCENARIO(from_attributes), SCENARIO(errno_is_kept))
+/* The agent remembers a call site, which here makes two calls in turn, and is paused for a while.
+ */
+static void one_site(void)
+{
+    int (*const asks[])(MPI_Comm, int *) = {MPI_Comm_rank, MPI_Comm_size};
+    for (int i = 0, answer; i < 100; i++) {
+        if (i == 30 || i == 70)
+            MPI_Pcontrol(i == 70);
+        asks[i % 3 == 0](MPI_COMM_WORLD, &answer);
+    }
+}
+
+SCENARIOS(SCENARIO(one_site), SCENARIO(switched_off), SCENARIO(failing_calls),
+          SCENARIO(error_handler), SCENARIO(from_an_operation), SCENARIO(from_attributes),
+          SCENARIO(errno_is_kept))
