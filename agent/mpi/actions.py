@@ -70,7 +70,9 @@ ACTIONS = {
     ),
     "plan_send": Action(after="plan_send(own, *request, {4}, {2}, {3}, bytes_of(own, {0}, {1}));"),
     "plan_receive": Action(after="plan_receive(own, *request, {2}, {0}, {1});"),
-    "start": Action(after="if (!call_is_muted(&call)) start_requests(call.thread, call.span.path, {0}, {1});"),
+    "start": Action(
+        after="if (!call_is_muted(&call)) start_requests(call.thread, call.span.path, {0}, {1});"
+    ),
     "complete_one": Action(
         before="struct request *claim = claim_one(&call, request);" + keep_status("claim"),
         always="if (claim) settle_one(call.thread, claim, *request, "
@@ -83,7 +85,8 @@ ACTIONS = {
     ),
     "complete_any": Action(
         before=CLAIM_ALL + keep_status("claims.count"),
-        after="if (claims.count && {0}) claims_finish(&claims, call.thread, 1, index, status, result);",
+        after="if (claims.count && {0}) "
+        "claims_finish(&claims, call.thread, 1, index, status, result);",
         always=RELEASE_ALL,
     ),
     "complete_some": Action(

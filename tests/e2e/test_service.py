@@ -282,8 +282,9 @@ def test_retention_removes_each_users_old_runs_as_that_user(site):
 def test_store_that_only_the_job_can_see_is_not_made_outside_it(site):
     site.start()
     (site.directory / "own").mkdir()
-    script = "mount -t tmpfs - own && perfd-wrap -q true && perfq ranks --format csv --columns state"
-    result = site.box.run("unshare", "--mount", "sh", "-c", script, env={"PERFD_STORE": "own/store"})
+    site.box.env["PERFD_STORE"] = "own/store"
+    script = "mount -t tmpfs - own; perfd-wrap -q true; perfq ranks --format csv --columns state"
+    result = site.box.run("unshare", "--mount", "sh", "-ec", script)
     assert "cannot be seen from outside the job" in result.perfd_lines[0]
     assert result.stdout.split() == ["state", "exited"]
     assert list((site.directory / "own").iterdir()) == []
