@@ -47,14 +47,16 @@ ALWAYS_INLINE bool shortcut_try_open_timed(struct thread *thread, const struct s
                                            uintptr_t address, struct entrance entrance)
 {
     struct arena_path *path = shortcut->path;
+    if (unlikely(shortcut->beat != SHORTCUT_TIMED || path->sample_at))
+        return false;
+    uint64_t now = clock_counter(); /* the CPU does the other checks while it waits for this */
     struct arena_path **last_used = &thread->rows[path->region];
     const struct frame *top = thread->frames.top;
-    if (unlikely(shortcut->beat != SHORTCUT_TIMED || path->sample_at ||
-                 load_relaxed(&shortcut->region->function) != address || (*last_used)->opened ||
+    if (unlikely(load_relaxed(&shortcut->region->function) != address || (*last_used)->opened ||
                  entrance.stack + shortcut->reach > top->entrance.stack ||
                  top >= thread->frames.last || !clock_is_inline()))
         return false;
-    stack_open_timed(thread, shortcut->region, *last_used = path, entrance);
+    stack_open_at(thread, shortcut->region, *last_used = path, entrance, now);
     return true;
 }
 

@@ -74,12 +74,17 @@ ALWAYS_INLINE void stack_pop(struct thread *thread, struct frame *frame)
     thread->frames.top = frame - 1;
 }
 
+ALWAYS_INLINE void stack_open_at(struct thread *thread, struct region *region,
+                                 struct arena_path *path, struct entrance entrance, uint64_t now)
+{
+    stack_push(thread, region, path, FRAME_TIMED, entrance);
+    store_release(&path->opened, now);
+}
+
 ALWAYS_INLINE void stack_open_timed(struct thread *thread, struct region *region,
                                     struct arena_path *path, struct entrance entrance)
 {
-    uint64_t start = clock_ticks();
-    stack_push(thread, region, path, FRAME_TIMED, entrance);
-    store_release(&path->opened, start);
+    stack_open_at(thread, region, path, entrance, clock_ticks());
 }
 
 ALWAYS_INLINE void stack_close_timed(struct thread *thread, struct frame *frame)
