@@ -118,7 +118,8 @@ def machine(site, prefix):
     if not tops or subprocess.run(["unshare", *NAMESPACES, "--fork", "true"]).returncode:
         pytest.skip("needs namespaces and a writable cgroup2")
     install_units(site, prefix)
-    site.configure(socket="/run/perfd/perfd.sock", state_dir="/var/lib/perfd", retention="0.001s")
+    places = {"socket": "/run/perfd/perfd.sock", "state_dir": "/var/lib/perfd"}
+    site.configure(**places, runtime_dir=site.box.runtime, retention="0.001s")
     with site.config.open("a") as config:
         for name in ("watcher", "spare"):
             config.write(f'[monitor "{name}"]\nunit = {name}.service\n')
