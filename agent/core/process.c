@@ -141,7 +141,8 @@ static void start_flusher(void)
     double interval_s;
     if (!protocol_interval(getenv("PERFD_INTERVAL"), &interval_s))
         interval_s = site_settings.interval_s > 0 ? site_settings.interval_s : 1;
-    if (!main_thread_gone)
+    /* ThreadSanitizer ends a child of fork that starts a thread. */
+    if (!main_thread_gone && !(is_forked && quiet_is_sanitized()))
         flusher_start(flush, interval_s);
 }
 

@@ -21,9 +21,14 @@ static void set_signals(const void *blocked, uint64_t *before)
 __attribute__((weak)) void AnnotateIgnoreReadsBegin(const char *file, int line);
 __attribute__((weak)) void AnnotateIgnoreReadsEnd(const char *file, int line);
 
+bool quiet_is_sanitized(void)
+{
+    return AnnotateIgnoreReadsBegin;
+}
+
 void quiet_hide_accesses(bool hidden)
 {
-    if (AnnotateIgnoreReadsBegin)
+    if (quiet_is_sanitized())
         (hidden ? AnnotateIgnoreReadsBegin : AnnotateIgnoreReadsEnd)("perfd", 0);
 }
 

@@ -19,6 +19,7 @@ void quiet_for_good(void);
 /* ThreadSanitizer sees our calls of the C library but not our atomics, so it would find races and
  * fail the program. A quiet stretch is hidden from it already. A thread must not end hidden. */
 void quiet_hide_accesses(bool hidden);
+bool quiet_is_sanitized(void);
 
 bool quiet_now(void);
 

@@ -188,4 +188,5 @@ def test_thread_sanitizer_finds_no_fault_with_the_agent(box):
     # Its runtime cannot place its tables where the kernel scatters mappings widely.
     command = ["setarch", "-R", linked(box, "raceless.c", "-fsanitize=thread")]
     assert box.run(*command, env={"PERFD_INTERVAL": 0.01, "PERFD_QUIET": 1}).stderr == ""
-    assert tree(box) == {"first": 30, "second": 30}
+    trees = [tree(box, "--job", run) for run in box.runs()]
+    assert trees == [{"first": 30, "second": 30}, {"child": 30}]

@@ -1,7 +1,8 @@
-/* Two threads in turn use regions and descriptors, for long enough that batches go out. */
+/* Two threads and a child in turn use regions and descriptors, while batches go out. */
 #include <fcntl.h>
 #include <perfd.h>
 #include <pthread.h>
+#include <sys/wait.h>
 
 #include "check.h"
 
@@ -22,5 +23,10 @@ int main(void)
     CHECK(pthread_create(&thread, NULL, work, "first") == 0);
     CHECK(pthread_join(thread, NULL) == 0);
     work("second");
+
+    int status;
+    if (fork() == 0)
+        return work("child") != NULL;
+    CHECK(wait(&status) > 0 && status == 0);
     return 0;
 }
