@@ -39,13 +39,14 @@ class Figure:
             self.tool,
             f"{statistics.median(self.samples):.2f} {self.unit:<3}",
             f"{low:.2f} to {high:.2f}",
+            f"{min(self.samples):.2f}",
             "" if self.bar is None else f"<= {self.bar:g} {self.unit}",
             self.verdict,
         )
 
 
-def _line(what: str, tool: str, median: str, interval: str, bar: str, verdict: str) -> str:
-    return f"{what:<38}{tool:<8}{median:>12}  {interval:<20}{bar:<10}{verdict}".rstrip()
+def _line(*cells: str) -> str:
+    return "{:<38}{:<8}{:>12}  {:<20}{:<9}{:<10}{}".format(*cells).rstrip()
 
 
-HEADING = _line("What", "Tool", "Median    ", "95% interval", "Bar", "")
+HEADING = _line("What", "Tool", "Median    ", "95% interval", "Least", "Bar", "")
