@@ -44,6 +44,10 @@ static char *next_line(char *line, int size, void *data)
     size_t length = 0;
     int c;
     while ((c = getc(reader->file)) != EOF && c != '\n' && length + 1 < (size_t)size) {
+        if (c == 0xa0 && length > 0 && line[length - 1] == '\xc2') {
+            length--; /* a no-break space, as pasted from a web page */
+            c = ' ';
+        }
         if (length > 0 || !isblank(c))
             line[length++] = (char)c;
     }

@@ -18,6 +18,7 @@ VARIANTS = {
     "no last newline": str.rstrip,
     "indented": lambda text: "".join(f"\t {line}  \n" for line in text.splitlines()),
     "comments": lambda text: "".join(f"{line} # it's ours\n; a = b\n" for line in text.split("\n")),
+    "no-break spaces": lambda text: text.replace(" = ", "\xa0=\xa0"),
     "semicolons": lambda text: text.replace("\n", "\t; why\n"),
     "capitals": lambda text: text.replace("service", "Service").replace("pause =", "PAUSE="),
     "double quotes": lambda text: text.replace("= {top}", '= "{top}').replace("%u", '%u" # x'),
