@@ -106,7 +106,9 @@ static void end(struct thread *thread, struct region *region, struct probe_origi
     if (stack_is_in(thread, region)) {
         stack_close(thread);
     } else {
-        close_dead_functions(thread, origin);
+        /* A loop's end may be its function's tail call, which seems to come from further up. */
+        if (region->group != region_loop)
+            close_dead_functions(thread, origin);
         unwind_region(thread, region, origin.site);
     }
     probe_release(thread);

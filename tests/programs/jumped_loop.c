@@ -1,4 +1,4 @@
-/* A loop that longjmp leaves, inside one that ends in the usual way. */
+/* A loop that longjmp leaves: inside one that ends in the usual way, and then on its own. */
 #include <setjmp.h>
 
 #define KEPT __attribute__((noinline))
@@ -25,6 +25,8 @@ KEPT static void catches(void)
 int main(void)
 {
     catches();
+    if (!setjmp(back))
+        jumps();
     for (int i = 0; i < 3; i++) /* later */
         sink++;
     return 0;

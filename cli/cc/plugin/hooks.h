@@ -10,6 +10,7 @@ enum hook {
      * and the program may be linked without perfd-cc. */
     HOOK_BEGIN_LOOP,
     HOOK_END_LOOP,
+    HOOK_FRAME_TOP, /* not the agent's: where the stack frame of the calling function begins */
     HOOKS
 };
 

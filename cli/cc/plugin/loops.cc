@@ -10,10 +10,27 @@ static std::string name_of(const source_loop &loop, const std::string &function)
            ":" + std::to_string(place.line) + ")";
 }
 
+/* A loop's begin also gets its function's frame, by which to tell when longjmp has left that. The
+ * variable has a block of its own, so that inside an OpenMP region it is each thread's. */
+static gimple *call_of(hook which, tree name)
+{
+    if (which != HOOK_BEGIN_LOOP)
+        return gimple_build_call(hook_declaration(which), 1, name);
+    tree top = create_tmp_var_raw(ptr_type_node);
+    DECL_CONTEXT(top) = current_function_decl;
+    DECL_SEEN_IN_BIND_EXPR_P(top) = true;
+    gcall *ask = gimple_build_call(hook_declaration(HOOK_FRAME_TOP), 0);
+    gimple_call_set_lhs(ask, top);
+    gimple_seq body = NULL;
+    gimple_seq_add_stmt(&body, ask);
+    gimple_seq_add_stmt(&body, gimple_build_call(hook_declaration(which), 2, name, top));
+    return gimple_build_bind(top, body, NULL_TREE);
+}
+
 /* if (hook) hook(name); */
 static gimple_seq probe(hook which, const std::string &name, location_t location)
 {
-    tree declaration = hook_declaration(which), address = build_fold_addr_expr(declaration);
+    tree address = build_fold_addr_expr(hook_declaration(which));
     tree present = create_artificial_label(location), done = create_artificial_label(location);
     tree text = build_string_literal(name.size() + 1, name.c_str());
     gimple_seq probe = NULL;
@@ -21,7 +38,7 @@ static gimple_seq probe(hook which, const std::string &name, location_t location
         &probe,
         gimple_build_cond(NE_EXPR, address, build_zero_cst(TREE_TYPE(address)), present, done));
     gimple_seq_add_stmt(&probe, gimple_build_label(present));
-    gimple_seq_add_stmt(&probe, gimple_build_call(declaration, 1, text));
+    gimple_seq_add_stmt(&probe, call_of(which, text));
     gimple_seq_add_stmt(&probe, gimple_build_label(done));
     gimple_seq_set_location(probe, location);
     return probe;
