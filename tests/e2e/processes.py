@@ -38,8 +38,9 @@ def _stat(pid):
 
 
 def is_alive(pid):
+    """A main thread shows as a zombie while other threads still hold the process's files."""
     fields = _stat(pid)
-    return fields is not None and fields[0] not in "ZX"
+    return fields is not None and (fields[0] not in "ZX" or int(fields[17]) > 1)
 
 
 def wait_until_spinning(pid):
