@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,6 +41,15 @@ int path_beside(char path[PATH_MAX], const char *file, const char *relative, str
          relative += 3)
         *slash = '\0';
     return path_format(path, error, "%s/%s", real, relative);
+}
+
+/* Each library has its own hidden copy of this function. */
+int path_beside_library(char path[PATH_MAX], const char *relative, struct error *error)
+{
+    Dl_info self;
+    if (!dladdr((void *)path_beside_library, &self))
+        return error_set(error, "cannot tell where perfd is installed");
+    return path_beside(path, self.dli_fname, relative, error);
 }
 
 bool path_is_same(const char *a, const char *b)

@@ -17,6 +17,9 @@ int path_absolute(char path[PATH_MAX], const char *given, struct error *error);
 /* The path `relative` from the directory of `file`: how installed parts find each other. */
 int path_beside(char path[PATH_MAX], const char *file, const char *relative, struct error *error);
 
+/* The same from the shared library that the caller is part of. */
+int path_beside_library(char path[PATH_MAX], const char *relative, struct error *error);
+
 /* True if the two are spelt alike, or lead to the same file. */
 bool path_is_same(const char *a, const char *b);
 

@@ -7,7 +7,7 @@ support_dep = declare_dependency(
     dependencies: threads_dep,
   ),
   include_directories: top,
-  dependencies: threads_dep,
+  dependencies: [threads_dep, dl_dep],
 )
 
 # Debian's inih can be set up at run time. Others keep their limit of 200 bytes a line.

@@ -1,6 +1,5 @@
 #include "agent/site/settings.h"
 
-#include <dlfcn.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -25,11 +24,9 @@ static bool site_has_any(void)
 
 static int ask(struct error *error)
 {
-    Dl_info self;
     char wrap[PATH_MAX];
     int ends[2];
-    if (!dladdr(&site_settings, &self) ||
-        path_beside(wrap, self.dli_fname, PERFD_WRAP_FROM_LIBDIR, error) < 0 ||
+    if (path_beside_library(wrap, PERFD_WRAP_FROM_LIBDIR, error) < 0 ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(error, "cannot start perfd-wrap");
     AUTO_CLOSE int ours = ends[0];

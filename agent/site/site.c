@@ -1,6 +1,5 @@
 #include "agent/site/site.h"
 
-#include <dlfcn.h>
 #include <sys/stat.h>
 
 #include "agent/site/settings.h"
@@ -31,10 +30,7 @@ bool site_wants_profile(void)
 static int find_places(char runtime[PATH_MAX], char daemon[PATH_MAX], const struct wrapped *wrapped,
                        struct error *error)
 {
-    Dl_info self;
-    if (!dladdr(&keeper, &self))
-        return error_set(error, "cannot tell where the agent is installed");
-    if (path_beside(daemon, self.dli_fname, PERFD_DAEMON_FROM_LIBDIR, error) < 0)
+    if (path_beside_library(daemon, PERFD_DAEMON_FROM_LIBDIR, error) < 0)
         return -1;
     if (site_settings.runtime[0])
         return path_format(runtime, error, "%s", site_settings.runtime);

@@ -2,7 +2,6 @@
  *
  * It runs inside Slurm's own processes, so it leaves all real work to perfd's programs, and
  * reports no failure of theirs: Slurm would fail the job or drain the node. */
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,12 +43,9 @@ static const char *setting(int count, char **arguments, const char *name)
 
 static int find_program(char path[PATH_MAX], const char *name, struct error *error)
 {
-    Dl_info self;
     char relative[PATH_MAX];
-    if (!dladdr(&choice, &self))
-        return error_set(error, "cannot tell where the plugin is installed");
     snprintf(relative, sizeof relative, PERFD_BINDIR_FROM_PLUGIN "/%s", name);
-    return path_beside(path, self.dli_fname, relative, error);
+    return path_beside_library(path, relative, error);
 }
 
 /* A slip is best found when the job is submitted. */
