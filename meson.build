@@ -44,6 +44,7 @@ math_dep = cc.find_library('m')
 bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')
 libexecdir = get_option('prefix') / get_option('libexecdir') / 'perfd'
+sharedir = get_option('prefix') / get_option('datadir') / 'perfd'
 relative = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 build_config = configuration_data()
 build_config.set_quoted('PERFD_VERSION', meson.project_version())
@@ -55,6 +56,8 @@ foreach name, way : {
   'AGENT_FROM_BINDIR': [libdir / 'libperfd.so.0', bindir],
   'BINDIR_FROM_PLUGIN': [bindir, libdir / 'perfd'],
   'BINDIR_FROM_SERVICE': [bindir, libexecdir],
+  'CATALOGUE_FROM_BINDIR': [sharedir / 'counters.ini', bindir],
+  'CATALOGUE_FROM_LIBDIR': [sharedir / 'counters.ini', libdir],
   'DAEMON_FROM_LIBDIR': [bindir / 'perfd', libdir],
   'HEADERS_FROM_BINDIR': [get_option('prefix') / get_option('includedir'), bindir],
   'SERVICE_FROM_BINDIR': [libexecdir / 'perfd-service', bindir],

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "support/alloc.h"
 #include "support/cleanup.h"
 
 #define LINE_LIMIT 8192
@@ -96,10 +95,11 @@ static char *bare_value(char *value)
 static int on_entry(void *data, const char *section, const char *key, const char *value)
 {
     struct reader *reader = data;
-    AUTO_FREE char *copy = must_strdup(value);
-    struct ini_entry entry = {section, key, bare_value(copy), reader->line, reader->section_line};
-    struct error fault;
-    if (reader->take(reader->owner, &entry, &fault) < 0)
+    AUTO_FREE char *copy = strdup(value);
+    struct ini_entry entry = {section, key, copy ? bare_value(copy) : "", reader->line,
+                              reader->section_line};
+    struct error fault = {"out of memory"};
+    if (!copy || reader->take(reader->owner, &entry, &fault) < 0)
         note_fault(reader, entry.line, &fault);
     return 1;
 }

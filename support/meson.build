@@ -22,6 +22,19 @@ config_dep = declare_dependency(
   dependencies: [support_dep, inih_dep],
 )
 
+# Also for the inside of a program, which keeps its own inih and that library's settings.
+own_inih_dep = dependency('inih', static: true)
+catalogue_dep = declare_dependency(
+  link_with: static_library(
+    'catalogue',
+    files('catalogue.c', 'catalogue_file.c', 'catalogue_section.c', 'formula.c', 'ini_file.c'),
+    c_args: has_ini_settings ? '-DHAVE_INI_SETTINGS' : [],
+    dependencies: [support_dep, own_inih_dep],
+  ),
+  dependencies: [support_dep, own_inih_dep],
+)
+install_data('counters.ini', install_dir: sharedir)
+
 select_dep = declare_dependency(
   link_with: static_library(
     'select',

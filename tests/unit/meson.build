@@ -15,4 +15,11 @@ foreach name : ['batcher', 'client', 'select', 'service', 'store', 'support', 's
   )
   test(name, programs[-1], protocol: 'tap')
 endforeach
+programs += executable(
+  'test_catalogue',
+  'test_catalogue.c',
+  c_args: '-DSHIPPED_CATALOGUE="@0@"'.format(meson.project_source_root() / 'support/counters.ini'),
+  dependencies: [cmocka_dep, catalogue_dep],
+)
+test('catalogue', programs[-1], protocol: 'tap')
 alias_target('unit-tests', programs)
