@@ -27,6 +27,7 @@ agent = shared_library(
     'core/shortcut.c',
     'core/stack.c',
     'core/tables.c',
+    'core/tally.c',
     'core/thread.c',
     'core/throttle.c',
     'core/unwind.c',

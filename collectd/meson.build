@@ -28,6 +28,7 @@ collector_dep = declare_dependency(
       'salvage.c',
       'symbols.c',
       'times.c',
+      'write.c',
       'writer.c',
     ),
     dependencies: collector_deps,

@@ -162,6 +162,25 @@ static bool merge_peers(struct profile *profile, const Wire__Peers *peers)
     return true;
 }
 
+static bool merge_tallies(struct profile *profile, const Wire__Tallies *tallies)
+{
+    if (!ALL_EQUAL(tallies->n_id, tallies->n_kind, tallies->n_path, tallies->n_name) ||
+        tallies->n_values != tallies->n_id * TALLY_VALUES)
+        return false;
+    for (size_t i = 0; i < tallies->n_id; i++) {
+        uint32_t id = tallies->id[i];
+        if (!is_known_or_next(id, profile->tallies.count, ARENA_TALLIES) ||
+            tallies->path[i] > profile->paths.count || tallies->name[i] > profile->regions.count)
+            return false;
+        struct profile_tally *tally = id > profile->tallies.count ? array_push(&profile->tallies)
+                                                                  : &profile->tallies.items[id - 1];
+        *tally = (struct profile_tally){
+            .kind = tallies->kind[i], .path = tallies->path[i], .name = tallies->name[i]};
+        memcpy(tally->values, tallies->values + i * TALLY_VALUES, sizeof tally->values);
+    }
+    return true;
+}
+
 int profile_merge(struct profile *profile, const Wire__Batch *batch, binary_source *source,
                   void *context, struct error *error)
 {
@@ -178,6 +197,8 @@ int profile_merge(struct profile *profile, const Wire__Batch *batch, binary_sour
         return error_set(error, "a batch has a bad message size");
     if (batch->peers && !merge_peers(profile, batch->peers))
         return error_set(error, "a batch has a bad peer");
+    if (batch->tallies && !merge_tallies(profile, batch->tallies))
+        return error_set(error, "a batch has a bad tally");
     for (size_t kind = 0; kind < MIN(batch->n_losses, LOSS_KINDS); kind++)
         profile->losses[kind] = batch->losses[kind];
     if (batch->costs)
@@ -201,6 +222,7 @@ struct profile profile_copy(const struct profile *profile)
     OWN_ITEMS(&copy.paths);
     OWN_ITEMS(&copy.sizes);
     OWN_ITEMS(&copy.peers);
+    OWN_ITEMS(&copy.tallies);
     return copy;
 }
 
@@ -212,5 +234,6 @@ void profile_clear(struct profile *profile)
     free(profile->paths.items);
     free(profile->sizes.items);
     free(profile->peers.items);
+    free(profile->tallies.items);
     *profile = (struct profile){0};
 }

@@ -29,6 +29,11 @@ struct profile_peer {
     uint64_t messages, bytes, min_bytes, max_bytes;
 };
 
+struct profile_tally {
+    uint32_t kind, path, name; /* as in proto/tally.h */
+    uint64_t values[TALLY_VALUES];
+};
+
 struct profile_region {
     uint32_t name, group; /* offsets in `text` */
 };
@@ -42,9 +47,16 @@ struct profile {
     ARRAY(struct profile_path) paths;
     ARRAY(struct profile_sizes) sizes;
     ARRAY(struct profile_peer) peers;
+    ARRAY(struct profile_tally) tallies;
     uint64_t losses[LOSS_KINDS];
     struct arena_costs costs; /* zeros if they were not measured */
 };
+
+/* Runs a statement for each of a profile's tallies of one kind. */
+#define FOR_TALLIES(tally, profile, wanted)                                             \
+    for (const struct profile_tally *tally = (profile)->tallies.items;                  \
+         tally && tally < (profile)->tallies.items + (profile)->tallies.count; tally++) \
+        if (tally->kind == (wanted))
 
 /* Supplies the binary that a batch names. It must outlive the profile. */
 typedef struct binary *binary_source(void *context, const char *path, const char *build_id);
@@ -56,14 +68,15 @@ int profile_merge(struct profile *profile, const Wire__Batch *batch, binary_sour
 struct profile profile_copy(const struct profile *profile);
 void profile_clear(struct profile *profile);
 
+/* Both are empty for region 0, which a tally may have. */
 static inline const char *profile_name(const struct profile *profile, uint32_t region)
 {
-    return profile->text.items + profile->regions.items[region - 1].name;
+    return region ? profile->text.items + profile->regions.items[region - 1].name : "";
 }
 
 static inline const char *profile_group(const struct profile *profile, uint32_t region)
 {
-    return profile->text.items + profile->regions.items[region - 1].group;
+    return region ? profile->text.items + profile->regions.items[region - 1].group : "";
 }
 
 static inline struct stamp stamp_from_wire(const Wire__Stamp *stamp)

@@ -6,20 +6,24 @@ _Static_assert(sizeof(struct arena_header) <= HEADER_ROOM, "the header outgrew i
 _Static_assert(LOSS_KINDS <= LENGTH(((struct arena_header *)0)->losses), "too many losses");
 
 const size_t arena_row_sizes[ARENA_TABLES] = {
-    [ARENA_PATHS] = sizeof(struct arena_path),     [ARENA_PEERS] = sizeof(struct arena_peer),
-    [ARENA_SIZES] = sizeof(struct arena_sizes),    [ARENA_REGIONS] = sizeof(struct arena_region),
-    [ARENA_OBJECTS] = sizeof(struct arena_object), [ARENA_TEXT] = 1,
+    [ARENA_TALLIES] = sizeof(struct arena_tally),
+    [ARENA_PATHS] = sizeof(struct arena_path),
+    [ARENA_PEERS] = sizeof(struct arena_peer),
+    [ARENA_SIZES] = sizeof(struct arena_sizes),
+    [ARENA_REGIONS] = sizeof(struct arena_region),
+    [ARENA_OBJECTS] = sizeof(struct arena_object),
+    [ARENA_TEXT] = 1,
 };
 
-/* Each table's part of the arena, in 128ths. The header has the last. */
+/* Each table's part of the arena, in 160ths. The header has the last. */
 static const size_t shares[ARENA_TABLES] = {
-    [ARENA_PATHS] = 64,  [ARENA_PEERS] = 36,  [ARENA_SIZES] = 16,
-    [ARENA_REGIONS] = 2, [ARENA_OBJECTS] = 1, [ARENA_TEXT] = 8,
+    [ARENA_TALLIES] = 32, [ARENA_PATHS] = 64,  [ARENA_PEERS] = 36, [ARENA_SIZES] = 16,
+    [ARENA_REGIONS] = 2,  [ARENA_OBJECTS] = 1, [ARENA_TEXT] = 8,
 };
 
 static size_t room_for(enum arena_table_id table, size_t size)
 {
-    return size / 128 * shares[table] / 128 * 128;
+    return size * shares[table] / 160 / 128 * 128;
 }
 
 uint32_t arena_row_limit(enum arena_table_id table)

@@ -10,10 +10,11 @@
 
 #include "proto/clock.h"
 #include "proto/loss.h"
+#include "proto/tally.h"
 
 #define ARENA_MAGIC UINT64_C(0x616e657261667270) /* "prfarena" */
 #define ARENA_VERSION 1
-#define ARENA_MAX_SIZE ((size_t)64 << 20)
+#define ARENA_MAX_SIZE ((size_t)80 << 20)
 #define ARENA_MIN_SIZE ((size_t)256 << 10)
 
 #define ARENA_NAME_LIMIT 1024 /* bytes in a region's name, with its terminator */
@@ -21,6 +22,7 @@
 #define ARENA_NO_PEER (-1)    /* also no tag */
 
 enum arena_table_id {
+    ARENA_TALLIES,
     ARENA_PATHS,
     ARENA_PEERS,
     ARENA_SIZES,

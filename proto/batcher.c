@@ -19,13 +19,14 @@
 
 #define READ_TRIES 64
 #define NEVER_SENT 0
+#define CHANGING_TABLES (ARENA_PEERS + 1) /* the first few: their rows have a sequence */
 
 struct batcher {
     size_t mapped;
     const struct arena_header *header;
     struct arena_table tables[ARENA_TABLES]; /* checked copies; counts are those of this batch */
     uint32_t next[ARENA_TABLES];             /* the row at which each table goes on */
-    uint32_t *sent_paths, *sent_peers;       /* each row's version when it was last returned */
+    uint32_t *sent[CHANGING_TABLES];         /* each row's version when it was last returned */
     unsigned torn;
     bool between_passes;
 
@@ -38,6 +39,7 @@ struct batcher {
     Wire__Costs costs;
     Wire__Sizes sizes;
     Wire__Peers peers;
+    Wire__Tallies tallies;
     uint64_t losses[LOSS_KINDS];
 
     char *region_texts[2][REGION_ROWS], *object_texts[2][OBJECT_ROWS];
@@ -45,7 +47,8 @@ struct batcher {
     uint32_t path_words[5][ROWS], size_words[2][SIZE_ROWS], peer_words[2][ROWS];
     int32_t path_signed[2][ROWS];
     uint64_t path_longs[7][ROWS], size_longs[SIZE_ROWS], peer_longs[4][ROWS];
-    uint32_t extra_paths[ROWS];
+    uint32_t extra_paths[ROWS], tally_words[4][ROWS];
+    uint64_t tally_values[ROWS * TALLY_VALUES];
     uint64_t extra_longs[sizeof(struct arena_extras) / sizeof(uint64_t)][ROWS];
     size_t text_used;
     char text[TEXT_ROOM];
@@ -76,7 +79,9 @@ struct batcher *batcher_create(const void *arena, size_t size, struct error *err
     if (check_layout(arena, size, tables, error) < 0)
         return NULL;
 
-    size_t versions = (size_t)tables[ARENA_PATHS].capacity + tables[ARENA_PEERS].capacity;
+    size_t versions = 0;
+    for (int id = 0; id < CHANGING_TABLES; id++)
+        versions += tables[id].capacity;
     size_t mapped = sizeof(struct batcher) + versions * sizeof(uint32_t);
     struct batcher *batcher =
         mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -88,8 +93,9 @@ struct batcher *batcher_create(const void *arena, size_t size, struct error *err
     batcher->mapped = mapped;
     batcher->header = arena;
     memcpy(batcher->tables, tables, sizeof tables);
-    batcher->sent_paths = (uint32_t *)(batcher + 1);
-    batcher->sent_peers = batcher->sent_paths + tables[ARENA_PATHS].capacity;
+    for (int id = 0; id < CHANGING_TABLES; id++)
+        batcher->sent[id] =
+            id ? batcher->sent[id - 1] + tables[id - 1].capacity : (uint32_t *)(batcher + 1);
     for (int id = 0; id < ARENA_TABLES; id++)
         batcher->tables[id].count = 0;
     batcher_rewind(batcher);
@@ -104,8 +110,8 @@ void batcher_destroy(struct batcher *batcher)
 
 void batcher_rewind(struct batcher *batcher)
 {
-    memset(batcher->sent_paths, NEVER_SENT, batcher->tables[ARENA_PATHS].count * sizeof(uint32_t));
-    memset(batcher->sent_peers, NEVER_SENT, batcher->tables[ARENA_PEERS].count * sizeof(uint32_t));
+    for (int id = 0; id < CHANGING_TABLES; id++)
+        memset(batcher->sent[id], NEVER_SENT, batcher->tables[id].count * sizeof(uint32_t));
     batcher->next[ARENA_REGIONS] = batcher->next[ARENA_OBJECTS] = 1;
     batcher->between_passes = true;
 }
@@ -166,6 +172,13 @@ static void empty_columns(struct batcher *b)
     b->peers.bytes = b->peer_longs[1];
     b->peers.min_bytes = b->peer_longs[2];
     b->peers.max_bytes = b->peer_longs[3];
+
+    b->tallies = (Wire__Tallies)WIRE__TALLIES__INIT;
+    b->tallies.id = b->tally_words[0];
+    b->tallies.kind = b->tally_words[1];
+    b->tallies.path = b->tally_words[2];
+    b->tallies.name = b->tally_words[3];
+    b->tallies.values = b->tally_values;
 
     b->text_used = 0;
 }
@@ -276,15 +289,15 @@ static void add_path(struct batcher *batcher, uint32_t id)
 {
     const struct arena_path *live = row(batcher, ARENA_PATHS, id);
     uint32_t sequence = load_acquire(&live->sequence);
-    if (sequence % 2 == 0 && batcher->sent_paths[id] != NEVER_SENT &&
+    if (sequence % 2 == 0 && batcher->sent[ARENA_PATHS][id] != NEVER_SENT &&
         !load_relaxed(&live->sample_at) &&
-        batcher->sent_paths[id] == version_of(sequence, load_relaxed(&live->opened)))
+        batcher->sent[ARENA_PATHS][id] == version_of(sequence, load_relaxed(&live->opened)))
         return;
 
     struct arena_path path;
     struct arena_sizes sizes;
     bool whole = read_path(batcher, live, &path, &sizes);
-    batcher->sent_paths[id] = whole ? version_of(path.sequence, path.opened) : NEVER_SENT;
+    batcher->sent[ARENA_PATHS][id] = whole ? version_of(path.sequence, path.opened) : NEVER_SENT;
     batcher->torn += !whole;
 
     Wire__Paths *paths = &batcher->paths;
@@ -312,23 +325,45 @@ static void add_path(struct batcher *batcher, uint32_t id)
     }
 }
 
-static void add_peer(struct batcher *batcher, uint32_t id)
+/* Copies a row that starts with its sequence. False if it is as it was last returned. */
+static bool take_if_changed(struct batcher *batcher, enum arena_table_id table, uint32_t id,
+                            void *copy, size_t size)
 {
-    const struct arena_peer *live = row(batcher, ARENA_PEERS, id);
-    if (batcher->sent_peers[id] != NEVER_SENT &&
-        batcher->sent_peers[id] == version_of(load_acquire(&live->sequence), false))
-        return;
+    const uint32_t *live = row(batcher, table, id);
+    uint32_t *sent = &batcher->sent[table][id], before = load_acquire(live);
+    if (*sent != NEVER_SENT && *sent == version_of(before, false))
+        return false;
 
-    struct arena_peer peer;
     bool whole = false;
     for (int try = 0; try < READ_TRIES && !whole; try++) {
-        uint32_t before = load_acquire(&live->sequence);
-        copy_words(&peer, live, sizeof peer);
-        whole = unchanged_since(&live->sequence, before);
+        before = load_acquire(live);
+        copy_words(copy, live, size);
+        whole = unchanged_since(live, before);
     }
-    batcher->sent_peers[id] = whole ? version_of(peer.sequence, false) : NEVER_SENT;
+    *sent = whole ? version_of(before, false) : NEVER_SENT;
     batcher->torn += !whole;
+    return true;
+}
 
+static void add_tally(struct batcher *batcher, uint32_t id)
+{
+    struct arena_tally tally;
+    if (!take_if_changed(batcher, ARENA_TALLIES, id, &tally, sizeof tally))
+        return;
+    Wire__Tallies *tallies = &batcher->tallies;
+    PUSH(tallies, id, id);
+    PUSH(tallies, kind, tally.kind);
+    PUSH(tallies, path, tally.path);
+    PUSH(tallies, name, tally.name);
+    for (int i = 0; i < TALLY_VALUES; i++)
+        PUSH(tallies, values, tally.values[i]);
+}
+
+static void add_peer(struct batcher *batcher, uint32_t id)
+{
+    struct arena_peer peer;
+    if (!take_if_changed(batcher, ARENA_PEERS, id, &peer, sizeof peer))
+        return;
     Wire__Peers *peers = &batcher->peers;
     PUSH(peers, id, id);
     PUSH(peers, peer, peer.peer);
@@ -346,6 +381,10 @@ static void add_rows(struct batcher *batcher)
         add_path(batcher, batcher->next[ARENA_PATHS]++);
     while (has_more(batcher, ARENA_PEERS) && batcher->peers.n_id < ROWS)
         add_peer(batcher, batcher->next[ARENA_PEERS]++);
+    /* Paths go ahead of the tallies that refer to them. */
+    while (!has_more(batcher, ARENA_PATHS) && has_more(batcher, ARENA_TALLIES) &&
+           batcher->tallies.n_id < ROWS)
+        add_tally(batcher, batcher->next[ARENA_TALLIES]++);
 }
 
 /* The time is taken after the rows, so that none of them is ahead of it. */
@@ -373,6 +412,7 @@ static Wire__Batch *finish_batch(struct batcher *batcher)
     batch->costs = &batcher->costs;
     batch->sizes = batcher->sizes.n_path ? &batcher->sizes : NULL;
     batch->peers = batcher->peers.n_id ? &batcher->peers : NULL;
+    batch->tallies = batcher->tallies.n_id ? &batcher->tallies : NULL;
     batch->losses = batcher->losses;
     batch->n_losses = LOSS_KINDS;
     return batch;
@@ -381,7 +421,8 @@ static Wire__Batch *finish_batch(struct batcher *batcher)
 Wire__Batch *batcher_next(struct batcher *batcher, bool *more)
 {
     if (batcher->between_passes) {
-        batcher->next[ARENA_PATHS] = batcher->next[ARENA_PEERS] = 1;
+        for (int id = 0; id < CHANGING_TABLES; id++)
+            batcher->next[id] = 1;
         batcher->torn = 0;
     }
     empty_columns(batcher);
@@ -392,7 +433,8 @@ Wire__Batch *batcher_next(struct batcher *batcher, bool *more)
     *more = has_more(batcher, ARENA_REGIONS) || has_more(batcher, ARENA_OBJECTS);
     if (!*more) {
         add_rows(batcher);
-        *more = has_more(batcher, ARENA_PATHS) || has_more(batcher, ARENA_PEERS);
+        for (int id = 0; id < CHANGING_TABLES; id++)
+            *more |= has_more(batcher, id);
     }
     batcher->between_passes = !*more;
     return finish_batch(batcher);

@@ -95,6 +95,27 @@ int db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *error
     return 0;
 }
 
+sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *table, int columns, struct error *error)
+{
+    sqlite3_str *text = sqlite3_str_new(db);
+    sqlite3_str_appendf(text, "INSERT INTO %s VALUES (?", table);
+    for (int i = 1; i < columns; i++)
+        sqlite3_str_appendall(text, ",?");
+    sqlite3_str_appendall(text, ")");
+    char *sql = sqlite3_str_finish(text);
+    sqlite3_stmt *insert = db_prepare(db, sql, error);
+    sqlite3_free(sql);
+    return insert;
+}
+
+int db_insert_row(sqlite3_stmt *insert, sqlite3_stmt *row)
+{
+    for (int i = 0, columns = sqlite3_column_count(row); i < columns; i++)
+        sqlite3_bind_value(insert, i + 1, sqlite3_column_value(row, i));
+    sqlite3_step(insert);
+    return sqlite3_reset(insert) == SQLITE_OK ? 0 : -1;
+}
+
 int db_copy(sqlite3 *to, sqlite3 *from, struct error *error)
 {
     sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");

@@ -48,5 +48,11 @@ int db_step(sqlite3_stmt *statement, int64_t *value, struct error *error, const 
 /* Runs a query that yields one integer. */
 int db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *error);
 
+/* A statement that adds a row of so many columns to a table. NULL on failure. */
+sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *table, int columns, struct error *error);
+
+/* Runs that with the row that another statement, of any connection, has stepped to. */
+int db_insert_row(sqlite3_stmt *insert, sqlite3_stmt *row);
+
 /* Replaces all of `to` with all of `from`. */
 int db_copy(sqlite3 *to, sqlite3 *from, struct error *error);

@@ -5,6 +5,7 @@
 
 #include "sql/db.h"
 #include "sql/layout.h"
+#include "sql/schema.h"
 #include "sql/working.h"
 #include "support/alloc.h"
 #include "support/files.h"
@@ -47,18 +48,41 @@ int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *err
     return 0;
 }
 
+/* All others are empty in a digest. */
+static const char *const digest_tables[] = {
+    "node", "process", "launcher", "region", "loss", "event", "process_count", "total",
+};
+
+static int copy_table(sqlite3 *to, sqlite3 *from, const char *table, struct error *error)
+{
+    AUTO_FREE char *select = must_format("SELECT * FROM %s", table);
+    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(from, select, error);
+    if (!row)
+        return -1;
+    AUTO_STATEMENT sqlite3_stmt *insert =
+        db_prepare_insert(to, table, sqlite3_column_count(row), error);
+    if (!insert)
+        return -1;
+    int result;
+    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+        if (db_insert_row(insert, row) < 0)
+            return db_error(to, error);
+    }
+    return result == SQLITE_DONE ? 0 : db_error(from, error);
+}
+
 int publish_digest(sqlite3 *db, const char *path, struct error *error)
 {
     size_t size;
     AUTO_FREE char *digest = layout_digest_of(path);
     AUTO_DB sqlite3 *copy = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
-    if (!copy || db_copy(copy, db, error) < 0 ||
-        db_run(copy,
-               "PRAGMA temp_store = MEMORY;"
-               "DELETE FROM size; DELETE FROM peer; DELETE FROM path; DELETE FROM site; VACUUM",
-               error) < 0)
+    if (!copy || schema_migrate(copy, error) < 0 || db_run(copy, "BEGIN", error) < 0)
         return -1;
-    return write_copy(copy, digest, &size, error);
+    for (size_t i = 0; i < LENGTH(digest_tables); i++) {
+        if (copy_table(copy, db, digest_tables[i], error) < 0)
+            return -1;
+    }
+    return db_run(copy, "COMMIT", error) < 0 ? -1 : write_copy(copy, digest, &size, error);
 }
 
 void publish_withdraw(const char *path)

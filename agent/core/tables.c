@@ -23,7 +23,7 @@ static size_t limit_of(int resource)
 /* Where address space is limited it belongs to the program, and we take a small part. */
 static size_t affordable_size(void)
 {
-    size_t size = MIN(ARENA_MAX_SIZE, limit_of(RLIMIT_AS) / 128);
+    size_t size = MIN(ARENA_MAX_SIZE, limit_of(RLIMIT_AS) / 100);
     return MAX(ARENA_MIN_SIZE, size / ARENA_MIN_SIZE * ARENA_MIN_SIZE);
 }
 

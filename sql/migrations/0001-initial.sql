@@ -111,6 +111,30 @@ CREATE TABLE loss (
     PRIMARY KEY (process, kind, description)
 ) WITHOUT ROWID;
 
+-- What a counter counts.
+CREATE TABLE event (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+
+-- Over all threads. Each event that was wanted has a row, whether or not it could be counted.
+CREATE TABLE process_count (
+    process INTEGER NOT NULL REFERENCES process,
+    event INTEGER NOT NULL REFERENCES event,
+    position INTEGER NOT NULL,  -- in the list of events, from 0
+    value INTEGER,
+    estimated INTEGER NOT NULL,
+    note TEXT,                  -- why the value is missing or estimated
+    PRIMARY KEY (process, event)
+) WITHOUT ROWID;
+
+CREATE TABLE path_count (
+    process INTEGER NOT NULL REFERENCES process,
+    path INTEGER NOT NULL,
+    event INTEGER NOT NULL REFERENCES event,
+    incl INTEGER NOT NULL,
+    excl INTEGER NOT NULL,
+    estimated INTEGER NOT NULL,
+    PRIMARY KEY (process, path, event)
+) WITHOUT ROWID;
+
 -- Each region over this node's ranks, so that whole-job reports need not read `path`.
 CREATE TABLE total (
     region INTEGER PRIMARY KEY REFERENCES region,
@@ -129,7 +153,7 @@ CREATE TABLE total (
     idle_rank INTEGER  -- one of the node's that never entered the region
 );
 
--- A digest has rows in these five views only.
+-- A digest has rows in these views only.
 
 CREATE VIEW nodes AS
 SELECT job, run_key, name AS node, user, mpi_library, world_size, updated, due,
@@ -145,6 +169,12 @@ FROM process, node;
 
 CREATE VIEW losses AS
 SELECT rank, kind, count, description FROM loss JOIN process ON process.id = loss.process;
+
+CREATE VIEW rank_counts AS
+SELECT rank, event.name AS event, position, value, estimated, note
+FROM process_count
+JOIN process ON process.id = process_count.process
+JOIN event ON event.id = process_count.event;
 
 CREATE VIEW rollup AS
 SELECT node.name AS node, region.name, "group", ranks, calls, bytes,
@@ -162,6 +192,13 @@ FROM path
 JOIN process ON process.id = path.process
 JOIN region ON region.id = path.region
 LEFT JOIN site ON site.id = path.site;
+
+CREATE VIEW path_counts AS
+SELECT rank, thread, path.id AS path, event.name AS event, incl, excl, path_count.estimated
+FROM path_count
+JOIN process ON process.id = path_count.process
+JOIN path ON path.process = path_count.process AND path.id = path_count.path
+JOIN event ON event.id = path_count.event;
 
 CREATE VIEW sizes AS
 SELECT rank, region.name, site.label AS site,

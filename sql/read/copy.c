@@ -24,9 +24,11 @@ static const struct source {
     {"merged_ranks", STATUS, sql_read_node_ranks},
     {"merged_losses", STATUS, "SELECT * FROM losses"},
     {"merged_launchers", STATE, "SELECT * FROM launchers"},
+    {"merged_rank_counts", STATE, "SELECT * FROM rank_counts"},
     {"merged_rollup", STATE, "SELECT * FROM rollup"},
     {"merged_detailed", DETAIL, "SELECT * FROM ranks WHERE selected(rank)"},
     {"merged_paths", DETAIL, "SELECT * FROM paths WHERE selected(rank)"},
+    {"merged_path_counts", DETAIL, "SELECT * FROM path_counts WHERE selected(rank)"},
     {"merged_sizes", DETAIL, "SELECT * FROM sizes WHERE selected(rank)"},
     {"merged_peers", DETAIL,
      "SELECT * FROM peers"
@@ -81,17 +83,12 @@ static int pass_add_source(struct pass *pass, size_t source)
     if (!shape)
         return -1;
     AUTO_TEXTS struct texts names = {0};
-    AUTO_TEXTS struct texts marks = {0};
-    for (int i = 0; i < sqlite3_column_count(shape); i++) {
+    for (int i = 0; i < sqlite3_column_count(shape); i++)
         texts_add(&names, "[%s]", sqlite3_column_name(shape, i));
-        texts_add(&marks, "?");
-    }
     AUTO_FREE char *columns = texts_join(&names, ",", SIZE_MAX);
-    AUTO_FREE char *values = texts_join(&marks, ",", SIZE_MAX);
-    AUTO_FREE char *insert =
-        must_format("INSERT INTO %s VALUES (%s)", sources[source].table, values);
     pass->selects[source] = must_format("SELECT %s FROM (%s)", columns, sources[source].query);
-    pass->inserts[source] = db_prepare(db, insert, pass->error);
+    pass->inserts[source] =
+        db_prepare_insert(db, sources[source].table, (int)names.count, pass->error);
     pass->reads_detail |= sources[source].origin == DETAIL;
     return pass->inserts[source] ? 0 : -1;
 }
@@ -115,13 +112,9 @@ static int copy_source(struct pass *pass, size_t source, const struct node_file 
     if (sqlite3_bind_parameter_count(row) > 0)
         sqlite3_bind_text(row, 1, pass->target->scope.side, -1, SQLITE_STATIC);
 
-    sqlite3_stmt *insert = pass->inserts[source];
-    int columns = sqlite3_column_count(row), result;
+    int result;
     while ((result = sqlite3_step(row)) == SQLITE_ROW) {
-        for (int i = 0; i < columns; i++)
-            sqlite3_bind_value(insert, i + 1, sqlite3_column_value(row, i));
-        sqlite3_step(insert);
-        if (sqlite3_reset(insert) != SQLITE_OK)
+        if (db_insert_row(pass->inserts[source], row) < 0)
             return pass_fail(pass);
     }
     return result == SQLITE_DONE ? 0 : node_file_error(file, error);

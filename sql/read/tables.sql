@@ -16,6 +16,10 @@ CREATE TABLE merged_ranks (
 
 CREATE TABLE merged_losses (rank INTEGER, kind TEXT, count INTEGER, description TEXT);
 
+CREATE TABLE merged_rank_counts (
+    rank INTEGER, event TEXT, position INTEGER, value INTEGER, estimated INTEGER, note TEXT
+);
+
 CREATE TABLE merged_rollup (
     node TEXT, name TEXT, "group" TEXT, ranks INTEGER, calls INTEGER, bytes INTEGER,
     excl_sum_s REAL, excl_min_s REAL, excl_min_rank INTEGER, excl_max_s REAL,
@@ -31,6 +35,11 @@ CREATE TABLE merged_paths (
     function TEXT, file TEXT, line INTEGER, object TEXT, outermost INTEGER, calls INTEGER,
     subrs INTEGER, incl_s REAL, excl_s REAL, min_s REAL, max_s REAL, bytes INTEGER,
     recurse INTEGER, untimed INTEGER, estimated_s REAL, estimated INTEGER
+);
+
+CREATE TABLE merged_path_counts (
+    rank INTEGER, thread INTEGER, path INTEGER, event TEXT, incl INTEGER, excl INTEGER,
+    estimated INTEGER
 );
 
 CREATE TABLE merged_sizes (

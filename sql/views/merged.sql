@@ -11,9 +11,13 @@ FROM merged_ranks WHERE selected(rank);
 
 CREATE VIEW losses AS SELECT * FROM merged_losses WHERE selected(rank);
 
+CREATE VIEW rank_counts AS SELECT * FROM merged_rank_counts WHERE selected(rank);
+
 CREATE VIEW rollup AS SELECT * FROM merged_rollup;
 
 CREATE VIEW paths AS SELECT * FROM merged_paths;
+
+CREATE VIEW path_counts AS SELECT * FROM merged_path_counts;
 
 CREATE VIEW sizes AS SELECT * FROM merged_sizes;
 

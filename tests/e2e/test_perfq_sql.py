@@ -13,10 +13,12 @@ NODE_VIEWS = {
     "ranks": "rank node pid program command state start elapsed_s mpi_s max_rss_bytes in_call peer "
     "tag site waiting_s probe_s timed_probe_s untimed_probe_s",
     "losses": "rank kind count description",
+    "rank_counts": "rank event position value estimated note",
     "rollup": "node name group ranks calls bytes excl_sum_s excl_min_s excl_min_rank excl_max_s "
     "excl_max_rank incl_sum_s incl_min_s incl_max_s estimated idle_rank",
     "paths": "rank thread path parent name group site function file line object outermost calls "
     "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated",
+    "path_counts": "rank thread path event incl excl estimated",
     "sizes": "rank name site min_bytes max_bytes messages",
     "peers": "side src dst messages bytes min_bytes max_bytes",
 }

@@ -43,11 +43,12 @@ static void add_call(struct arena_path *path)
 TEST(layout_is_that_of_version_1)
 {
     assert_int_equal(ARENA_VERSION, 1);
-    assert_int_equal(sizeof(struct arena_header), 416);
+    assert_int_equal(sizeof(struct arena_header), 432);
     assert_int_equal(offsetof(struct arena_path, opened), 24);
     assert_int_equal(offsetof(struct arena_path, bytes), 64);
     assert_int_equal(offsetof(struct arena_path, address), 96);
     assert_int_equal(offsetof(struct arena_peer, received), 40);
+    assert_int_equal(arena_row_limit(ARENA_TALLIES), 262144);
     assert_int_equal(arena_row_limit(ARENA_PATHS), 174762);
     assert_int_equal(arena_row_limit(ARENA_PEERS), 294912);
     assert_int_equal(arena_row_limit(ARENA_SIZES), 21845);
@@ -59,6 +60,39 @@ TEST(buckets_are_powers_of_two)
     const unsigned buckets[] = {0, 1, 2, 2, 3, 10, 11, 41, 41};
     for (size_t i = 0; i < LENGTH(sizes); i++)
         assert_int_equal(arena_bucket(sizes[i]), buckets[i]);
+}
+
+TEST(tallies_arrive_after_the_paths_that_they_refer_to)
+{
+    FIXTURE;
+    struct arena_tally *tally = NULL;
+    for (uint32_t id = 1; id <= 1000; id++) {
+        sample_path(f.arena, &(struct arena_path){.region = 1});
+        tally = sample_row(f.arena, ARENA_TALLIES);
+        *tally = (struct arena_tally){
+            .kind = TALLY_HEAP, .path = 1001 - id, .name = 1, .values = {id, [5] = UINT64_MAX}};
+    }
+    assert_int_equal(sample_pass(f.batcher, &f.profile).result, 0);
+    assert_int_equal(f.profile.tallies.count, 1000);
+    assert_int_equal(f.profile.tallies.items[0].path, 1000);
+    assert_int_equal(f.profile.tallies.items[999].values[0], 1000);
+    assert_int_equal(f.profile.tallies.items[999].values[5], UINT64_MAX);
+
+    arena_update_begin(&tally->sequence);
+    tally->values[0] = 7;
+    arena_update_end(&tally->sequence);
+    assert_int_equal(sample_pass(f.batcher, &f.profile).batches, 1);
+    assert_int_equal(f.profile.tallies.items[999].values[0], 7);
+}
+
+TEST(tally_of_an_unknown_path_or_name_is_refused)
+{
+    for (uint32_t name = 0; name < 2; name++) {
+        FIXTURE;
+        *(struct arena_tally *)sample_row(f.arena, ARENA_TALLIES) =
+            (struct arena_tally){.path = !name, .name = 2 * name};
+        assert_int_equal(sample_pass(f.batcher, &f.profile).result, -1);
+    }
 }
 
 TEST(only_changed_rows_are_sent_until_a_rewind)
@@ -154,8 +188,11 @@ TEST(scribbled_arenas_give_sound_profiles_or_errors)
         FIXTURE;
         for (uint32_t i = 0; i < 8; i++)
             sample_path(f.arena, &(struct arena_path){.region = 1, .parent = i, .sizes = i % 2});
-        for (int i = 0; i < 4; i++)
-            ((uint8_t *)f.arena)[next_random(&seed) % 2200] = (uint8_t)next_random(&seed);
+        *(struct arena_tally *)sample_row(f.arena, ARENA_TALLIES) = (struct arena_tally){.path = 8};
+        uint8_t *paths = (uint8_t *)f.arena + f.arena->tables[ARENA_PATHS].offset;
+        for (int i = 0; i < 4; i++) /* the header and the tallies, or the paths */
+            (i % 2 ? paths : (uint8_t *)f.arena)[next_random(&seed) % 1200] =
+                (uint8_t)next_random(&seed);
         refused += sample_pass(f.batcher, &f.profile).result < 0;
         for (size_t i = 0; i < f.profile.paths.count; i++)
             assert_true(f.profile.paths.items[i].parent <= i);
@@ -165,6 +202,8 @@ TEST(scribbled_arenas_give_sound_profiles_or_errors)
 }
 
 RUN_TESTS(CASE(layout_is_that_of_version_1), CASE(buckets_are_powers_of_two),
+          CASE(tallies_arrive_after_the_paths_that_they_refer_to),
+          CASE(tally_of_an_unknown_path_or_name_is_refused),
           CASE(only_changed_rows_are_sent_until_a_rewind),
           CASE(large_tables_come_whole_in_frames_that_fit),
           CASE(a_row_left_in_mid_update_is_sent_and_counted),

@@ -1,0 +1,105 @@
+#include "collectd/write.h"
+
+#include <inttypes.h>
+
+#include "collectd/binary.h"
+
+sqlite3_stmt *write_statement(struct writer *writer, const char *sql)
+{
+    if (writer->failed)
+        return NULL;
+    sqlite3_stmt *statement = map_get(&writer->statements, (uintptr_t)sql);
+    if (!statement && (statement = db_prepare(writer->db, sql, writer->error)))
+        must_put(&writer->statements, (uintptr_t)sql, statement);
+    writer->failed = !statement;
+    return statement;
+}
+
+void write_finish(struct writer *writer)
+{
+    MAP_FOREACH (slot, &writer->statements)
+        sqlite3_finalize(slot->value);
+    map_clear(&writer->statements);
+}
+
+static bool is_function(const struct profile *profile, const struct profile_path *path)
+{
+    return !profile_name(profile, path->region)[0] && path->address;
+}
+
+static struct site describe(const struct profile *profile, const struct profile_path *path,
+                            struct binary *binary)
+{
+    if (binary)
+        return is_function(profile, path) ? binary_describe_function(binary, path->address - 1)
+                                          : binary_describe(binary, path->address);
+    /* Code that was made at run time belongs to no file. */
+    char *label = must_format("?+0x%" PRIx64, path->address);
+    return (struct site){.label = label,
+                         .function = is_function(profile, path) ? must_strdup(label) : NULL};
+}
+
+int64_t write_site(struct writer *writer, const struct profile *profile,
+                   const struct profile_path *path)
+{
+    if (!path->object && !path->address)
+        return -1;
+    struct binary *binary = path->object ? profile->objects.items[path->object - 1] : NULL;
+    const char *object = binary ? binary_path(binary) : "";
+    const char *build_id = binary ? binary_build_id(binary) : "";
+    int64_t id = 0;
+    WRITE(writer, &id, "SELECT id FROM site WHERE object = ? AND build_id = ? AND address = ?",
+          "tti", object, build_id, I(path->address));
+    if (id || writer->failed)
+        return id;
+
+    struct site site = describe(profile, path, binary);
+    WRITE(writer, NULL,
+          "INSERT INTO site (object, build_id, address, function, file, line, label)"
+          " VALUES (?, ?, ?, ?, ?, ?, ?)",
+          "ttiTTIt", object, build_id, I(path->address), site.function, site.file,
+          or_null(site.line), site.label);
+    site_clear(&site);
+    return sqlite3_last_insert_rowid(writer->db);
+}
+
+/* A function has the name of its path's site. */
+int64_t write_region(struct writer *writer, const struct profile *profile,
+                     const struct profile_path *path)
+{
+    int64_t id = 0;
+    const char *name = profile_name(profile, path->region);
+    const char *group = profile_group(profile, path->region);
+    if (is_function(profile, path)) {
+        int64_t site = write_site(writer, profile, path);
+        WRITE(writer, &id,
+              "REPLACE INTO region (id, name, \"group\") SELECT region.id, function, ?2"
+              " FROM site LEFT JOIN region ON name = function AND \"group\" = ?2"
+              " WHERE site.id = ?1 RETURNING id",
+              "it", site, group);
+        return id;
+    }
+    WRITE(writer, &id, "SELECT id FROM region WHERE name = ? AND \"group\" = ?", "tt", name, group);
+    if (id)
+        return id;
+    WRITE(writer, NULL, "INSERT INTO region (name, \"group\") VALUES (?, ?)", "tt", name, group);
+    return sqlite3_last_insert_rowid(writer->db);
+}
+
+int64_t write_event(struct writer *writer, const char *name)
+{
+    int64_t id = 0;
+    WRITE(writer, &id, "SELECT id FROM event WHERE name = ?", "t", name);
+    if (!id)
+        WRITE(writer, &id, "INSERT INTO event (name) VALUES (?) RETURNING id", "t", name);
+    return id;
+}
+
+void write_loss(struct writer *writer, int64_t process, const char *kind, uint64_t count,
+                const char *description)
+{
+    WRITE(writer, NULL,
+          "INSERT INTO loss VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+          " count = count + excluded.count",
+          "itit", process, kind, I(count), description);
+}
