@@ -32,6 +32,7 @@ agent = shared_library(
     'core/throttle.c',
     'core/unwind.c',
     'core/uplink.c',
+    'core/watch.c',
     'select/binaries.c',
     'select/select.c',
     'site/settings.c',

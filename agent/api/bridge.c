@@ -72,7 +72,7 @@ int perfd_bridge_stop(struct stopwatch *watch, struct probe_origin origin)
     struct thread *thread = probe_claim(origin.stack);
     if (unlikely(!thread || !stack_is_in(thread, watch->region) ||
                  thread->frames.top->kind != FRAME_TIMED ||
-                 thread->current->opened != watch->started)) {
+                 thread->current->opened != watch->started || !clock_is_inline())) {
         probe_release(thread);
         return stop_slowly(watch, origin);
     }

@@ -60,6 +60,8 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, uintptr_t function, struct e
     if (unlikely(!path))
         return stack_try_open_passive(thread, note->region, entrance);
     if (!path->sample_at) {
+        if (!clock_is_inline() && watch_is_on())
+            return false;
         shortcut_make(thread, note, path, SHORTCUT_TIMED);
         stack_open_timed(thread, note->region, path, entrance);
         return true;
@@ -160,6 +162,7 @@ ALWAYS_INLINE bool try_exit(struct thread *thread, uintptr_t function)
 static NOINLINE void exit_sample(struct thread *thread)
 {
     throttle_finish_sample(thread, thread->current, throttle_clock());
+    watch_path(thread, WATCH_CLOSE, thread->current);
     stack_pop(thread, thread->frames.top);
     probe_release(thread);
 }

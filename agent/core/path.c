@@ -208,6 +208,7 @@ bool path_add_root(struct thread *thread, struct region *region, uint32_t number
 void path_end_thread(struct thread *thread)
 {
     path_finish_call(thread->root, thread->root->opened);
+    watch_path(thread, WATCH_CLOSE, thread->root);
     for (uint32_t at = 0; thread->rows && at <= thread->index_mask; at++) {
         if (thread->index[at] != &path_vacant)
             thread->index[at]->inherited_ticks = thread->index[at]->ticks;
@@ -219,6 +220,7 @@ void path_unwind(struct thread *thread, const struct arena_path *until)
     while (thread->current != until && thread->current->parent) {
         struct arena_path *path = thread->current;
         path_finish_call(path, path->opened);
+        watch_path(thread, WATCH_CLOSE, path);
         thread->current = &tables.paths[path->parent];
     }
 }

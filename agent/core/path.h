@@ -3,6 +3,7 @@
 
 #include "agent/core/region.h"
 #include "agent/core/thread.h"
+#include "agent/core/watch.h"
 
 /* A thread's index holds this where it has no row. It matches nothing. */
 extern struct arena_path path_vacant __attribute__((visibility("hidden")));

@@ -315,6 +315,7 @@ static void become_dormant_child(void)
         flusher_forget();
         uplink_forget();
         threads_forget();
+        watch_forget();
         throttle_allow(false);
         names_forget_functions();
         object_forget_all();

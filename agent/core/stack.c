@@ -130,10 +130,13 @@ void stack_open(struct thread *thread, struct region *region, const struct entra
         push_or_repeat(thread, region, thread->current, FRAME_LEFT_OUT, entrance);
     } else if (path->opened) {
         count_recursion(thread->current, path, 1);
+        if (path != thread->current)
+            watch_path(thread, WATCH_SWITCH, path);
         push_or_repeat(thread, region, path, FRAME_REENTERED, entrance);
     } else if (path->sample_at) {
         throttle_open(thread, region, path, entrance);
     } else {
+        watch_path(thread, WATCH_OPEN, path);
         stack_open_timed(thread, region, path, *entrance);
     }
 }
@@ -153,6 +156,15 @@ static uint32_t repeats_of(const struct frame *frame)
     return frame->kind >= FRAME_REENTERED ? frame->repeats : 0;
 }
 
+static void pop_watched(struct thread *thread, struct frame *frame)
+{
+    if (frame->kind == FRAME_TIMED || frame->kind == FRAME_SAMPLE)
+        watch_path(thread, WATCH_CLOSE, frame->path);
+    else if (frame->kind == FRAME_REENTERED && frame->path != frame->parent)
+        watch_path(thread, WATCH_SWITCH, frame->parent);
+    stack_pop(thread, frame);
+}
+
 void stack_close(struct thread *thread)
 {
     struct frame *frame = thread->frames.top;
@@ -166,7 +178,7 @@ void stack_close(struct thread *thread)
         close_reentered(frame);
     else if (frame->kind != FRAME_LEFT_OUT)
         throttle_close(thread, frame);
-    stack_pop(thread, frame);
+    pop_watched(thread, frame);
 }
 
 struct frame stack_suspend(struct thread *thread)
@@ -181,7 +193,7 @@ struct frame stack_suspend(struct thread *thread)
         store_relaxed(&path->opened, 0);
         path_add(path, &path->ticks, ticks);
     }
-    stack_pop(thread, frame);
+    pop_watched(thread, frame);
     return *frame;
 }
 

@@ -64,7 +64,7 @@ int tables_create(struct error *error)
     madvise(memory, size, MADV_DONTDUMP);
 
     tables.size = size;
-    tables.use_counter = clock_counter_trusted();
+    tables.reads_inline = tables.use_counter = clock_counter_trusted();
     arena_format(memory, size, tables.use_counter);
     tables.header = memory;
     tables.paths = tables_row(ARENA_PATHS, 0);
@@ -144,7 +144,7 @@ void tables_count_loss(enum loss kind)
     __atomic_add_fetch(&tables.header->losses[kind], 1, __ATOMIC_RELAXED);
 }
 
-COLD uint64_t clock_without_counter(void)
+COLD uint64_t clock_out_of_line(void)
 {
-    return clock_ns(CLOCK_MONOTONIC);
+    return tables.use_counter ? clock_counter() : clock_ns(CLOCK_MONOTONIC);
 }

@@ -12,6 +12,7 @@ struct tables {
     struct arena_path *paths;
     struct arena_sizes *sizes;
     bool use_counter;
+    bool reads_inline; /* the same, but false while there is a watcher; see watch.h */
     size_t size;
     struct held_fd memfd; /* empty if the arena cannot be shared, and so not salvaged either */
 };
@@ -41,17 +42,17 @@ void *tables_row(enum arena_table_id table, uint32_t id);
 void tables_count_loss(enum loss kind);
 
 /* Out of line, so that probes need no room on the stack for it. */
-uint64_t clock_without_counter(void);
+uint64_t clock_out_of_line(void);
 
 /* A probe that leaves the other case to its slow way makes no call, and so saves no registers. */
 ALWAYS_INLINE bool clock_is_inline(void)
 {
-    return likely(tables.use_counter);
+    return likely(tables.reads_inline);
 }
 
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
-    return clock_is_inline() ? clock_counter() : clock_without_counter();
+    return clock_is_inline() ? clock_counter() : clock_out_of_line();
 }
 
 /* After a move to another core, the counter can be a few ticks behind. */

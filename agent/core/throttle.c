@@ -11,6 +11,7 @@
 #define MEAN_GAP 256      /* calls from one sample to the next */
 #define BUSY_GAP_S 1e-3   /* samples that come faster are worth a beat */
 #define BEAT_MS 4
+#define WATCHED_CALLS (1 << 20) /* watchers see so many calls of a row before they miss any */
 #define IDLE_BEATS 25
 #define BEAT_NUMBER 0xff /* these bits of the beat count, in place of the clock's */
 
@@ -71,7 +72,8 @@ COLD void throttle_judge(struct thread *thread, struct arena_path *path)
     KEEP_ERRNO;
     double tick_s = load_relaxed(&is_allowed) ? process_tick_s() : 0;
     double calls = (double)(path->calls + path->extras.untimed_calls);
-    if (tick_s <= 0 || (double)path->ticks * tick_s > calls * SHORT_CALL_S || !flusher_runs())
+    if (tick_s <= 0 || (double)path->ticks * tick_s > calls * SHORT_CALL_S || !flusher_runs() ||
+        (watch_is_on() && path->calls <= WATCHED_CALLS))
         return;
     store_relaxed(&long_ticks, (uint64_t)(LONG_CALL_S / tick_s));
     store_relaxed(&busy_ticks, (uint64_t)(BUSY_GAP_S / tick_s));
@@ -90,11 +92,13 @@ void throttle_open(struct thread *thread, struct region *region, struct arena_pa
     uint64_t beat = load_relaxed(&throttle_beat);
     if (!beat) {
         stop_throttling(path);
+        watch_path(thread, WATCH_OPEN, path);
         stack_open_timed(thread, region, path, *entrance);
     } else if (throttle_spares(path)) {
         throttle_open_untimed(thread, region, path, *entrance, beat);
     } else {
         plan_sample(thread, path);
+        watch_path(thread, WATCH_OPEN, path);
         stack_push(thread, region, path, FRAME_SAMPLE, *entrance);
         store_release(&path->opened, throttle_clock());
     }

@@ -152,6 +152,7 @@ ALWAYS_INLINE void call_enter(struct call *call, enum call_id id, const struct o
 {
     struct thread *thread = call->thread;
     if (!call->is_known) {
+        watch_path(thread, WATCH_OPEN, call->span.path);
         call->outer_inside = thread->inside;
         call->outer = thread->mpi->innermost;
     }
@@ -171,6 +172,8 @@ ALWAYS_INLINE void call_leave(const struct call *call)
     struct thread *thread = call->thread;
     uint64_t end = call->is_known ? clock_counter() : clock_ticks();
     path_count_call(call->span.path, end - call->span.start);
+    if (!call->is_known)
+        watch_path(thread, WATCH_CLOSE, call->span.path);
     thread->current = call->span.parent;
     thread->inside = call->outer_inside;
     if (!call->is_known)

@@ -1,0 +1,28 @@
+#include "agent/core/watch.h"
+
+#include "agent/core/path.h"
+
+struct watcher *watchers;
+
+void watch_add(struct watcher *watcher)
+{
+    tables_lock();
+    watcher->next = watchers;
+    store_release(&watchers, watcher);
+    store_relaxed(&tables.reads_inline, false);
+    tables_unlock();
+    path_forget_answers();
+}
+
+void watch_tell(struct thread *thread, enum watch_step step, const struct arena_path *path)
+{
+    if (path == &thread->stand_in)
+        return;
+    for (const struct watcher *each = load_acquire(&watchers); each; each = each->next)
+        each->step(thread, step, path);
+}
+
+void watch_forget(void)
+{
+    watchers = NULL;
+}
