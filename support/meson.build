@@ -50,3 +50,22 @@ demangle_dep = declare_dependency(
   link_with: static_library('demangle', 'demangle.c', dependencies: demangle_deps),
   dependencies: demangle_deps,
 )
+
+# PAPI is loaded at run time: by the name that a site's module gives it, else as it was found here.
+papi = dependency('papi', required: get_option('papi'))
+summary('PAPI', papi.found(), bool_yn: true, section: 'Optional parts')
+papi_args = []
+if papi.found()
+  papi_soname = 'libpapi.so.@0@.@1@'.format(papi.version().split('.')[0], papi.version().split('.')[1])
+  papi_path = papi.get_variable('libdir', default_value: '') / 'libpapi.so'
+  papi_args = ['-DPAPI_LIBRARIES="libpapi.so","@0@","@1@"'.format(papi_soname, papi_path)]
+endif
+events_dep = declare_dependency(
+  link_with: static_library(
+    'events',
+    files('event_probe.c', 'papi_events.c', 'papi_loader.c', 'preset.c'),
+    c_args: papi_args,
+    dependencies: [support_dep, papi.partial_dependency(compile_args: true, includes: true)],
+  ),
+  dependencies: support_dep,
+)
