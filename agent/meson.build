@@ -9,6 +9,9 @@ subdir('mpi')
 # The application gets libc and nothing else from us, and keeps its own protobuf-c.
 agent_deps = [client_dep, select_dep, dependency('libprotobuf-c', static: true), dl_dep]
 
+# Each library that has wrappers needs a copy of its own.
+next_source = files('core/next.c')
+
 agent = shared_library(
   'perfd',
   files(
@@ -33,12 +36,18 @@ agent = shared_library(
     'core/unwind.c',
     'core/uplink.c',
     'core/watch.c',
+    'groups/frame/beat.c',
+    'groups/frame/calls.c',
+    'groups/frame/guests.c',
+    'groups/frame/pace.c',
+    'groups/frame/tallies.c',
     'select/binaries.c',
     'select/select.c',
     'site/settings.c',
     'site/site.c',
     'site/termination.c',
   ),
+  next_source,
   api_sources,
   mpi_sources,
   c_args: agent_args,
@@ -52,3 +61,4 @@ agent = shared_library(
 
 subdir('package')
 subdir('gptl')
+subdir('groups')

@@ -45,7 +45,11 @@ COLD static struct thread *pass_claims(struct thread *thread, uintptr_t stack)
 
 struct thread *probe_claim_slowly(uintptr_t stack, enum probe_joins joins)
 {
-    struct thread *thread = likely(thread_probed) ? thread_probed : prepare_thread(joins);
+    return probe_claim_from(likely(thread_probed) ? thread_probed : prepare_thread(joins), stack);
+}
+
+struct thread *probe_claim_from(struct thread *thread, uintptr_t stack)
+{
     if (!thread || (unlikely(thread->busy) && !(thread = pass_claims(thread, stack))))
         return NULL;
     thread->busy = stack;

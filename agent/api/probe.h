@@ -36,6 +36,7 @@ struct thread *probe_thread(void);
 
 /* The rare ways of the functions below. */
 struct thread *probe_claim_slowly(uintptr_t stack, enum probe_joins joins);
+struct thread *probe_claim_from(struct thread *thread, uintptr_t stack);
 void probe_begin_slowly(struct region *region, struct probe_origin origin);
 void probe_end_slowly(struct region *region, struct probe_origin origin);
 struct region *probe_begin_name_slowly(const char *name, size_t length, const char *group,

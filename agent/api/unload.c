@@ -2,9 +2,12 @@
 #include <dlfcn.h>
 
 #include "agent/core/names.h"
+#include "agent/core/next.h"
 #include "agent/core/object.h"
 #include "agent/core/quiet.h"
 #include "agent/core/throttle.h"
+
+NEXT_OF(dlclose);
 
 static void forget_unloaded(void)
 {
@@ -20,10 +23,7 @@ static void forget_unloaded(void)
 
 EXPORT int dlclose(void *handle)
 {
-    static __typeof__(&dlclose) next;
-    if (!load_relaxed(&next))
-        store_relaxed(&next, (__typeof__(next))dlsym(RTLD_NEXT, "dlclose"));
-    int result = load_relaxed(&next)(handle);
+    int result = NEXT(dlclose)(handle);
     if (object_any_registered())
         forget_unloaded();
     return result;

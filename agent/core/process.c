@@ -29,7 +29,7 @@ static enum {
     RECORDING,
     GONE
 } state;
-static pid_t owner; /* a child of vfork or clone has our memory but is not us */
+static pid_t owner;
 static struct stamp start;
 static struct identity identity;
 static bool complained, is_forked, serves_probes, main_thread_gone;
@@ -198,6 +198,16 @@ bool process_serve_probes(void)
     return serves_probes;
 }
 
+bool process_is_owner(void)
+{
+    return getpid() == owner;
+}
+
+struct stamp process_start(void)
+{
+    return start;
+}
+
 double process_tick_s(void)
 {
     static double known_s;
@@ -244,7 +254,7 @@ void process_leave_world(void)
 /* A signal handler that calls exit may have interrupted the lock's holder. */
 static bool lock_for_last_words(void)
 {
-    if (state != RECORDING || getpid() != owner)
+    if (state != RECORDING || !process_is_owner())
         return false;
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -267,6 +277,7 @@ static void request_and_unlock(Wire__Request *request)
 void process_checkpoint(void)
 {
     KEEP_ERRNO;
+    OWN_CALLS;
     if (!lock_for_last_words())
         return;
     Wire__Sync sync = WIRE__SYNC__INIT;
@@ -286,6 +297,7 @@ static void say_goodbye(int status, void *unused)
     /* The launcher may kill us while we wait, so the program's output goes first. This does what
      * exit is about to do: it flushes all streams, without their locks, and leaves them open. */
     fcloseall();
+    OWN_CALLS;
     if (thread_probed)
         unwind_report_open(thread_probed);
     if ((serves_probes || identity.hello.mpi_library[0]) && !is_forked && identity.hello.rank == 0)
@@ -307,6 +319,8 @@ static void say_goodbye(int status, void *unused)
 static void become_dormant_child(void)
 {
     KEEP_ERRNO;
+    perfd_thread_traced = NULL;
+    OWN_CALLS;
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     start = clock_stamp(true);
     is_forked = true;
@@ -341,6 +355,7 @@ __attribute__((constructor)) static void load(int argc, char **argv)
 {
     (void)argc;
     KEEP_ERRNO;
+    OWN_CALLS;
     identity_set_command(&identity, argv);
     pthread_atfork(NULL, NULL, become_dormant_child);
     /* Registered before the C library's own handler that runs destructors, this comes after

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#include "proto/clock.h"
+
 /* Starts recording, unless it has. False, with one line said, if it cannot. */
 bool process_join(void);
 
@@ -27,6 +29,11 @@ void process_checkpoint(void);
 
 /* A variable that takes on or off. Rank 0 speaks of any other value. */
 bool process_switch(const char *variable, bool usual);
+
+/* False in a child of vfork or clone, which has our memory but is not us. */
+bool process_is_owner(void);
+
+struct stamp process_start(void);
 
 /* The length of a tick, from the process's time so far. */
 double process_tick_s(void);

@@ -11,6 +11,9 @@ static __thread struct {
     struct thread *probed;
 } own __attribute__((tls_model("initial-exec")));
 
+__thread struct thread *perfd_thread_traced;
+__thread bool perfd_owns_calls;
+
 /* The kernel's own set is a sixteenth of the C library's, and this room is scarce. */
 static void set_signals(const void *blocked, uint64_t *before)
 {
@@ -39,6 +42,7 @@ void quiet_begin(void)
         sigfillset(&all);
         set_signals(&all, &own.signals);
         own.probed = TAKE(thread_probed);
+        perfd_thread_traced = NULL;
         quiet_hide_accesses(true);
     }
     own.depth++;
@@ -57,10 +61,15 @@ void quiet_end(void)
 void quiet_for_good(void)
 {
     own.depth++;
-    thread_probed = NULL;
+    thread_probed = perfd_thread_traced = NULL;
 }
 
 bool quiet_now(void)
 {
     return own.depth > 0;
+}
+
+bool quiet_owns_calls(void)
+{
+    return own.depth > 0 || perfd_owns_calls;
 }

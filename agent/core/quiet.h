@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "support/cleanup.h"
+#include "support/macros.h"
 
 /* Until the matching quiet_end, this thread takes no signal and its probes do nothing. They nest.
  */
@@ -33,3 +34,40 @@ static inline void cleanup_quiet(const int *kept)
 #define QUIET                                                               \
     CLEANUP(cleanup_quiet) __attribute__((unused)) const int quiet = errno; \
     quiet_begin()
+
+/* The trace groups' libraries share these two with the agent. The thread is NULL whenever its
+ * traced calls must take the slow way, which sets it again. */
+extern EXPORT __thread struct thread *perfd_thread_traced
+    __attribute__((tls_model("initial-exec")));
+extern EXPORT __thread bool perfd_owns_calls __attribute__((tls_model("initial-exec")));
+
+/* True if the thread's calls of the C library are perfd's. */
+bool quiet_owns_calls(void);
+
+struct own_calls {
+    struct thread *traced;
+    bool owned;
+};
+
+static inline struct own_calls own_calls_begin(void)
+{
+    struct own_calls before = {perfd_thread_traced, perfd_owns_calls};
+    perfd_owns_calls = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    perfd_thread_traced = NULL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return before;
+}
+
+static inline void own_calls_end(const struct own_calls *before)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    perfd_thread_traced = before->traced;
+    perfd_owns_calls = before->owned;
+}
+
+/* To the end of the enclosing block, no trace group counts the thread's calls. QUIET does that too,
+ * but this makes no system call. */
+#define OWN_CALLS          \
+    CLEANUP(own_calls_end) \
+    __attribute__((unused)) const struct own_calls own_calls = own_calls_begin()

@@ -10,6 +10,9 @@ struct region {
     uint32_t id;   /* 0 until then */
     bool left_out; /* it gets no rows, and what it calls hangs beneath its caller */
     bool complained_of;
+    bool is_traced;     /* a call of a trace group, for which the next two may be set */
+    bool hides_calls;   /* those inside it are its library's work, and get no rows */
+    bool runs_program;  /* as a parallel region does */
     uintptr_t function; /* the address of an instrumented function, while that is loaded */
     const char *name, *group;
     uint32_t length; /* of the name, in a region from names.h */

@@ -57,21 +57,29 @@ static struct frame *push_rare(struct thread *thread, struct region *region,
     return stack_push(thread, region, path, kind, *entrance);
 }
 
+bool stack_make_room(struct thread *thread)
+{
+    if (likely(thread->frames.top < thread->frames.last))
+        return true;
+    size_t count = (size_t)(thread->frames.last + 2 - thread->frames.base);
+    if (stack_overflows(thread) || count >= MOST_FRAMES)
+        return false;
+    QUIET;
+    tables_lock();
+    bool grown = resize(&thread->frames, 2 * count);
+    tables_unlock();
+    return grown;
+}
+
 /* False if the call has been counted as too deep instead. */
 COLD static bool grow(struct thread *thread, const struct entrance *entrance)
 {
-    if (stack_overflows(thread)) {
+    if (stack_make_room(thread))
+        return true;
+    if (stack_overflows(thread))
         thread->frames.top->repeats++;
-    } else {
-        QUIET;
-        size_t count = (size_t)(thread->frames.last + 2 - thread->frames.base);
-        tables_lock();
-        bool grown = count < MOST_FRAMES && resize(&thread->frames, 2 * count);
-        tables_unlock();
-        if (grown)
-            return true;
+    else
         push_rare(thread, &overflow_region, thread->current, FRAME_LEFT_OUT, entrance);
-    }
     tables_count_loss(LOSS_DEEP_CALLS);
     return false;
 }
@@ -200,7 +208,7 @@ struct frame stack_suspend(struct thread *thread)
 void stack_resume(struct thread *thread, const struct frame *frame)
 {
     struct entrance entrance = frame->entrance;
-    if (frame->region->group != region_function)
+    if (frame->region->group != region_function && !frame->region->is_traced)
         entrance.stack = thread->frames.top->entrance.stack;
     stack_open(thread, frame->region, &entrance);
     if (thread->frames.top->kind >= FRAME_REENTERED)

@@ -23,6 +23,9 @@ void stack_resume(struct thread *thread, const struct frame *frame);
 /* The region's row beneath the current one, made if need be. NULL if there is no room. */
 struct arena_path *stack_row(struct thread *thread, struct region *region, uintptr_t site);
 
+/* False if there is no room for one more frame, and none can be made. */
+bool stack_make_room(struct thread *thread);
+
 /* True while the stack is full, and its top frame stands for all that lies deeper. */
 bool stack_overflows(const struct thread *thread);
 

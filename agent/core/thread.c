@@ -72,6 +72,11 @@ int threads_start(const char *program, uint64_t start_ticks, struct error *error
     return 0;
 }
 
+bool threads_are_recorded(void)
+{
+    return load_acquire(&main_thread);
+}
+
 struct thread *thread_adopt(void)
 {
     if (thread_self || !load_acquire(&main_thread))
@@ -113,6 +118,6 @@ struct thread *thread_for_handlers(struct thread *thread)
 
 void threads_forget(void)
 {
-    thread_self = thread_probed = main_thread = idle = NULL;
+    thread_self = thread_probed = perfd_thread_traced = main_thread = idle = NULL;
     thread_count = 0;
 }

@@ -28,6 +28,13 @@ struct thread {
     uint64_t dice, sampled_at;
     struct thread *for_handlers;
 
+    /* For traced calls; see agent/groups/frame. */
+    struct {
+        const uint64_t *words;
+        uint64_t seen, seen_at; /* its last value, and the ticks when that was first seen */
+    } beat;
+    bool has_vforked;
+
     struct arena_path *root;
     struct map peers;
     struct thread *next_idle;
@@ -48,6 +55,9 @@ extern __thread struct thread *thread_probed
 
 /* Opens the program's own row, as of `start_ticks`. */
 int threads_start(const char *program, uint64_t start_ticks, struct error *error);
+
+/* True from then on, until fork. */
+bool threads_are_recorded(void);
 
 /* The calling thread's state, set up if need be. NULL if this process does not record. */
 struct thread *thread_adopt(void);

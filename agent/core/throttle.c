@@ -11,7 +11,6 @@
 #define MEAN_GAP 256      /* calls from one sample to the next */
 #define BUSY_GAP_S 1e-3   /* samples that come faster are worth a beat */
 #define BEAT_MS 4
-#define WATCHED_CALLS (1 << 20) /* watchers see so many calls of a row before they miss any */
 #define IDLE_BEATS 25
 #define BEAT_NUMBER 0xff /* these bits of the beat count, in place of the clock's */
 
@@ -54,7 +53,7 @@ void throttle_skip_beat(void)
 }
 
 /* Fixed gaps would fall into step with the program's own loops. */
-static void plan_sample(struct thread *thread, struct arena_path *path)
+void throttle_plan_sample(struct thread *thread, struct arena_path *path)
 {
     thread->dice = hash_spread(thread->dice) + 1;
     uint64_t gap = 1 + (thread->dice >> 32) % (2 * MEAN_GAP - 1);
@@ -62,7 +61,7 @@ static void plan_sample(struct thread *thread, struct arena_path *path)
 }
 
 /* As an update, so that the last of its untimed calls are sent. */
-static void stop_throttling(struct arena_path *path)
+void throttle_stop(struct arena_path *path)
 {
     path_add(path, &path->sample_at, -path->sample_at);
 }
@@ -73,13 +72,13 @@ COLD void throttle_judge(struct thread *thread, struct arena_path *path)
     double tick_s = load_relaxed(&is_allowed) ? process_tick_s() : 0;
     double calls = (double)(path->calls + path->extras.untimed_calls);
     if (tick_s <= 0 || (double)path->ticks * tick_s > calls * SHORT_CALL_S || !flusher_runs() ||
-        (watch_is_on() && path->calls <= WATCHED_CALLS))
+        (watch_is_on() && path->calls <= THROTTLE_WATCHED_CALLS))
         return;
     store_relaxed(&long_ticks, (uint64_t)(LONG_CALL_S / tick_s));
     store_relaxed(&busy_ticks, (uint64_t)(BUSY_GAP_S / tick_s));
     store_relaxed(&beat_ticks, (uint64_t)(BEAT_MS * 1e-3 / tick_s));
     store_relaxed(&beats_left, IDLE_BEATS);
-    plan_sample(thread, path);
+    throttle_plan_sample(thread, path);
     if (!load_relaxed(&throttle_beat)) {
         advance(0);
         flusher_wake();
@@ -91,13 +90,13 @@ void throttle_open(struct thread *thread, struct region *region, struct arena_pa
 {
     uint64_t beat = load_relaxed(&throttle_beat);
     if (!beat) {
-        stop_throttling(path);
+        throttle_stop(path);
         watch_path(thread, WATCH_OPEN, path);
         stack_open_timed(thread, region, path, *entrance);
     } else if (throttle_spares(path)) {
         throttle_open_untimed(thread, region, path, *entrance, beat);
     } else {
-        plan_sample(thread, path);
+        throttle_plan_sample(thread, path);
         watch_path(thread, WATCH_OPEN, path);
         stack_push(thread, region, path, FRAME_SAMPLE, *entrance);
         store_release(&path->opened, throttle_clock());
@@ -110,7 +109,7 @@ void throttle_finish_sample(struct thread *thread, struct arena_path *path, uint
     uint64_t start = path->opened, ticks = end - MIN(start, end);
     path_count_call(path, ticks);
     if (ticks > load_relaxed(&long_ticks)) {
-        stop_throttling(path);
+        throttle_stop(path);
     } else {
         path_add(path, &path->extras.samples, 1);
         path_add(path, &path->extras.sample_ticks, ticks);
@@ -135,15 +134,19 @@ static uint64_t ticks_by_beat(uint64_t opened)
     return is_long && beat > opened ? beat - opened : 0;
 }
 
+void throttle_add_long_call(struct arena_path *path, uint64_t ticks)
+{
+    path_add(path, &path->ticks, ticks);
+    path_add(path, &path->max_ticks, ticks - MIN(ticks, path->max_ticks));
+    throttle_stop(path);
+}
+
 static void close_untimed(struct arena_path *path)
 {
     uint64_t ticks = ticks_by_beat(path->opened);
     throttle_finish_untimed(path);
-    if (ticks) {
-        path_add(path, &path->ticks, ticks);
-        path_add(path, &path->max_ticks, ticks - MIN(ticks, path->max_ticks));
-        stop_throttling(path);
-    }
+    if (ticks)
+        throttle_add_long_call(path, ticks);
 }
 
 void throttle_close(struct thread *thread, const struct frame *frame)

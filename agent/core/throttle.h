@@ -11,6 +11,9 @@
 /* A row is judged each time that so many more of its calls have been timed. */
 #define THROTTLE_PERIOD 65536
 
+/* Watchers see so many calls of a row before they miss any. */
+#define THROTTLE_WATCHED_CALLS (1 << 20)
+
 /* 0 while it stands still, and then every call is timed. */
 extern uint64_t throttle_beat __attribute__((visibility("hidden")));
 
@@ -31,15 +34,27 @@ void throttle_open(struct thread *thread, struct region *region, struct arena_pa
                    const struct entrance *entrance);
 void throttle_close(struct thread *thread, const struct frame *frame);
 
+/* Sets when the row's next sample is due, which starts its throttling; and ends that. */
+void throttle_plan_sample(struct thread *thread, struct arena_path *path);
+void throttle_stop(struct arena_path *path);
+
+/* For an untimed call that has turned out long. It ends the throttling. */
+void throttle_add_long_call(struct arena_path *path, uint64_t ticks);
+
 /* The clock for a sample. A plain read overtakes the instructions before it, and would give much of
  * a tiny function's time to the untimed calls that follow. */
-ALWAYS_INLINE uint64_t throttle_clock(void)
+ALWAYS_INLINE void throttle_fence(void)
 {
 #if defined(__x86_64__)
     __builtin_ia32_lfence();
 #elif defined(__aarch64__)
     __asm__ volatile("isb");
 #endif
+}
+
+ALWAYS_INLINE uint64_t throttle_clock(void)
+{
+    throttle_fence();
     return clock_ticks();
 }
 

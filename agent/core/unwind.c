@@ -34,10 +34,10 @@ static bool is_function(const struct frame *frame)
     return frame->region->group == region_function;
 }
 
-/* Unlike a region, a function or a loop cannot go on after the code around it has ended. */
+/* Unlike a region, a function, a loop or a call cannot go on after the code around it has ended. */
 static bool is_code(const struct frame *frame)
 {
-    return is_function(frame) || frame->region->group == region_loop;
+    return is_function(frame) || frame->region->group == region_loop || frame->region->is_traced;
 }
 
 /* Closes the MPI calls between the current row and the top frame's. */
@@ -163,8 +163,7 @@ static void drop_left_out(struct thread *thread, struct frame *frame)
     thread->frames.top--;
 }
 
-/* For a function or a loop. Regions that it began go on; code above it was left by a jump. */
-static void close_code(struct thread *thread, struct frame *frame)
+void unwind_frame(struct thread *thread, struct frame *frame)
 {
     const struct frame *outlives = frame;
     while (outlives < thread->frames.top && !is_code(outlives + 1))
@@ -187,7 +186,7 @@ void unwind_function(struct thread *thread, uintptr_t function)
            !(is_function(frame) && frame->region->function == function))
         frame--;
     if (frame > thread->frames.base)
-        close_code(thread, frame);
+        unwind_frame(thread, frame);
 }
 
 COLD static void report_stray_end(struct thread *thread, struct region *region, uintptr_t site)
@@ -233,7 +232,7 @@ void unwind_region(struct thread *thread, struct region *region, uintptr_t site)
     if (frame == thread->frames.base) {
         report_stray_end(thread, region, site);
     } else if (is_code(frame)) {
-        close_code(thread, frame);
+        unwind_frame(thread, frame);
     } else {
         close_unended_above(thread, frame);
         close_beneath_others(thread, frame);

@@ -15,6 +15,10 @@ void unwind_to_stack(struct thread *thread, uintptr_t stack);
 uintptr_t unwind_to_caller(struct thread *thread, uintptr_t function,
                            const struct entrance *entrance);
 
+/* Ends a function, a loop or a traced call. Regions that it began go on; code above it was left by
+ * a jump. */
+void unwind_frame(struct thread *thread, struct frame *frame);
+
 /* Ends the function's innermost call, if it has one open. */
 void unwind_function(struct thread *thread, uintptr_t function);
 

@@ -1,6 +1,7 @@
 #include "agent/core/watch.h"
 
 #include "agent/core/path.h"
+#include "agent/core/quiet.h"
 
 struct watcher *watchers;
 
@@ -18,6 +19,7 @@ void watch_tell(struct thread *thread, enum watch_step step, const struct arena_
 {
     if (path == &thread->stand_in)
         return;
+    OWN_CALLS;
     for (const struct watcher *each = load_acquire(&watchers); each; each = each->next)
         each->step(thread, step, path);
 }

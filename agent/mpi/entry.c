@@ -1,12 +1,14 @@
 #include "agent/mpi/entry.h"
 
 #include "agent/core/process.h"
+#include "agent/core/quiet.h"
 #include "agent/mpi/library.h"
 #include "support/cleanup.h"
 
 COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
 {
     KEEP_ERRNO;
+    OWN_CALLS;
     struct error why;
     function next = (function)library_next(name);
     if (!next) {

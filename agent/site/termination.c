@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <signal.h>
 
+#include "agent/core/next.h"
+#include "agent/core/quiet.h"
 #include "agent/site/site.h"
 #include "client-lib/client.h"
 #include "client-lib/socket.h"
@@ -13,10 +15,6 @@
 #define ALIVE_WAIT_MS 1000
 #define DONE_WAIT_MS 5000
 
-typedef int action_setter(int number, const struct sigaction *action, struct sigaction *old);
-typedef sighandler_t handler_setter(int number, sighandler_t handler);
-typedef void ender(int status);
-
 static pid_t guarded; /* 0 until then; a child of fork is not guarded */
 static const struct endpoint *collector;
 static uint64_t token;
@@ -25,15 +23,11 @@ static pid_t dying;
 /* What the program would see without us: the default, with its own flags and mask. */
 static struct sigaction apparent;
 
-static void *next_symbol(void **cache, const char *name)
-{
-    if (!load_relaxed(cache))
-        store_relaxed(cache, dlsym(RTLD_NEXT, name));
-    return load_relaxed(cache);
-}
-
-#define NEXT(type, name) ((type *)next_symbol(&next_##name, #name))
-static void *next_sigaction, *next_signal, *next___sysv_signal, *next_sigset, *next__exit;
+NEXT_OF(sigaction);
+NEXT_OF(signal);
+NEXT_OF(__sysv_signal);
+NEXT_DEFINE(next_sigset, "sigset", NULL);
+NEXT_OF(_exit);
 
 /* On a connection of its own, since the signal may have come in the middle of a batch. */
 static void have_published(void)
@@ -57,6 +51,7 @@ static void have_published(void)
 /* With all signals blocked. Of two threads that end the process, the first has its way. */
 static void prepare_to_die(void)
 {
+    OWN_CALLS;
     if (__atomic_exchange_n(&dying, guarded, __ATOMIC_ACQ_REL) == guarded)
         termination_yield();
     if (collector)
@@ -72,7 +67,7 @@ static void on_sigterm(int number)
     sigset_t term;
     sigemptyset(&term);
     sigaddset(&term, number);
-    NEXT(action_setter, sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    NEXT(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     raise(number);
     pthread_sigmask(SIG_UNBLOCK, &term, NULL);
 }
@@ -88,17 +83,17 @@ static void stand_in_for_default(void)
     KEEP_ERRNO;
     struct sigaction now, ours = {.sa_handler = on_sigterm};
     sigfillset(&ours.sa_mask);
-    if (guarded != getpid() || NEXT(action_setter, sigaction)(SIGTERM, NULL, &now) < 0 ||
+    if (guarded != getpid() || NEXT(sigaction)(SIGTERM, NULL, &now) < 0 ||
         now.sa_handler != SIG_DFL)
         return;
-    NEXT(action_setter, sigaction)(SIGTERM, &ours, &apparent);
+    NEXT(sigaction)(SIGTERM, &ours, &apparent);
     if (apparent.sa_handler != SIG_DFL) /* another thread was quicker */
-        NEXT(action_setter, sigaction)(SIGTERM, &apparent, NULL);
+        NEXT(sigaction)(SIGTERM, &apparent, NULL);
 }
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    int result = NEXT(action_setter, sigaction)(number, action, old);
+    int result = NEXT(sigaction)(number, action, old);
     if (number != SIGTERM || result < 0)
         return result;
     if (old && old->sa_handler == on_sigterm)
@@ -117,18 +112,19 @@ static sighandler_t after_setting(int number, sighandler_t old)
 
 EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
-    return after_setting(number, NEXT(handler_setter, signal)(number, handler));
+    return after_setting(number, NEXT(signal)(number, handler));
 }
 
 /* What signal() is in a program that is compiled as strict ISO C. */
 EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
-    return after_setting(number, NEXT(handler_setter, __sysv_signal)(number, handler));
+    return after_setting(number, NEXT(__sysv_signal)(number, handler));
 }
 
 EXPORT sighandler_t sigset(int number, sighandler_t handler)
 {
-    return after_setting(number, NEXT(handler_setter, sigset)(number, handler));
+    return after_setting(number,
+                         ((__typeof__(&signal))next_address(&next_sigset))(number, handler));
 }
 
 /* This is how dash ends, and how a program's own handler of SIGTERM often does. */
@@ -140,7 +136,7 @@ EXPORT void _exit(int status)
         pthread_sigmask(SIG_SETMASK, &all, NULL);
         prepare_to_die();
     }
-    NEXT(ender, _exit)(status);
+    NEXT(_exit)(status);
     __builtin_unreachable();
 }
 
@@ -149,23 +145,10 @@ EXPORT void _Exit(int status)
     _exit(status);
 }
 
-/* The wrappers may be called from signal handlers, and dlsym may not. */
-__attribute__((constructor)) static void find_next_symbols(void)
-{
-    KEEP_ERRNO;
-    next_symbol(&next_sigaction, "sigaction");
-    next_symbol(&next_signal, "signal");
-    next_symbol(&next___sysv_signal, "__sysv_signal");
-    next_symbol(&next_sigset, "sigset");
-    next_symbol(&next__exit, "_exit");
-}
-
 /* If the program's calls do not come through us, it would see our handler. */
 static bool is_interposed(void)
 {
-    Dl_info theirs, ours;
-    return dladdr(dlsym(RTLD_DEFAULT, "sigaction"), &theirs) && dladdr(&guarded, &ours) &&
-           theirs.dli_fbase == ours.dli_fbase;
+    return next_is_ours(dlsym(RTLD_DEFAULT, "sigaction"));
 }
 
 void termination_guard(const struct endpoint *own_collector, uint64_t own_token)

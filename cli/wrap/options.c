@@ -5,6 +5,7 @@
 
 #include "cli/wrap/select.h"
 #include "proto/frame.h"
+#include "support/cleanup.h"
 #include "support/files.h"
 #include "support/flags.h"
 #include "support/text.h"
@@ -16,6 +17,8 @@ const char options_usage[] =
     "\n"
     "      --store DIR         where results go (PERFD_STORE)\n"
     "      --job ID            default: the batch job's id, or a new one (PERFD_JOB)\n"
+    "  -g, --groups LIST       also trace these calls: heap, io, stdio, sysio, math, system,\n"
+    "                          omp, pthreads, shmem, or all (PERFD_GROUPS)\n"
     "      --interval SECONDS  between batches to the collector; default 1 (PERFD_INTERVAL)\n"
     "      --throttle on|off   time tiny functions by sampling; default on (PERFD_THROTTLE)\n"
     "      --sync-collectives  time a barrier before each collective, as MPI_Xxx(sync);\n"
@@ -45,6 +48,7 @@ enum {
 static const struct option known[] = {
     {"store", required_argument, NULL, STORE},
     {"job", required_argument, NULL, JOB},
+    {"groups", required_argument, NULL, 'g'},
     {"interval", required_argument, NULL, INTERVAL},
     {"throttle", required_argument, NULL, THROTTLE},
     {"sync-collectives", no_argument, NULL, SYNC_COLLECTIVES},
@@ -81,6 +85,9 @@ static int read_variables(struct options *options, struct error *error)
     fall_back(&options->throttle, "PERFD_THROTTLE");
     if (options->throttle && !text_to_switch(options->throttle, &throttles))
         return error_set(error, "%s is \"%s\"; it takes on or off", source, options->throttle);
+    const char *groups = options->has_groups ? NULL : text_from_environment("PERFD_GROUPS");
+    if (groups && groups_parse(&options->groups, groups, "PERFD_GROUPS", error) < 0)
+        return -1;
     if (read_switch(&options->quiet, "PERFD_QUIET", error) < 0 ||
         read_switch(&options->pause_only, "PERFD_PAUSE_ONLY", error) < 0)
         return -1;
@@ -100,6 +107,8 @@ void options_export(const struct options *options)
     if (options->store && path_absolute(store, options->store, &ignored) == 0)
         export("PERFD_STORE", store);
     export("PERFD_JOB", options->job);
+    AUTO_FREE char *groups = options->has_groups ? groups_list(options->groups) : NULL;
+    export("PERFD_GROUPS", groups);
     export("PERFD_INTERVAL", options->interval);
     export("PERFD_PAUSE_ONLY", options->pause_only ? "on" : NULL);
     export("PERFD_THROTTLE", options->throttle);
@@ -127,13 +136,18 @@ static int check(const struct options *options, struct error *error)
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
     *options = (struct options){0};
-    for (int option; (option = flags_next(argc, argv, "+:qh", known, error)) != FLAGS_END;) {
+    for (int option; (option = flags_next(argc, argv, "+:g:qh", known, error)) != FLAGS_END;) {
         switch (option) {
         case STORE:
             options->store = optarg;
             break;
         case JOB:
             options->job = optarg;
+            break;
+        case 'g':
+            options->has_groups = true;
+            if (groups_parse(&options->groups, optarg, "-g", error) < 0)
+                return -1;
             break;
         case INTERVAL:
             options->interval = optarg;

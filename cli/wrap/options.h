@@ -3,12 +3,15 @@
 
 #include <stdbool.h>
 
+#include "cli/wrap/groups.h"
 #include "support/error.h"
 
 /* Texts are NULL where neither flag nor variable is given. */
 struct options {
     const char *store, *job, *interval, *select, *throttle;
     bool sync_collectives, pause_only, quiet, help, version;
+    bool has_groups;
+    group_set groups;
     char **command;
 };
 

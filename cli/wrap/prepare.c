@@ -6,6 +6,7 @@
 
 #include "build_config.h"
 #include "cli/wrap/admit.h"
+#include "cli/wrap/preload.h"
 #include "client-lib/places.h"
 #include "client-lib/site.h"
 #include "client-lib/wrapped.h"
@@ -60,40 +61,9 @@ static void look_ahead(const char *store, const char *runtime, struct error *war
                   runtime);
 }
 
-static void add_to_list(const char *variable, const char *item, bool first)
-{
-    const char *list = text_from_environment(variable);
-    size_t length = strlen(item);
-    if (list && strncmp(list, item, length) == 0 && (!list[length] || list[length] == ':'))
-        return;
-    AUTO_FREE char *joined =
-        list ? must_format("%s:%s", first ? item : list, first ? list : item) : must_strdup(item);
-    setenv(variable, joined, 1);
-}
-
-/* The agent goes first, so that it sees calls before another MPI tool does. */
-static void preload(const char *agent)
-{
-    const char *name = text_basename(agent);
-    if (strchr(agent, ' ')) { /* LD_PRELOAD splits at spaces, but the search path does not */
-        AUTO_FREE char *directory = must_format("%.*s", (int)(name - agent) - 1, agent);
-        add_to_list("LD_LIBRARY_PATH", directory, false);
-        agent = name;
-    }
-    add_to_list("LD_PRELOAD", agent, true);
-    /* A program with AddressSanitizer would refuse to start behind any other library. */
-    add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", true);
-}
-
 void prepare_undo(void)
 {
-    const char *given = getenv("LD_PRELOAD");
-    AUTO_FREE char *list = must_strdup(given ? given : "");
-    unsetenv("LD_PRELOAD");
-    for (char *rest = list, *item; (item = strsep(&rest, ": "));) {
-        if (item[0] && strcmp(text_basename(item), text_basename(PERFD_AGENT_FROM_BINDIR)) != 0)
-            add_to_list("LD_PRELOAD", item, false);
-    }
+    preload_undo();
     unsetenv(WRAPPED_VARIABLE);
 }
 
@@ -197,6 +167,6 @@ int prepare(const struct options *options, const struct task *task, const struct
     introduce(&wrapped, task, launch);
     /* A keeper needs the agent's word of the end, even if nothing is recorded. */
     if (may_preload && (!options->pause_only || admission.keeper_wait_ms))
-        preload(paths.agent);
+        preload(paths.agent, options->pause_only ? 0 : options->groups, warning);
     return 0;
 }

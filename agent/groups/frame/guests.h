@@ -1,0 +1,21 @@
+/* Code that runs in the program's memory, but whose calls are not the program's: a child of vfork,
+ * and the threads that MPI or perfd starts. The library in agent/groups/common tells of them. */
+#pragma once
+
+#include "agent/groups/traced.h"
+
+/* Goes right before vfork. */
+EXPORT void perfd_traced_expect_vfork(void);
+
+/* From now on, the calling thread's traced calls do not get it a row of its own: it is a library's
+ * thread, or is about to end. */
+EXPORT void perfd_traced_leave_thread_out(void);
+
+/* Goes right before longjmp: closes the traced calls that it is going to leave. */
+EXPORT void perfd_traced_expect_jump(void);
+
+/* True after perfd_traced_leave_thread_out, in a thread that has no row. */
+bool guests_hold_thread(void);
+
+/* For a thread that has called vfork. */
+bool guests_is_vfork_child(struct thread *thread);

@@ -1,0 +1,86 @@
+"""usage: generate.py TABLE GROUP WRAPPERS.c VERSIONS.map [LIBRARY]...
+
+Writes the wrappers of one group. A function that has several versions in one of the libraries gets
+a wrapper for each, since a program must reach the one that it was linked against."""
+
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import table
+
+
+def read_versions(libraries):
+    """For each function of several versions, what follows its name: @OLD and @@DEFAULT."""
+    found = defaultdict(set)
+    for library in libraries:
+        command = ["readelf", "--dyn-syms", "--wide", library]
+        listing = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        for name, version in re.findall(r"FUNC .* \d+ (\w+)(@@?[\w.]+)$", listing, re.MULTILINE):
+            found[name].add(version)
+    return {name: sorted(versions) for name, versions in found.items() if len(versions) > 1}
+
+
+def region(group, call):
+    flags = ", .hides_calls = true" if "hides" in call.options else ""
+    return f'TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
+
+
+def body(call, own):
+    options = call.options
+    returns = call.result != "void"
+    invocation = options.get("through", f"next({', '.join(call.arguments)})")
+    make = f"{call.result} result = {invocation};" if returns else f"{invocation};"
+    end = "traced_end(&call);"
+    steps = [
+        f"__typeof__(&wrap_{own}) next = (__typeof__(next))next_address(&next_{own});",
+        f"struct traced call = traced_begin(&region_{call.shown}, TRACED_ORIGIN);",
+        f"{options['before']};" if "before" in options else "",
+        *([end, make] if "final" in options else [make, end]),
+        f"traced_add_bytes(&call, {options['bytes']});" if "bytes" in options else "",
+        f"{options['after']};" if "after" in options else "",
+        "return result;" if returns else "",
+    ]
+    return [f"    {step}" for step in steps if step]
+
+
+def wrapper(call, version):
+    """Only the assembler sees the true name, which headers may declare otherwise or redirect."""
+    own = call.name + re.sub(r"\W+", "_", version)
+    head = f"EXPORT {call.result} wrap_{own}({', '.join(call.parameters) or 'void'})"
+    if version:
+        naming = [
+            f'NEXT_DEFINE(next_{own}, "{call.name}", "{version.lstrip("@")}");',
+            f'__asm__(".symver wrap_{own}, {call.name}{version}");',
+            f"{head};",
+        ]
+    else:
+        naming = [
+            f'NEXT_DEFINE(next_{own}, "{call.name}", NULL);',
+            f'{head} __asm__("{call.name}");',
+        ]
+    return ["", *naming, head, "{", *body(call, own), "}"]
+
+
+def main(source, name, wrappers, script, *libraries):
+    group = table.read(Path(source))[name]
+    versions = read_versions(libraries)
+    lines = ["/* Generated from calls.txt. */", '#include "agent/groups/traced.h"']
+    lines += [f"#include {header}" for header in group.headers]
+    lines += {call.shown: region(name, call) for call in group.calls}.values()
+    for call in group.calls:
+        for version in versions.get(call.name, [""]):
+            lines += wrapper(call, version)
+    Path(wrappers).write_text("\n".join(lines) + "\n")
+    nodes = {each.lstrip("@") for call in group.calls for each in versions.get(call.name, [])}
+    Path(script).write_text(
+        "".join(f"{node} {{}};\n" for node in sorted(nodes))
+        + ("PERFD " if nodes else "")
+        + "{ local: wrap_*; };\n"
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

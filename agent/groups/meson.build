@@ -1,0 +1,52 @@
+# Each group is a library of its own: a section of calls.txt, and what is written by hand.
+trace_groups = {
+  'math': {},
+}
+
+group_deps = [support_dep, dl_dep]
+group_link_args = ['-Wl,--exclude-libs,ALL', '-Wl,-z,now', '-Wl,-z,nodelete']
+group_dir = get_option('libdir') / 'perfd'
+
+# perfd-wrap preloads this one with any of them.
+shared_library(
+  'perfd-group-common',
+  files('common/jumps.c', 'common/threads.c'),
+  next_source,
+  c_args: agent_args,
+  link_with: agent,
+  link_args: group_link_args,
+  dependencies: group_deps,
+  override_options: agent_options,
+  install: true,
+  install_dir: group_dir,
+)
+
+versioned_libraries = []
+foreach name : ['libc.so.6', 'libm.so.6', 'libpthread.so.0']
+  path = run_command(cc.cmd_array(), '-print-file-name=' + name, check: true).stdout().strip()
+  versioned_libraries += path != name ? path : []
+endforeach
+
+foreach name, parts : trace_groups
+  wrappers = custom_target(
+    input: 'calls.txt',
+    output: [name + '-wrappers.c', name + '.map'],
+    depend_files: files('table.py'),
+    command: [python, '-B', files('generate.py'), '@INPUT@', name, '@OUTPUT@', versioned_libraries],
+  )
+  shared_library(
+    'perfd-group-' + name,
+    wrappers[0],
+    parts.get('sources', []),
+    next_source,
+    c_args: [agent_args, parts.get('c_args', [])],
+    link_with: [agent, parts.get('link_with', [])],
+    link_args: [group_link_args, '-Wl,--version-script,' + wrappers[1].full_path()],
+    link_depends: wrappers[1],
+    dependencies: [group_deps, parts.get('dependencies', [])],
+    override_options: agent_options,
+    install: true,
+    install_dir: group_dir,
+    install_rpath: '$ORIGIN',
+  )
+endforeach

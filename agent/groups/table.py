@@ -1,0 +1,97 @@
+"""Reads calls.txt, whose first lines describe it."""
+
+import re
+from dataclasses import dataclass, field
+
+FLAGS = {"hides", "final"}
+CODE = {"before", "through", "bytes", "after"}
+
+
+@dataclass
+class Call:
+    result: str
+    name: str
+    parameters: list
+    options: dict
+
+    @property
+    def arguments(self):
+        """The name is a parameter's last word, or the first in a pointer to a function."""
+        found = (re.search(r"\(\*(\w+)\)|(\w+)(\[\w*\])?$", each) for each in self.parameters)
+        return [match[1] or match[2] for match in found]
+
+    @property
+    def shown(self):
+        return self.options.get("as", self.name)
+
+
+@dataclass
+class Group:
+    headers: list
+    calls: list = field(default_factory=list)
+
+
+def read_option(text):
+    if text in FLAGS:
+        return text, True
+    if text.startswith("as "):
+        return "as", text[3:].strip()
+    word, _, code = text.partition(":")
+    if word not in CODE:
+        raise ValueError(f"no such option: {text}")
+    return word, code.strip()
+
+
+def names_of(pattern):
+    match = re.search(r"\{(.*?)\}", pattern)
+    if not match:
+        return [pattern]
+    choices = (pattern.replace(match[0], choice, 1) for choice in match[1].split(","))
+    return [name for choice in choices for name in names_of(choice)]
+
+
+def read_row(row):
+    prototype, *options = re.split(r"\s+\|\s+", row)
+    match = re.fullmatch(r"(.*?[ *])([\w{},]+)\((.*)\)", prototype)
+    if not match:
+        raise ValueError(f"no prototype: {prototype}")
+    listed = re.findall(r"(?:[^,(]|\([^)]*\))+", match[3])
+    parameters = [each.strip() for each in listed if each != "void"]
+    return [
+        Call(
+            match[1].strip(),
+            name,
+            parameters,
+            dict(read_option(option.replace("$NAME", name)) for option in options),
+        )
+        for name in names_of(match[2])
+    ]
+
+
+def read_repeats(text):
+    variables, _, cases = text.partition("=")
+    values = ([word.strip("-").replace("+", " ") for word in c.split()] for c in cases.split(","))
+    return [dict(zip(variables.split(), case)) for case in values]
+
+
+def fill_in(row, values):
+    for variable in sorted(values, key=len, reverse=True):
+        row = re.sub(rf"\$(?!NAME){variable}", values[variable], row)
+    return row
+
+
+def read(path):
+    """The groups, by name."""
+    groups = {}
+    repeats = [{}]
+    text = re.sub(r"\n +", " ", re.sub(r"(?m)^#.*\n", "", path.read_text()))
+    for line in text.splitlines():
+        if heading := re.fullmatch(r"\[(\w+)\](.*)", line):
+            group = groups[heading[1]] = Group(heading[2].split())
+        elif line.startswith("each "):
+            repeats = read_repeats(line.removeprefix("each "))
+        elif line:
+            group.calls += [call for case in repeats for call in read_row(fill_in(line, case))]
+        else:
+            repeats = [{}]
+    return groups
