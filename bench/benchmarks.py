@@ -8,6 +8,7 @@ from statistics import median
 
 from figures import Figure
 from lab import PERFD, TOOLS, BenchError, Lab
+from node_file import days
 from probes import functions, gptl, regions, scaling
 from site_service import service, srun
 
@@ -87,6 +88,6 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(mix, regions, gptl, functions, scaling),
-        *(lammps, startup, memory, query, service, srun),
+        *(lammps, startup, memory, query, days, service, srun),
     )
 }

@@ -15,6 +15,8 @@ executable(
   dependencies: support_dep,
 )
 
+executable('days', 'days.c', dependencies: collector_dep)
+
 bench_mpi_dep = dependency('ompi-c', required: get_option('openmpi'), include_type: 'system')
 if not bench_mpi_dep.found()
   subdir_done()

@@ -24,6 +24,7 @@ struct client {
     struct run *run; /* with `process`: NULL if the client is no longer part of any */
     struct process *process;
     bool sends_batches;
+    struct summary *summary;
 
     int waits;
     bool is_dying; /* one of its waits is for the gathering to end */
@@ -126,6 +127,8 @@ static int take_hello(struct client *client, const Wire__Hello *hello, struct er
     int pidfd = hello->pidfd_attached ? channel_take_fd(client->channel) : -1;
     client->greeted = true;
     client->sends_batches = process_greet(client->process, hello, arena, pidfd);
+    if (hello->wants_summary && client->sends_batches)
+        process_share_summary(client->process, &client->summary);
     run_greet(client->run, hello);
     return 0;
 }
@@ -154,6 +157,7 @@ static void free_if_unused(struct client *client)
         return;
     struct collector *collector = client->collector;
     LIST_REMOVE(client, link);
+    summary_release(client->summary);
     free(client);
     collector->on_change(collector->owner);
 }

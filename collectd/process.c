@@ -4,8 +4,13 @@
 #include <sys/param.h>
 
 #include "collectd/salvage.h"
+#include "collectd/series/timeline.h"
 #include "support/cleanup.h"
 #include "support/proc.h"
+
+#define USUAL_INTERVAL_MS 1000
+#define LEAST_PULSE_MS 50
+#define PATIENCE_MS 200 /* for a batch that is late */
 
 struct watch {
     uv_poll_t poll;
@@ -17,10 +22,13 @@ struct process {
     const struct process_events *events;
     void *owner;
     struct record record;
-    uint64_t image;
     struct salvage *salvage;
     struct watch *watch; /* without one, process_refresh looks */
-    bool is_mpi, changed;
+    struct summary *summary;
+    struct timeline timeline;
+    uv_timer_t *pulse; /* takes the readings of a process that sends no batches */
+    uint64_t interval_ms;
+    bool changed;
     bool heard; /* a batch came since the last refresh */
 };
 
@@ -31,8 +39,8 @@ struct process *process_create(uv_loop_t *loop, const Wire__Hello *hello, pid_t 
     process->loop = loop;
     process->events = events;
     process->owner = owner;
-    process->is_mpi = hello->mpi_library[0];
-    process->record = (struct record){.token = hello->token, .rank = hello->rank, .pid = pid};
+    process->record = (struct record){
+        .token = hello->token, .rank = hello->rank, .pid = pid, .is_mpi = hello->mpi_library[0]};
     return process;
 }
 
@@ -43,16 +51,25 @@ static void free_watch(uv_handle_t *handle)
     free(watch);
 }
 
+static void free_pulse(uv_handle_t *pulse)
+{
+    free(pulse);
+}
+
 static void let_go(struct process *process)
 {
     if (process->watch)
         uv_close((uv_handle_t *)TAKE(process->watch), free_watch);
+    if (process->pulse)
+        uv_close((uv_handle_t *)TAKE(process->pulse), free_pulse);
+    summary_release(TAKE(process->summary));
     salvage_destroy(TAKE(process->salvage));
 }
 
 void process_destroy(struct process *process)
 {
     let_go(process);
+    timeline_clear(&process->timeline);
     record_clear(&process->record);
     free(process);
 }
@@ -60,8 +77,25 @@ void process_destroy(struct process *process)
 static void note_memory(struct process *process)
 {
     struct record *record = &process->record;
-    uint64_t bytes = proc_max_rss_bytes(record->pid);
+    uint64_t bytes = proc_memory(record->pid).max_rss_bytes;
     record->max_rss_bytes = MAX(record->max_rss_bytes, bytes);
+}
+
+static void note_summary(struct process *process)
+{
+    FOR_TALLIES (own_count, &process->record.profile, TALLY_PROCESS_COUNT) {
+        summary_stop(process->summary);
+        process->record.summary = (struct summary_counts){.has_yielded = true};
+        return;
+    }
+    if (process->summary)
+        summary_read(process->summary, &process->record.summary);
+}
+
+static void take_readings(struct process *process, bool is_last)
+{
+    note_summary(process);
+    timeline_read(&process->timeline, &process->record, is_last);
 }
 
 static int read_arena(struct process *process, struct salvaged *salvaged)
@@ -74,8 +108,26 @@ static int read_arena(struct process *process, struct salvaged *salvaged)
                : -1;
 }
 
+static void on_pulse(uv_timer_t *pulse)
+{
+    struct salvaged salvaged;
+    if (read_arena(pulse->data, &salvaged) == 0)
+        take_readings(pulse->data, false);
+}
+
+static void start_pulse(struct process *process, uint64_t wait_ms)
+{
+    if (!process->pulse) {
+        process->pulse = must_calloc(1, sizeof *process->pulse);
+        uv_timer_init(process->loop, process->pulse);
+        process->pulse->data = process;
+    }
+    uv_timer_start(process->pulse, on_pulse, wait_ms, process->interval_ms);
+}
+
 static void end(struct process *process, enum process_state state)
 {
+    take_readings(process, true);
     process->record.state = state;
     process->changed = true;
     let_go(process);
@@ -91,7 +143,7 @@ static void end_without_goodbye(struct process *process)
         end(process, PROCESS_EXITED);
     } else {
         process->record.profile.losses[LOSS_TORN_ROWS] = salvaged.torn_rows;
-        end(process, process->is_mpi ? PROCESS_KILLED : PROCESS_ENDED);
+        end(process, process->record.is_mpi ? PROCESS_KILLED : PROCESS_ENDED);
     }
 }
 
@@ -121,11 +173,13 @@ static void start_image(struct process *process, const Wire__Hello *hello)
     free(record->program);
     free(record->command);
     profile_clear(&record->profile);
+    timeline_clear(&process->timeline);
+    record->readings.count = 0;
     salvage_destroy(TAKE(process->salvage));
     record->program = must_strdup(hello->program);
     record->command = must_strdup(hello->command);
     record->profile.start = stamp_from_wire(hello->start);
-    process->image = hello->image;
+    process->record.image = hello->image;
 }
 
 bool process_greet(struct process *process, const Wire__Hello *hello, int arena, int pidfd)
@@ -134,9 +188,9 @@ bool process_greet(struct process *process, const Wire__Hello *hello, int arena,
     bool is_first = !process->record.program;
     if (pidfd >= 0)
         watch(process, pidfd);
-    if (!is_first && process->is_mpi && hello->image != process->image)
+    if (!is_first && process->record.is_mpi && hello->image != process->record.image)
         return false;
-    if (is_first || hello->image != process->image)
+    if (is_first || hello->image != process->record.image)
         start_image(process, hello);
 
     /* An arena that we cannot read costs only the salvage. */
@@ -146,7 +200,19 @@ bool process_greet(struct process *process, const Wire__Hello *hello, int arena,
     process->record.state = PROCESS_RUNNING;
     process->changed = true;
     note_memory(process);
+    process->interval_ms =
+        MAX(hello->interval_ms ? hello->interval_ms : USUAL_INTERVAL_MS, LEAST_PULSE_MS);
+    start_pulse(process, process->interval_ms);
     return true;
+}
+
+void process_share_summary(struct process *process, struct summary **summary)
+{
+    if (!process->summary)
+        process->summary = *summary ? summary_share(*summary) : summary_start(process->record.pid);
+    if (!*summary)
+        *summary = summary_share(process->summary);
+    summary_look_again(process->summary);
 }
 
 int process_take_batch(struct process *process, const Wire__Batch *batch, struct error *error)
@@ -157,7 +223,12 @@ int process_take_batch(struct process *process, const Wire__Batch *batch, struct
         (batch->now && batch->now->monotonic_ns < profile->now.monotonic_ns))
         return 0;
     process->changed = process->heard = true;
-    return profile_merge(profile, batch, process->events->binary, process->owner, error);
+    if (profile_merge(profile, batch, process->events->binary, process->owner, error) < 0)
+        return -1;
+    if (batch->ends_pass)
+        take_readings(process, false);
+    start_pulse(process, 2 * process->interval_ms + PATIENCE_MS);
+    return 0;
 }
 
 void process_take_goodbye(struct process *process)
@@ -197,6 +268,7 @@ void process_refresh(struct process *process, bool always)
     note_memory(process);
     if (always || !process->heard)
         read_arena(process, &salvaged);
+    note_summary(process);
     process->heard = false;
 }
 
@@ -205,9 +277,14 @@ const struct record *process_record(const struct process *process)
     return &process->record;
 }
 
+struct record process_copy_record(struct process *process)
+{
+    return record_copy(&process->record);
+}
+
 uint64_t process_image(const struct process *process)
 {
-    return process->image;
+    return process->record.image;
 }
 
 bool process_take_changed(struct process *process)

@@ -22,6 +22,10 @@ void process_destroy(struct process *process);
  * from the old arena, and the new program's batches are of no interest. */
 bool process_greet(struct process *process, const Wire__Hello *hello, int arena, int pidfd);
 
+/* Sees that the process and `*summary` share one summary set, which is started if neither has one.
+ * So it goes on when a rank moves from its launcher's run to that of its MPI world. */
+void process_share_summary(struct process *process, struct summary **summary);
+
 int process_take_batch(struct process *process, const Wire__Batch *batch, struct error *error);
 
 /* Ends it as `exited`. */
@@ -34,6 +38,7 @@ void process_take_death(struct process *process);
 void process_refresh(struct process *process, bool always);
 
 const struct record *process_record(const struct process *process);
+struct record process_copy_record(struct process *process);
 uint64_t process_image(const struct process *process);
 
 static inline bool process_is_running(const struct process *process)

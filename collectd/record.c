@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
-struct record record_copy(const struct record *record)
+struct record record_copy(struct record *record)
 {
     struct record copy = *record;
     copy.program = must_strdup(record->program);
     copy.command = must_strdup(record->command);
     copy.profile = profile_copy(&record->profile);
+    record->readings = (reading_list){0};
     return copy;
 }
 
@@ -15,6 +16,7 @@ void record_clear(struct record *record)
 {
     free(record->program);
     free(record->command);
+    free(record->readings.items);
     profile_clear(&record->profile);
     *record = (struct record){0};
 }

@@ -6,6 +6,8 @@
 
 #include "collectd/pause.h"
 #include "collectd/profile.h"
+#include "collectd/series/reading.h"
+#include "collectd/summary.h"
 
 enum process_state {
     PROCESS_RUNNING,
@@ -17,13 +19,16 @@ enum process_state {
 
 /* One process. */
 struct record {
-    uint64_t token;
+    uint64_t token, image;
     uint32_t rank;
     pid_t pid;
     char *program, *command;
+    bool is_mpi;
     enum process_state state;
     uint64_t max_rss_bytes; /* 0 if unknown */
     struct profile profile;
+    struct summary_counts summary;
+    reading_list readings; /* since the last copy */
 };
 
 /* What all processes of a run on this node share. It never changes. */
@@ -42,6 +47,7 @@ struct snapshot {
     double next_in_s;     /* until the next state is published */
 };
 
-struct record record_copy(const struct record *record);
+/* The copy takes the readings. */
+struct record record_copy(struct record *record);
 void record_clear(struct record *record);
 void snapshot_clear(struct snapshot *snapshot);

@@ -173,7 +173,7 @@ static void take_snapshot(struct run *run, struct snapshot *snapshot)
     for (size_t i = 0; i < run->processes.count; i++) {
         struct process *process = run->processes.items[i];
         if (process_take_changed(process) || run->must_rewrite)
-            *array_push(&snapshot->records) = record_copy(process_record(process));
+            *array_push(&snapshot->records) = process_copy_record(process);
     }
     for (size_t i = 0; i < run->launcher_keys.count; i++)
         *array_push(&snapshot->launcher_keys) = must_strdup(run->launcher_keys.items[i]);

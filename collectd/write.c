@@ -15,6 +15,15 @@ sqlite3_stmt *write_statement(struct writer *writer, const char *sql)
     return statement;
 }
 
+bool write_next_row(struct writer *writer, sqlite3_stmt *row)
+{
+    if (sqlite3_step(row) == SQLITE_ROW)
+        return true;
+    if (sqlite3_reset(row) != SQLITE_OK)
+        writer->failed = db_error(writer->db, writer->error) < 0;
+    return false;
+}
+
 void write_finish(struct writer *writer)
 {
     MAP_FOREACH (slot, &writer->statements)

@@ -19,6 +19,8 @@ struct written {
     const struct record *record;
     const struct profile *profile;
     const struct times *times;
+    const int64_t
+        *regions; /* by their ids in the profile: those in the database, if they have paths */
     double tick_s;
 };
 
@@ -30,6 +32,12 @@ struct written {
             (writer)->failed = db_step(compiled, value, (writer)->error, __VA_ARGS__) < 0; \
     })
 
+/* Runs the statement that follows for each row of a query. It must not leave the loop. */
+#define WRITE_ROWS(row, writer, sql, ...)                              \
+    for (sqlite3_stmt *row = write_statement(writer, sql),             \
+                      *bound = row ? db_bind(row, __VA_ARGS__) : NULL; \
+         bound && write_next_row(writer, row);)
+
 /* For the arguments of WRITE. */
 #define I(integer) ((int64_t)(integer))
 
@@ -40,6 +48,8 @@ static inline int64_t or_null(uint64_t id)
 
 /* NULL once the writer has failed. */
 sqlite3_stmt *write_statement(struct writer *writer, const char *sql);
+
+bool write_next_row(struct writer *writer, sqlite3_stmt *row);
 
 /* Ends all statements. */
 void write_finish(struct writer *writer);

@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "collectd/faults.h"
+#include "collectd/series/write.h"
 #include "collectd/write.h"
+#include "collectd/write_summary.h"
 #include "sql/store_sql.h"
 #include "support/map.h"
 
@@ -113,6 +115,8 @@ static void write_losses(struct writer *writer, const struct written *written)
 static void (*const parts[])(struct writer *writer, const struct written *written) = {
     write_peers,
     write_losses,
+    write_summary,
+    write_series,
 };
 
 static void write_record(struct writer *writer, const struct record *record)
@@ -137,8 +141,8 @@ static void write_record(struct writer *writer, const struct record *record)
     WRITE(writer, NULL, "DELETE FROM size WHERE process = ?", "i", process);
     WRITE(writer, NULL, "DELETE FROM loss WHERE process = ?", "i", process);
     write_paths(writer, process, profile, regions, &times);
-    struct written written = {process, record, profile, &times,
-                              clock_tick_s(&profile->start, &profile->now)};
+    struct written written = {process, record,  profile,
+                              &times,  regions, clock_tick_s(&profile->start, &profile->now)};
     for (size_t i = 0; i < LENGTH(parts) && !writer->failed; i++)
         parts[i](writer, &written);
     free(times.paths);

@@ -404,6 +404,7 @@ static Wire__Batch *finish_batch(struct batcher *batcher)
 
     Wire__Batch *batch = &batcher->batch;
     *batch = (Wire__Batch)WIRE__BATCH__INIT;
+    batch->ends_pass = batcher->between_passes;
     batch->now = &batcher->now;
     batch->regions = batcher->regions.n_name ? &batcher->regions : NULL;
     batch->objects = batcher->objects.n_path ? &batcher->objects : NULL;

@@ -41,6 +41,13 @@ sqlite3 *db_open_published(const char *path, struct error *error)
     return TAKE(db);
 }
 
+char *db_quote(const char *text)
+{
+    char *quoted = sqlite3_mprintf("%Q", text), *copy = must_strdup(quoted ? quoted : "NULL");
+    sqlite3_free(quoted);
+    return copy;
+}
+
 int db_run(sqlite3 *db, const char *sql, struct error *error)
 {
     return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : db_error(db, error);
@@ -63,9 +70,22 @@ static void bind(sqlite3_stmt *statement, int at, char type, va_list *arguments)
         int64_t integer = va_arg(*arguments, int64_t);
         if (type == 'i' || integer >= 0)
             sqlite3_bind_int64(statement, at, integer);
+    } else if (type == 'b') {
+        const void *bytes = va_arg(*arguments, const void *);
+        sqlite3_bind_blob64(statement, at, bytes, va_arg(*arguments, size_t), SQLITE_STATIC);
     } else {
         sqlite3_bind_double(statement, at, va_arg(*arguments, double));
     }
+}
+
+sqlite3_stmt *db_bind(sqlite3_stmt *statement, const char *types, ...)
+{
+    va_list arguments;
+    va_start(arguments, types);
+    for (int i = 0; types[i]; i++)
+        bind(statement, i + 1, types[i], &arguments);
+    va_end(arguments);
+    return statement;
 }
 
 int db_step(sqlite3_stmt *statement, int64_t *value, struct error *error, const char *types, ...)

@@ -33,6 +33,9 @@ sqlite3 *db_open_published(const char *path, struct error *error);
 /* The URI that db_open_published uses, for ATTACH. The caller frees it. */
 char *db_published_uri(const char *path);
 
+/* The text as a literal of SQL. The caller frees it. */
+char *db_quote(const char *text);
+
 /* Runs any number of statements. */
 int db_run(sqlite3 *db, const char *sql, struct error *error);
 
@@ -40,10 +43,13 @@ int db_run(sqlite3 *db, const char *sql, struct error *error);
 sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *error);
 
 /* Binds one argument for each letter of `types`, and steps the statement once:
- *   t  const char *     i  int64_t     d  double
+ *   t  const char *     i  int64_t     d  double     b  const void *, then its size_t
  * A capital is the same with NULL for a NULL pointer, a negative integer or NAN. If `value` is
  * not NULL it gets the first column of the first row, or 0 if there is no row. */
 int db_step(sqlite3_stmt *statement, int64_t *value, struct error *error, const char *types, ...);
+
+/* Only binds. Returns the statement. */
+sqlite3_stmt *db_bind(sqlite3_stmt *statement, const char *types, ...);
 
 /* Runs a query that yields one integer. */
 int db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *error);

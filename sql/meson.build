@@ -18,12 +18,12 @@ layout_dep = declare_dependency(
 store_dep = declare_dependency(
   link_with: static_library(
     'store',
-    files('db.c', 'publish.c', 'schema.c', 'working.c'),
+    files('db.c', 'points.c', 'publish.c', 'schema.c', 'working.c'),
     store_sql,
-    dependencies: [layout_dep, sqlite_dep],
+    dependencies: [layout_dep, sqlite_dep, math_dep],
   ),
   sources: store_sql[1],
-  dependencies: [layout_dep, sqlite_dep],
+  dependencies: [layout_dep, sqlite_dep, math_dep],
 )
 
 subdir('read')

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "support/cleanup.h"
@@ -18,6 +19,8 @@
 enum {
     STAT_STATE = 3,
     STAT_PARENT = 4,
+    STAT_MINOR_FAULTS = 10,
+    STAT_MAJOR_FAULTS = 12,
     STAT_THREADS = 20,
     STAT_START = 22
 };
@@ -96,22 +99,42 @@ bool proc_is(pid_t pid, uint64_t token)
     return proc_alive(pid) && proc_token(pid) == token;
 }
 
-static uint64_t status_number(pid_t pid, const char *label, uint64_t unknown)
+static uint64_t status_number(const struct proc_file *status, const char *label, uint64_t unknown)
 {
-    struct proc_file status;
-    read_proc(pid, "status", &status);
-    const char *line = strstr(status.text, label);
+    const char *line = strstr(status->text, label);
     return line ? strtoull(line + strlen(label), NULL, 10) : unknown;
 }
 
-uint64_t proc_max_rss_bytes(pid_t pid)
+struct proc_memory proc_memory(pid_t pid)
 {
-    return status_number(pid, "\nVmHWM:", 0) * 1024;
+    struct proc_file status;
+    read_proc(pid, "status", &status);
+    return (struct proc_memory){status_number(&status, "\nVmRSS:", 0) * 1024,
+                                status_number(&status, "\nVmHWM:", 0) * 1024};
 }
 
 uid_t proc_user(pid_t pid)
 {
-    return (uid_t)status_number(pid, "\nUid:", UINT64_MAX);
+    struct proc_file status;
+    read_proc(pid, "status", &status);
+    return (uid_t)status_number(&status, "\nUid:", UINT64_MAX);
+}
+
+bool proc_cpu_ns(pid_t pid, uint64_t *ns)
+{
+    clockid_t clock;
+    struct timespec time;
+    if (pid <= 0 || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) < 0)
+        return false;
+    *ns = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return true;
+}
+
+uint64_t proc_page_faults(pid_t pid)
+{
+    struct proc_file stat;
+    read_proc(pid, "stat", &stat);
+    return stat_number(&stat, STAT_MINOR_FAULTS) + stat_number(&stat, STAT_MAJOR_FAULTS);
 }
 
 bool proc_variable(pid_t pid, const char *name, char *value, size_t size)

@@ -27,8 +27,17 @@ bool proc_alive(pid_t pid);
 /* Whether it is alive, and still the one that had this token. */
 bool proc_is(pid_t pid, uint64_t token);
 
-/* The peak of resident memory since the last exec; 0 if unknown. */
-uint64_t proc_max_rss_bytes(pid_t pid);
+/* Resident memory, and its peak since the last exec; 0 if unknown. */
+struct proc_memory {
+    uint64_t rss_bytes, max_rss_bytes;
+};
+struct proc_memory proc_memory(pid_t pid);
+
+/* The CPU time of all its threads, those that have ended too. False if it is gone. */
+bool proc_cpu_ns(pid_t pid, uint64_t *ns);
+
+/* The same for page faults; 0 if it is gone. */
+uint64_t proc_page_faults(pid_t pid);
 
 /* A descriptor that polls as readable when the process ends; -1 before Linux 5.3. */
 int proc_open_pidfd(pid_t pid);

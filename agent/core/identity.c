@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -61,6 +62,14 @@ static void name_launchers(struct identity *identity, size_t first)
         add_launcher(identity, hidden);
 }
 
+static uint32_t interval_ms(void)
+{
+    double seconds;
+    if (!protocol_interval(getenv("PERFD_INTERVAL"), &seconds))
+        seconds = site_settings.interval_s > 0 ? site_settings.interval_s : 1;
+    return (uint32_t)(seconds * 1000 + 0.5);
+}
+
 int identity_read(struct identity *identity, struct stamp start, bool is_forked,
                   struct error *error)
 {
@@ -95,6 +104,8 @@ int identity_read(struct identity *identity, struct stamp start, bool is_forked,
     hello->world_size = identity->launch.size;
     hello->start = &identity->start;
     hello->problem_told = identity->wrapped.problem_told;
+    hello->interval_ms = interval_ms();
+    hello->wants_summary = true;
     name_launchers(identity, 1);
     return 0;
 }

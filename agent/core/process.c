@@ -138,12 +138,9 @@ static void introduce(void)
 /* With the lock held. */
 static void start_flusher(void)
 {
-    double interval_s;
-    if (!protocol_interval(getenv("PERFD_INTERVAL"), &interval_s))
-        interval_s = site_settings.interval_s > 0 ? site_settings.interval_s : 1;
     /* ThreadSanitizer ends a child of fork that starts a thread. */
     if (!main_thread_gone && !(is_forked && quiet_is_sanitized()))
-        flusher_start(flush, interval_s);
+        flusher_start(flush, identity.hello.interval_ms / 1000.0);
 }
 
 bool process_wants_probes(bool may_join, bool may_join_forked)

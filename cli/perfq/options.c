@@ -36,6 +36,7 @@ static const struct option long_options[] = {
     {"names-only", no_argument, NULL, CODE_OF(OPTION_NAMES_ONLY)},
     {"depth", required_argument, NULL, CODE_OF(OPTION_DEPTH)},
     {"sites", no_argument, NULL, CODE_OF(OPTION_SITES)},
+    {"from", required_argument, NULL, CODE_OF(OPTION_FROM)},
     {"to", required_argument, NULL, CODE_OF(OPTION_TO)},
     {"output", required_argument, NULL, CODE_OF(OPTION_OUTPUT)},
     {"overhead", no_argument, NULL, CODE_OF(OPTION_OVERHEAD)},
@@ -117,6 +118,7 @@ static void keep_text(struct options *options, uint64_t option, const char *valu
         {OPTION_UNTIL, &options->until},     {OPTION_OLDER_THAN, &options->older_than},
         {OPTION_TREE, &options->tree},       {OPTION_DEPTH, &options->depth},
         {OPTION_TO, &options->to},           {OPTION_OUTPUT, &options->output},
+        {OPTION_FROM, &options->from},
     };
     for (size_t i = 0; i < LENGTH(places); i++) {
         if (places[i].option == option)

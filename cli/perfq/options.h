@@ -34,6 +34,7 @@ enum {
     OPTION_TO = 1UL << 25,
     OPTION_OUTPUT = 1UL << 26,
     OPTION_OVERHEAD = 1UL << 27,
+    OPTION_FROM = 1UL << 28,
 
     OPTIONS_ALWAYS = OPTION_JOB | OPTION_STORE | OPTION_FORMAT | OPTION_HELP | OPTION_VERSION,
     OPTIONS_OF_RUN = OPTION_RANK | OPTION_OVERHEAD,
@@ -47,7 +48,7 @@ struct options {
     const char *operand;
     const char *job, *store, *sort, *columns, *by, *side, *metric;
     const char *user, *program, *since, *until, *older_than;
-    const char *tree, *depth, *to, *output;
+    const char *tree, *depth, *from, *to, *output;
     enum format format;
     struct rank_set ranks;
     int64_t limit;

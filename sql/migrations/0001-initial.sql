@@ -103,6 +103,32 @@ CREATE TABLE peer (
     PRIMARY KEY (process, received, peer)
 ) WITHOUT ROWID;
 
+-- One metric of one process over time. sql/points.h has the units, and the form of the blobs.
+CREATE TABLE series (
+    id INTEGER PRIMARY KEY,
+    process INTEGER NOT NULL REFERENCES process,
+    image INTEGER NOT NULL,            -- changes with exec
+    source INTEGER NOT NULL,           -- with the key, how the collector knows it
+    key INTEGER NOT NULL,
+    name TEXT,
+    region INTEGER REFERENCES region,  -- in place of a name
+    kind TEXT NOT NULL,
+    unit TEXT NOT NULL,
+    is_level INTEGER NOT NULL,
+    total INTEGER NOT NULL DEFAULT 0,  -- of all its points, unless it is a level
+    start INTEGER NOT NULL DEFAULT 0,  -- of the points that fill no chunk yet
+    recent BLOB,
+    UNIQUE (process, source, key)
+);
+
+CREATE TABLE series_chunk (
+    series INTEGER NOT NULL REFERENCES series,
+    start INTEGER NOT NULL,
+    coarseness INTEGER NOT NULL,
+    points BLOB NOT NULL,
+    PRIMARY KEY (series, start)
+) WITHOUT ROWID;
+
 CREATE TABLE loss (
     process INTEGER NOT NULL REFERENCES process,
     kind TEXT NOT NULL,
@@ -199,6 +225,14 @@ FROM path_count
 JOIN process ON process.id = path_count.process
 JOIN path ON path.process = path_count.process AND path.id = path_count.path
 JOIN event ON event.id = path_count.event;
+
+CREATE VIEW packed_series AS
+SELECT rank, coalesce(series.name, region.name) AS metric, kind, unit, is_level, chunk.start, points
+FROM (SELECT series, start, points FROM series_chunk
+      UNION ALL SELECT id, start, recent FROM series WHERE length(recent) > 0) AS chunk
+JOIN series ON series.id = chunk.series
+JOIN process ON process.id = series.process
+LEFT JOIN region ON region.id = series.region;
 
 CREATE VIEW sizes AS
 SELECT rank, region.name, site.label AS site,

@@ -29,6 +29,7 @@ static const struct source {
     {"merged_detailed", DETAIL, "SELECT * FROM ranks WHERE selected(rank)"},
     {"merged_paths", DETAIL, "SELECT * FROM paths WHERE selected(rank)"},
     {"merged_path_counts", DETAIL, "SELECT * FROM path_counts WHERE selected(rank)"},
+    {"merged_packed_series", DETAIL, "SELECT * FROM packed_series WHERE selected(rank)"},
     {"merged_sizes", DETAIL, "SELECT * FROM sizes WHERE selected(rank)"},
     {"merged_peers", DETAIL,
      "SELECT * FROM peers"

@@ -6,6 +6,7 @@
 #include "sql/read/copy.h"
 #include "sql/read/functions.h"
 #include "sql/read/read_sql.h"
+#include "sql/read/unpack.h"
 
 struct merge {
     struct copy_target target;
@@ -53,10 +54,11 @@ static int set_up(struct merge *merge, struct error *error)
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_set_authorizer(db, authorize, merge);
     if (functions_add_selected(db, merge->target.scope.ranks, error) < 0 ||
-        functions_add_rank_list(db, error) < 0 ||
+        functions_add_rank_list(db, error) < 0 || unpack_add_points(db, error) < 0 ||
         db_run(db, "PRAGMA journal_mode = MEMORY; BEGIN", error) < 0 ||
         db_run(db, sql_read_tables, error) < 0 || db_run(db, sql_views_merged, error) < 0 ||
-        db_run(db, sql_views_derived, error) < 0 || db_run(db, sql_views_balance, error) < 0)
+        db_run(db, sql_views_series, error) < 0 || db_run(db, sql_views_derived, error) < 0 ||
+        db_run(db, sql_views_balance, error) < 0)
         return -1;
     if (merge->target.scope.ranks && db_run(db, sql_views_rollup_of_ranks, error) < 0)
         return -1;

@@ -42,6 +42,10 @@ CREATE TABLE merged_path_counts (
     estimated INTEGER
 );
 
+CREATE TABLE merged_packed_series (
+    rank INTEGER, metric TEXT, kind TEXT, unit TEXT, is_level INTEGER, start INTEGER, points BLOB
+);
+
 CREATE TABLE merged_sizes (
     rank INTEGER, name TEXT, site TEXT, min_bytes INTEGER, max_bytes INTEGER, messages INTEGER
 );

@@ -19,6 +19,8 @@ CREATE VIEW paths AS SELECT * FROM merged_paths;
 
 CREATE VIEW path_counts AS SELECT * FROM merged_path_counts;
 
+CREATE VIEW packed_series AS SELECT * FROM merged_packed_series;
+
 CREATE VIEW sizes AS SELECT * FROM merged_sizes;
 
 CREATE VIEW peers AS SELECT * FROM merged_peers;

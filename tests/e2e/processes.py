@@ -105,3 +105,12 @@ def listener_of(socket_path):
         return None
     finally:
         os.close(handle)
+
+
+def descriptors(pid):
+    return list(Path(f"/proc/{pid}/fd").iterdir())
+
+
+def page_faults(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return int(fields[7]) + int(fields[9])

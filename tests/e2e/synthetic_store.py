@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
 
+from wire import varint
+
 _SQL = Path(__file__).resolve().parents[2] / "sql"
 _APPLICATION_ID = 0x70726664
 START = 1_700_000_000  # 2023-11-14T22:13:20Z
@@ -75,6 +77,16 @@ class Rank:
             self._db, "peer", process=self._id, received=received, peer=peer,
             messages=sum(lengths.values()), min_bytes=min(lengths), max_bytes=max(lengths),
             bytes=sum(length * count for length, count in lengths.items()),
+        )
+
+    def series(self, name, unit, values, kind="process", is_level=0):
+        """Up to 32 points of one second each. Times are microseconds."""
+        differences = [now - last for last, now in zip([0, *values], values)]
+        numbers = [n for i, more in enumerate(differences) for n in (0 if i else 10000, more, 0)]
+        _insert(
+            self._db, "series", process=self._id, image=0, source=0, key=hash(name), name=name,
+            kind=kind, unit=unit, is_level=is_level,
+            recent=b"".join(varint(2 * n if n >= 0 else -2 * n - 1) for n in numbers),
         )
 
     def loss(self, kind, count, description):

@@ -19,6 +19,7 @@ NODE_VIEWS = {
     "paths": "rank thread path parent name group site function file line object outermost calls "
     "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated",
     "path_counts": "rank thread path event incl excl estimated",
+    "packed_series": "rank metric kind unit is_level start points",
     "sizes": "rank name site min_bytes max_bytes messages",
     "peers": "side src dst messages bytes min_bytes max_bytes",
 }
@@ -34,6 +35,7 @@ RUN_VIEWS = {
     "imbalance_percent estimated",
     "thread_balance": "name group threads idle avg_s min_s min_rank min_thread max_s max_rank "
     "max_thread imbalance_s imbalance_percent estimated",
+    "series": "time_s rank metric value duration_s peak kind unit is_level",
     "mpi": "name site calls time_s bytes",
     "commmatrix": "src dst messages bytes min_bytes max_bytes avg_bytes",
 }

@@ -16,24 +16,24 @@ class Signed(int):
     """A sint32."""
 
 
-def _varint(number):
+def varint(number):
     if isinstance(number, Signed):
         number = number * 2 if number >= 0 else -number * 2 - 1
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
 
 
 def _field(number, value):
     if isinstance(value, Fixed):
-        return _varint(number << 3 | 1) + struct.pack("<Q", value)
+        return varint(number << 3 | 1) + struct.pack("<Q", value)
     if isinstance(value, int):
-        return _varint(number << 3) + _varint(value)
+        return varint(number << 3) + varint(value)
     if isinstance(value, list) and isinstance(value[0], str):
         return b"".join(_field(number, text) for text in value)
     if isinstance(value, list):
-        body = b"".join(map(_varint, value))
+        body = b"".join(map(varint, value))
     else:
         body = encode(value) if isinstance(value, dict) else value.encode()
-    return _varint(number << 3 | 2) + _varint(len(body)) + body
+    return varint(number << 3 | 2) + varint(len(body)) + body
 
 
 def encode(message):

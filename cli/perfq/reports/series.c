@@ -1,0 +1,116 @@
+#include <math.h>
+
+#include "cli/perfq/listing.h"
+#include "cli/perfq/output.h"
+#include "cli/perfq/report.h"
+#include "cli/perfq/series/draw.h"
+#include "cli/perfq/series/pick.h"
+#include "support/quantity.h"
+
+#define NO_END 1e15
+
+static const struct column columns[] = {
+    {"time_s", "Time (s)", COLUMN_SECONDS, IN_ALL},
+    {"rank", "Rank", COLUMN_ID, IN_ALL},
+    {"metric", "Metric", COLUMN_TEXT, IN_ALL},
+    {"value", "Value", COLUMN_COUNT, IN_ALL},
+    {"duration_s", "Over (s)", COLUMN_SECONDS, IN_ALL},
+    {"peak", "Peak", COLUMN_COUNT, IN_ALL | SPARE},
+    {"kind", "Kind", COLUMN_TEXT, IN_DATA},
+    {"unit", "Unit", COLUMN_TEXT, IN_DATA},
+};
+
+struct window {
+    double from_s, to_s;
+};
+
+static int read_time(const char *text, const char *flag, double *seconds, struct error *error)
+{
+    if (text && !quantity_seconds(text, 1, seconds))
+        return error_set(error,
+                         "%s takes a time since the start, such as 90, 15min or 2h, not '%s'", flag,
+                         text);
+    return 0;
+}
+
+static int read_window(struct request *request, struct window *window)
+{
+    *window = (struct window){0, NO_END};
+    if (read_time(request->options.from, "--from", &window->from_s, &request->error) < 0 ||
+        read_time(request->options.to, "--to", &window->to_s, &request->error) < 0)
+        return -1;
+    if (window->from_s >= window->to_s)
+        return error_set(&request->error, "--to must be later than %s",
+                         request->options.from ? "--from" : "the start");
+    return 0;
+}
+
+static int print_points(struct request *request, struct window window, const char *picked)
+{
+    AUTO_FREE char *sql =
+        must_format("SELECT * FROM series WHERE %s AND time_s > %.17g AND time_s <= %.17g"
+                    " ORDER BY time_s, rank, kind, metric",
+                    picked, fmin(window.from_s, NO_END), fmin(window.to_s, NO_END));
+    return listing_report(request, &(struct listing){.sql = sql, .columns = COLUMNS(columns)});
+}
+
+static int draw(struct request *request, struct window window, const char *picked)
+{
+    AUTO_STATEMENT sqlite3_stmt *last = request_row(
+        request, "SELECT max(end_s) FROM (SELECT max(start) AS start, points FROM packed_series"
+                 " GROUP BY rank, kind, metric) AS last, unpack_points(last.start, last.points)");
+    if (!last)
+        return -1;
+    double end_s = sqlite3_column_double(last, 0);
+    bool is_overview = !request->options.metric;
+    CLEANUP(plots_clear)
+    struct plots plots = {window.from_s,
+                          fmin(window.to_s, end_s),
+                          is_overview ? draw_overview_width() : draw_charts_width(),
+                          {0}};
+    AUTO_FREE char *chunks = must_format("SELECT * FROM packed_series WHERE %s", picked);
+    if (plots.from_s < plots.to_s && plots_read(&plots, request, chunks) < 0)
+        return -1;
+
+    request_print_headline(request);
+    if (end_s == 0)
+        output_line(STYLE_PLAIN, "This run has no time series yet.");
+    else if (plots.from_s >= plots.to_s)
+        output_line(STYLE_PLAIN, "The series end at %.3f s, before --from.", end_s);
+    else if (is_overview)
+        draw_overview(&plots);
+    else
+        draw_charts(&plots);
+    return 0;
+}
+
+static int print(struct request *request)
+{
+    struct window window;
+    if (read_window(request, &window) < 0)
+        return request_misused(request);
+    AUTO_FREE char *picked = pick_metrics(request);
+    if (!picked)
+        return -1;
+    if (request->options.format == FORMAT_TABLE && !(request->options.given & OPTIONS_OF_ROWS))
+        return draw(request, window, picked);
+    return print_points(request, window, picked);
+}
+
+const struct report report_series = {
+    .name = "series",
+    .purpose = "MPI, CPU, memory, counters and the heaviest regions over time",
+    .help = "A point has what was added during the duration that ends at its time, or a\n"
+            "level's highest value. Older points are merged: sums stay exact, and `peak`\n"
+            "keeps the highest rate a second. Times count from each rank's start.\n\n"
+            "  --metric LIST     cpu_s, mpi_s, messages, bytes, rss_bytes, heap_bytes, an\n"
+            "                    event or a region; the table then has a chart for each\n"
+            "  --from TIME       A window, such as --from 90 --to 15min\n"
+            "  --to TIME\n\n"
+            "With --sort, --limit or --columns the table lists the points.\n\n"
+            "Examples:\n"
+            "  perfq series --metric mpi_s,rss_bytes\n"
+            "  perfq series --rank 0 --from 1h --format csv\n",
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_METRIC | OPTION_FROM | OPTION_TO,
+    .print = print,
+};

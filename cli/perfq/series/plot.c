@@ -1,0 +1,161 @@
+#include "cli/perfq/series/plot.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sql/points.h"
+#include "sql/read/node.h"
+
+/* Clocks and counters are not read at one instant, which shows in the rate of a shorter point. */
+#define LEAST_PEAK_S 0.02
+
+enum {
+    RANK,
+    METRIC,
+    KIND,
+    UNIT,
+    IS_LEVEL,
+    START,
+    POINTS
+};
+
+/* One rank's part of one plot. */
+struct strip {
+    int64_t rank;
+    size_t plot;
+    bool is_begun;
+    struct strip_column {
+        double figure_s, covered_s, highest;
+    } * columns;
+};
+
+static size_t plot_of(struct plots *plots, sqlite3_stmt *row)
+{
+    size_t last = plots->list.count - 1;
+    if (plots->list.count && strcmp(plots->list.items[last].metric, row_text(row, METRIC)) == 0 &&
+        strcmp(plots->list.items[last].kind, row_text(row, KIND)) == 0)
+        return last;
+    *array_push(&plots->list) = (struct plot){
+        .metric = must_strdup(row_text(row, METRIC)),
+        .kind = must_strdup(row_text(row, KIND)),
+        .unit = must_strdup(row_text(row, UNIT)),
+        .is_level = sqlite3_column_int(row, IS_LEVEL),
+        .columns = must_calloc(plots->width, sizeof(struct plot_column)),
+    };
+    return last + 1;
+}
+
+static void add_point(struct plots *plots, struct strip *strip, double start_s, struct point point)
+{
+    struct plot *plot = &plots->list.items[strip->plot];
+    double duration_s = (double)point.steps / POINT_STEPS_PER_S, end_s = start_s + duration_s;
+    if (end_s <= plots->from_s || start_s >= plots->to_s)
+        return;
+    double scale = strcmp(plot->unit, "s") == 0 ? 1.0 / POINT_UNITS_PER_S : 1;
+    double figure = (double)point.value * scale / (plot->is_level ? 1 : duration_s);
+    double peak = plot->is_level ? figure : point_peak_rate(point) * scale;
+    if (!plot->is_level && duration_s < LEAST_PEAK_S && start_s > 0)
+        peak = 0;
+    if (peak > plot->peak.figure) {
+        plot->peak = (struct plot_extreme){peak, strip->rank};
+        plot->peak_time_s = end_s;
+    }
+
+    double column_s = (plots->to_s - plots->from_s) / (double)plots->width;
+    for (size_t i = (size_t)fmax(0, (start_s - plots->from_s) / column_s); i < plots->width; i++) {
+        double left_s = plots->from_s + (double)i * column_s;
+        if (left_s >= end_s)
+            break;
+        double covered_s = fmax(0, fmin(end_s, left_s + column_s) - fmax(start_s, left_s));
+        strip->columns[i].figure_s += figure * covered_s;
+        strip->columns[i].covered_s += covered_s;
+        strip->columns[i].highest = fmax(strip->columns[i].highest, figure);
+        plot->columns[i].peak = fmax(plot->columns[i].peak, peak);
+    }
+}
+
+static void add_rank(struct plot *plot, struct plot_extreme mean)
+{
+    if (plot->ranks == 0 || mean.figure < plot->least.figure)
+        plot->least = mean;
+    if (plot->ranks == 0 || mean.figure > plot->most.figure)
+        plot->most = mean;
+    plot->sum += mean.figure;
+    plot->ranks++;
+}
+
+/* Regions of one name, such as overloads, have a series each. They cover a column several times,
+ * and are added up. */
+static void end_strip(struct plots *plots, struct strip *strip)
+{
+    if (!strip->is_begun)
+        return;
+    struct plot *plot = &plots->list.items[strip->plot];
+    double column_s = (plots->to_s - plots->from_s) / (double)plots->width;
+    double figure_s = 0, covered_s = 0;
+    for (size_t i = 0; i < plots->width; i++) {
+        const struct strip_column *own = &strip->columns[i];
+        if (own->covered_s <= 0)
+            continue;
+        figure_s += own->figure_s;
+        covered_s += fmin(own->covered_s, column_s);
+        double figure =
+            plot->is_level ? own->highest : own->figure_s / fmin(own->covered_s, column_s);
+        struct plot_column *all = &plot->columns[i];
+        all->min = all->ranks++ ? fmin(all->min, figure) : figure;
+        all->max = fmax(all->max, figure);
+        all->sum += figure;
+    }
+    if (covered_s > 0)
+        add_rank(plot, (struct plot_extreme){figure_s / covered_s, strip->rank});
+    memset(strip->columns, 0, plots->width * sizeof *strip->columns);
+}
+
+static int add_chunk(struct plots *plots, struct strip *strip, sqlite3_stmt *row)
+{
+    size_t plot = plot_of(plots, row);
+    int64_t rank = sqlite3_column_int64(row, RANK);
+    if (plot != strip->plot || rank != strip->rank)
+        end_strip(plots, strip);
+    *strip = (struct strip){rank, plot, true, strip->columns};
+
+    struct chunk chunk;
+    const unsigned char *bytes = sqlite3_column_blob(row, POINTS);
+    if (!chunk_unpack(&chunk, bytes, (size_t)sqlite3_column_bytes(row, POINTS)))
+        return -1;
+    double start = sqlite3_column_double(row, START);
+    for (size_t i = 0; i < chunk.count; start += (double)chunk.points[i++].steps)
+        add_point(plots, strip, start / POINT_STEPS_PER_S, chunk.points[i]);
+    return 0;
+}
+
+int plots_read(struct plots *plots, struct request *request, const char *chunks)
+{
+    AUTO_FREE char *sql = must_format("SELECT rank, metric, kind, unit, is_level, start, points "
+                                      "FROM (%s) ORDER BY kind, metric, rank",
+                                      chunks);
+    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql);
+    if (!row)
+        return -1;
+    AUTO_FREE struct strip_column *columns = must_calloc(plots->width, sizeof *columns);
+    struct strip strip = {.columns = columns};
+    int result;
+    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+        if (add_chunk(plots, &strip, row) < 0)
+            return error_set(&request->error, "a time series is damaged");
+    }
+    end_strip(plots, &strip);
+    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+}
+
+void plots_clear(struct plots *plots)
+{
+    for (size_t i = 0; i < plots->list.count; i++) {
+        struct plot *plot = &plots->list.items[i];
+        free(plot->metric);
+        free(plot->kind);
+        free(plot->unit);
+        free(plot->columns);
+    }
+    free(plots->list.items);
+}
