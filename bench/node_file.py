@@ -14,5 +14,5 @@ def days(lab: Lab) -> Iterator[Figure]:
         return run.numbers_after("bytes")[0][0] / 1e6
 
     yield Figure("Node file, 128 ranks for a day", PERFD, [megabytes(128, 1)], "MB", 16)
-    yield Figure("Ten days against one, 16 ranks", PERFD, [megabytes(16, 10) / megabytes(16, 1)],
+    yield Figure("Ten days against one, 8 ranks", PERFD, [megabytes(8, 10) / megabytes(8, 1)],
                  "x", 1.5)

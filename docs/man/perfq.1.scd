@@ -67,6 +67,12 @@ be measured are warnings on standard error. The report has the rest.
 	and JSON, lists each pair with its shortest, longest and average message.
 	*--by rank* gives the same for each rank.
 
+*series* [*--metric* _LIST_] [*--from* _TIME_] [*--to* _TIME_]
+	Time in MPI, messages, bytes, CPU time, memory, counters and the heaviest
+	routines over time, drawn with their spread over the ranks. *--metric* gives a
+	chart of each. A _TIME_ counts from the rank's start: 90, 15min, 2h. CSV and
+	JSON list the points.
+
 *sql* _QUERY_
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
