@@ -52,8 +52,8 @@ def test_series_add_up_to_the_totals_across_a_killed_collector_and_a_killed_job(
         assert values[number, "mpi_s"] == pytest.approx(rank["mpi_s"], abs=0.03)
         assert values[number, "MPI_Recv"] == pytest.approx(waits[number], abs=0.03)
         assert durations[number, "messages"] == pytest.approx(rank["elapsed_s"], abs=1e-3)
-    points = [row["value"] for row in box.report.rows("series", "--metric", "messages", "--rank", 0)]
-    assert sum(points[:seen]) == 30
+    points = box.report.rows("series", "--metric", "messages", "--rank", 0)
+    assert sum(point["value"] for point in points[:seen]) == 30
 
 
 def test_program_without_a_thread_of_ours_has_series_and_a_brief_peak_shows(box):

@@ -40,7 +40,7 @@ def test_all_threads_count_and_children_do_not_even_after_kill(box):
     assert 20 < before < 1000  # those of loading it, before any counter was open
     box.release("first")
     job.wait_for("second")
-    assert [fd.name for fd in processes.descriptors(pid) if "perf_event" in str(fd.readlink())] == []
+    assert not any("perf_event" in str(fd.readlink()) for fd in processes.descriptors(pid))
     processes.kill(pid)
     job.finish(-9)
 
