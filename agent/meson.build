@@ -41,6 +41,7 @@ agent = shared_library(
     'groups/frame/guests.c',
     'groups/frame/pace.c',
     'groups/frame/tallies.c',
+    'sampling/sampling.c',
     'select/binaries.c',
     'select/select.c',
     'site/settings.c',

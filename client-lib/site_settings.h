@@ -13,5 +13,6 @@
 struct site_settings {
     char store[PATH_MAX], runtime[PATH_MAX];
     double interval_s;
+    char sample[16];
     struct error problem;
 };

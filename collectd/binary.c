@@ -66,7 +66,7 @@ static void load_symbols(struct binary *binary)
     }
 }
 
-static bool has_symbols(struct binary *binary)
+struct symbols *binary_symbols(struct binary *binary)
 {
     if (!binary->symbols)
         load_symbols(binary);
@@ -93,14 +93,14 @@ struct site binary_describe(struct binary *binary, uint64_t address)
 {
     /* The instruction before the return address is the call; the one after may be another line. */
     return site_at(binary, address,
-                   has_symbols(binary) ? symbols_find(binary->symbols, address - 1)
-                                       : (struct place){0});
+                   binary_symbols(binary) ? symbols_find(binary->symbols, address - 1)
+                                          : (struct place){0});
 }
 
 struct site binary_describe_function(struct binary *binary, uint64_t address)
 {
-    struct place place =
-        has_symbols(binary) ? symbols_find_function(binary->symbols, address) : (struct place){0};
+    struct place place = binary_symbols(binary) ? symbols_find_function(binary->symbols, address)
+                                                : (struct place){0};
     struct site site = site_at(binary, address, place);
     if (!site.function)
         site.function = must_strdup(site.label);

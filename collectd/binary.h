@@ -22,6 +22,9 @@ const char *binary_build_id(const struct binary *binary);
  * while another thread describes sites. */
 void binary_offer(struct binary *binary, int fd);
 
+/* NULL if the file cannot be read. Like the next two, keep it off the event loop. */
+struct symbols *binary_symbols(struct binary *binary);
+
 /* Names the call that returns to `address`. It reads the file, so keep it off the event loop. */
 struct site binary_describe(struct binary *binary, uint64_t address);
 

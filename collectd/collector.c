@@ -8,6 +8,7 @@
 #include "collectd/channel.h"
 #include "collectd/hello.h"
 #include "collectd/run.h"
+#include "collectd/sampling/sampler.h"
 #include "support/cleanup.h"
 #include "support/files.h"
 
@@ -118,6 +119,8 @@ static int take_hello(struct client *client, const Wire__Hello *hello, struct er
 {
     if (hello_check(hello, error) < 0)
         return -1;
+    /* Its samples so far go with it from the run that is withdrawn to the one that it joins. */
+    struct target *samples = sampler_find(hello->token);
     withdraw_launchers(client->collector, hello);
     if (!find_record(client, hello)) {
         client->run = run_for(client->collector, hello);
@@ -130,6 +133,7 @@ static int take_hello(struct client *client, const Wire__Hello *hello, struct er
     if (hello->wants_summary && client->sends_batches)
         process_share_summary(client->process, &client->summary);
     run_greet(client->run, hello);
+    sampler_release(samples);
     return 0;
 }
 

@@ -56,6 +56,9 @@ void daemon_settle(int last_fd)
     daemon_raise_limit(RLIMIT_NOFILE);
     daemon_raise_limit(RLIMIT_FSIZE);
     daemon_raise_limit(RLIMIT_AS);
+    daemon_raise_limit(RLIMIT_MEMLOCK);
+    /* libdw would ask those servers about every library that has no symbols, while ranks wait. */
+    unsetenv("DEBUGINFOD_URLS");
 
     /* The kernel narrows this to the cores that the job has. */
     cpu_set_t everywhere;

@@ -9,7 +9,7 @@ daemon_dep = declare_dependency(
   dependencies: daemon_deps,
 )
 
-collector_deps = [daemon_dep, store_dep, libdw_dep, demangle_dep, math_dep]
+collector_deps = [daemon_dep, store_dep, libdw_dep, libelf_dep, demangle_dep, math_dep]
 collector_dep = declare_dependency(
   link_with: static_library(
     'collector',
@@ -29,6 +29,18 @@ collector_dep = declare_dependency(
       'series/timeline.c',
       'series/write.c',
       'summary.c',
+      'sampling/cfi.c',
+      'sampling/function.c',
+      'sampling/module.c',
+      'sampling/ring.c',
+      'sampling/sampler.c',
+      'sampling/slots.c',
+      'sampling/space.c',
+      'sampling/stacks.c',
+      'sampling/store.c',
+      'sampling/target.c',
+      'sampling/totals.c',
+      'sampling/trace.c',
       'symbols.c',
       'times.c',
       'write.c',

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "collectd/salvage.h"
+#include "collectd/sampling/sampler.h"
 #include "collectd/series/timeline.h"
 #include "support/cleanup.h"
 #include "support/proc.h"
@@ -131,6 +132,7 @@ static void end(struct process *process, enum process_state state)
     process->record.state = state;
     process->changed = true;
     let_go(process);
+    sampler_end(process->record.samples);
     process->events->ended(process->owner);
 }
 
@@ -192,6 +194,10 @@ bool process_greet(struct process *process, const Wire__Hello *hello, int arena,
         return false;
     if (is_first || hello->image != process->record.image)
         start_image(process, hello);
+
+    struct target *former = process->record.samples;
+    process->record.samples = sampler_follow(hello, process->record.pid, arena_fd);
+    sampler_release(former);
 
     /* An arena that we cannot read costs only the salvage. */
     struct error ignored;

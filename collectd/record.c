@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "collectd/sampling/sampler.h"
+
 struct record record_copy(struct record *record)
 {
     struct record copy = *record;
@@ -9,6 +11,7 @@ struct record record_copy(struct record *record)
     copy.command = must_strdup(record->command);
     copy.profile = profile_copy(&record->profile);
     record->readings = (reading_list){0};
+    sampler_hold(record->samples);
     return copy;
 }
 
@@ -18,6 +21,7 @@ void record_clear(struct record *record)
     free(record->command);
     free(record->readings.items);
     profile_clear(&record->profile);
+    sampler_release(record->samples);
     *record = (struct record){0};
 }
 

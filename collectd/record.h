@@ -28,7 +28,8 @@ struct record {
     uint64_t max_rss_bytes; /* 0 if unknown */
     struct profile profile;
     struct summary_counts summary;
-    reading_list readings; /* since the last copy */
+    reading_list readings;  /* since the last copy */
+    struct target *samples; /* held, and shared by all copies; NULL if it is not sampled */
 };
 
 /* What all processes of a run on this node share. It never changes. */

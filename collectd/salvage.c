@@ -39,6 +39,15 @@ void salvage_destroy(struct salvage *salvage)
     free(salvage);
 }
 
+const void *salvage_table(const struct salvage *salvage, enum arena_table_id table, size_t *size)
+{
+    const struct arena_table *place = &((const struct arena_header *)salvage->arena)->tables[table];
+    uint64_t offset = load_relaxed(&place->offset);
+    *size = load_relaxed(&place->capacity) * arena_row_sizes[table];
+    bool fits = offset % 128 == 0 && offset <= salvage->size && *size <= salvage->size - offset;
+    return fits ? (const char *)salvage->arena + offset : NULL;
+}
+
 int salvage_read(struct salvage *salvage, struct profile *profile, binary_source *source,
                  void *context, struct salvaged *salvaged, struct error *error)
 {

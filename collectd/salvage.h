@@ -9,6 +9,9 @@ struct salvage;
 struct salvage *salvage_create(int fd, struct error *error);
 void salvage_destroy(struct salvage *salvage);
 
+/* A table's bytes, which the process may be changing; NULL if they are not within the arena. */
+const void *salvage_table(const struct salvage *salvage, enum arena_table_id table, size_t *size);
+
 struct salvaged {
     bool said_goodbye;
     unsigned torn_rows;

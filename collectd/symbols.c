@@ -25,6 +25,7 @@ struct symbols {
     Dwfl_Module *module;
     Dwarf_Addr dwarf_bias;
     range_table functions, units;
+    bool has_read_units;
 };
 
 static const Dwfl_Callbacks callbacks = {
@@ -80,6 +81,7 @@ static void index_functions(struct symbols *symbols)
 
 static void index_units(struct symbols *symbols)
 {
+    symbols->has_read_units = true;
     Dwarf_Addr *bias = &symbols->dwarf_bias;
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(symbols->module, unit, bias));) {
         Dwarf_Addr base, start, end;
@@ -121,7 +123,6 @@ struct symbols *symbols_open(const char *path, int fd, const char *build_id)
         return NULL;
     }
     index_functions(symbols);
-    index_units(symbols);
     return symbols;
 }
 
@@ -174,8 +175,7 @@ static const char *function_name(Dwarf_Die *unit, Dwarf_Addr address, const char
     return dwarf_diename(&function) ? dwarf_diename(&function) : symbol;
 }
 
-/* All but the function's name in DWARF. *unit is NULL if the address has no line. */
-static struct place find_line(struct symbols *symbols, uint64_t address, Dwarf_Die **unit)
+struct place symbols_find_symbol(const struct symbols *symbols, uint64_t address)
 {
     struct place place = {0};
     const struct range *function = find_range(&symbols->functions, address);
@@ -183,7 +183,15 @@ static struct place find_line(struct symbols *symbols, uint64_t address, Dwarf_D
         place.function = place.symbol = function->what;
         place.symbol_start = function->start;
     }
+    return place;
+}
 
+/* All but the function's name in DWARF. *unit is NULL if the address has no line. */
+static struct place find_line(struct symbols *symbols, uint64_t address, Dwarf_Die **unit)
+{
+    struct place place = symbols_find_symbol(symbols, address);
+    if (!symbols->has_read_units)
+        index_units(symbols);
     address -= symbols->dwarf_bias;
     const struct range *range = find_range(&symbols->units, address);
     Dwarf_Line *line = range ? dwarf_getsrc_die((Dwarf_Die *)range->what, address) : NULL;
@@ -191,6 +199,12 @@ static struct place find_line(struct symbols *symbols, uint64_t address, Dwarf_D
     if (*unit)
         place.file = dwarf_linesrc(line, NULL, NULL);
     return place;
+}
+
+struct place symbols_find_line(struct symbols *symbols, uint64_t address)
+{
+    Dwarf_Die *unit;
+    return find_line(symbols, address, &unit);
 }
 
 struct place symbols_find(struct symbols *symbols, uint64_t address)

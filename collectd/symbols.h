@@ -22,6 +22,10 @@ void symbols_close(struct symbols *symbols);
 /* `address` is as the file's own symbols number it. */
 struct place symbols_find(struct symbols *symbols, uint64_t address);
 
+/* Its quicker parts: the symbol alone, for which no DWARF is read; and that with the line. */
+struct place symbols_find_symbol(const struct symbols *symbols, uint64_t address);
+struct place symbols_find_line(struct symbols *symbols, uint64_t address);
+
 /* The function that starts at `address`, whatever was inlined there, and its first line. */
 struct place symbols_find_function(struct symbols *symbols, uint64_t address);
 

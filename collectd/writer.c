@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "collectd/faults.h"
+#include "collectd/sampling/store.h"
 #include "collectd/series/write.h"
 #include "collectd/write.h"
 #include "collectd/write_summary.h"
@@ -113,10 +114,7 @@ static void write_losses(struct writer *writer, const struct written *written)
 
 /* Each replaces what it stored for the process before. */
 static void (*const parts[])(struct writer *writer, const struct written *written) = {
-    write_peers,
-    write_losses,
-    write_summary,
-    write_series,
+    write_peers, write_losses, write_summary, write_series, write_samples,
 };
 
 static void write_record(struct writer *writer, const struct record *record)
@@ -176,7 +174,7 @@ int writer_write(sqlite3 *db, const struct node_row *node, const struct snapshot
     write_finish(&writer);
 
     if (!writer.failed && db_run(db, sql_collector_rollup, error) == 0 &&
-        db_run(db, "COMMIT", error) == 0)
+        db_run(db, sql_collector_sample_rollup, error) == 0 && db_run(db, "COMMIT", error) == 0)
         return 0;
     sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
     return -1;

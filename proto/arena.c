@@ -13,17 +13,18 @@ const size_t arena_row_sizes[ARENA_TABLES] = {
     [ARENA_REGIONS] = sizeof(struct arena_region),
     [ARENA_OBJECTS] = sizeof(struct arena_object),
     [ARENA_TEXT] = 1,
+    [ARENA_SAMPLES] = 1,
 };
 
-/* Each table's part of the arena, in 160ths. The header has the last. */
+/* Each table's part of the arena, in 168ths. The header has the last. */
 static const size_t shares[ARENA_TABLES] = {
     [ARENA_TALLIES] = 32, [ARENA_PATHS] = 64,  [ARENA_PEERS] = 36, [ARENA_SIZES] = 16,
-    [ARENA_REGIONS] = 2,  [ARENA_OBJECTS] = 1, [ARENA_TEXT] = 8,
+    [ARENA_REGIONS] = 2,  [ARENA_OBJECTS] = 1, [ARENA_TEXT] = 8,   [ARENA_SAMPLES] = 8,
 };
 
 static size_t room_for(enum arena_table_id table, size_t size)
 {
-    return size * shares[table] / 160 / 128 * 128;
+    return size * shares[table] / 168 / 128 * 128;
 }
 
 uint32_t arena_row_limit(enum arena_table_id table)

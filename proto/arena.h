@@ -14,7 +14,7 @@
 
 #define ARENA_MAGIC UINT64_C(0x616e657261667270) /* "prfarena" */
 #define ARENA_VERSION 1
-#define ARENA_MAX_SIZE ((size_t)80 << 20)
+#define ARENA_MAX_SIZE ((size_t)84 << 20)
 #define ARENA_MIN_SIZE ((size_t)256 << 10)
 
 #define ARENA_NAME_LIMIT 1024 /* bytes in a region's name, with its terminator */
@@ -28,7 +28,8 @@ enum arena_table_id {
     ARENA_SIZES,
     ARENA_REGIONS,
     ARENA_OBJECTS,
-    ARENA_TEXT, /* rows are bytes, and the id of a string is that of its first */
+    ARENA_TEXT,    /* rows are bytes, and the id of a string is that of its first */
+    ARENA_SAMPLES, /* bytes too, laid out by sample.h; its count stays as it is */
     ARENA_TABLES,
 };
 

@@ -4,6 +4,7 @@ store_sql = custom_target(
   input: files(
     'migrations/0001-initial.sql',
     'collector/rollup.sql',
+    'collector/sample-rollup.sql',
   ),
   output: ['store_sql.c', 'store_sql.h'],
   command: embed_sql,

@@ -33,6 +33,7 @@ static const struct key service_keys[] = {
     {"store", value_user_path, IN_SERVICE(store), NULL},
     {"runtime_dir", value_user_path, IN_SERVICE(runtime_dir), NULL},
     {"interval", value_interval, IN_SERVICE(interval_s), NULL},
+    {"sample", value_sample_rate, IN_SERVICE(sample), NULL},
     {"pause_for", value_pause_for, IN_SERVICE(pause_for), "chosen"},
     {"may_pause", value_names, IN_SERVICE(may_pause), NULL},
     {"max_pause", value_time_limit, IN_SERVICE(max_pause_s), "none"},
@@ -211,6 +212,7 @@ void config_clear(struct config *config)
     free(config->state_dir);
     free(config->store);
     free(config->runtime_dir);
+    free(config->sample);
     words_free(config->may_pause);
     *config = (struct config){0};
 }

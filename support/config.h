@@ -29,7 +29,7 @@ struct monitor_config {
 
 /* Texts are NULL where the file is silent and there is no default. Paths are not yet expanded. */
 struct config {
-    char *socket, *state_dir, *store, *runtime_dir;
+    char *socket, *state_dir, *store, *runtime_dir, *sample;
     double interval_s; /* 0 if the file is silent */
     enum pause_for pause_for;
     char **may_pause; /* users and @groups; NULL for everybody */

@@ -7,6 +7,7 @@
 #include "support/cleanup.h"
 #include "support/config.h"
 #include "support/quantity.h"
+#include "support/sampling.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -47,6 +48,16 @@ int value_interval(const char *text, void *place, struct error *error)
     if (!quantity_seconds(text, 1, &seconds) || seconds < 0.01 || seconds > 86400)
         return error_set(error, "it takes a time from 0.01s to 1d");
     *(double *)place = seconds;
+    return 0;
+}
+
+int value_sample_rate(const char *text, void *place, struct error *error)
+{
+    int hz;
+    if (!sample_read_rate(text, &hz))
+        return error_set(error, "it takes " SAMPLE_RATES);
+    free(*(char **)place);
+    *(char **)place = hz == SAMPLE_AUTO ? must_strdup("auto") : must_format("%d", hz);
     return 0;
 }
 

@@ -7,7 +7,7 @@
 typedef int value_reader(const char *text, void *place, struct error *error);
 
 /* Into a char *. */
-value_reader value_node_path, value_user_path, value_unit;
+value_reader value_node_path, value_user_path, value_unit, value_sample_rate;
 
 /* Into a list of words. */
 value_reader value_command, value_names;

@@ -21,6 +21,8 @@ enum {
     STAT_PARENT = 4,
     STAT_MINOR_FAULTS = 10,
     STAT_MAJOR_FAULTS = 12,
+    STAT_USER_TIME = 14,
+    STAT_KERNEL_TIME = 15,
     STAT_THREADS = 20,
     STAT_START = 22
 };
@@ -159,6 +161,16 @@ bool proc_variable(pid_t pid, const char *name, char *value, size_t size)
         return value[0];
     }
     return false;
+}
+
+bool proc_cpu_times(pid_t pid, double *user_s, double *kernel_s)
+{
+    struct proc_file file;
+    read_proc(pid, "stat", &file);
+    double ticks = (double)sysconf(_SC_CLK_TCK);
+    *user_s = (double)stat_number(&file, STAT_USER_TIME) / ticks;
+    *kernel_s = (double)stat_number(&file, STAT_KERNEL_TIME) / ticks;
+    return file.text[0];
 }
 
 int proc_open_pidfd(pid_t pid)

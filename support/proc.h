@@ -39,5 +39,8 @@ bool proc_cpu_ns(pid_t pid, uint64_t *ns);
 /* The same for page faults; 0 if it is gone. */
 uint64_t proc_page_faults(pid_t pid);
 
+/* Of all its threads, ended ones included, to a clock tick. False if that is unknown. */
+bool proc_cpu_times(pid_t pid, double *user_s, double *kernel_s);
+
 /* A descriptor that polls as readable when the process ends; -1 before Linux 5.3. */
 int proc_open_pidfd(pid_t pid);

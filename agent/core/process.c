@@ -13,6 +13,7 @@
 #include "agent/core/throttle.h"
 #include "agent/core/unwind.h"
 #include "agent/core/uplink.h"
+#include "agent/sampling/sampling.h"
 #include "agent/select/select.h"
 #include "agent/site/settings.h"
 #include "agent/site/site.h"
@@ -80,6 +81,7 @@ static int start_recording(struct error *error)
         settings_load();
     if (identity_read(&identity, start, is_forked, error) < 0)
         return -1;
+    identity.hello.sampling = sampling_start();
     if (uplink_init(&identity.hello, error) < 0)
         return -1;
     return threads_start(identity.program, start.ticks, error);

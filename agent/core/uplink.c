@@ -55,7 +55,10 @@ static enum client_result send_hello(struct error *error)
     hello_due = false;
     batcher_rewind(batcher);
     rows_due = true;
-    return client_send(&client, &request, fds, count, error);
+    enum client_result result = client_send(&client, &request, fds, count, error);
+    if (hello->sampling)
+        hello->sampling->resumes = true;
+    return result;
 }
 
 static enum client_result send_batch(Wire__Batch *batch, struct error *error)

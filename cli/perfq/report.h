@@ -14,7 +14,7 @@ struct report {
 
 extern const struct report report_summary, report_jobs, report_ranks, report_timing, report_balance,
     report_mpi, report_commmatrix, report_sql, report_gc, report_calltree, report_callers,
-    report_series, report_export;
+    report_series, report_export, report_hotspots;
 
 /* In the order of the help, and ending with NULL. */
 extern const struct report *const reports[];

@@ -8,6 +8,7 @@
 #include "support/cleanup.h"
 #include "support/files.h"
 #include "support/flags.h"
+#include "support/sampling.h"
 #include "support/text.h"
 
 const char options_usage[] =
@@ -19,6 +20,9 @@ const char options_usage[] =
     "      --job ID            default: the batch job's id, or a new one (PERFD_JOB)\n"
     "  -g, --groups LIST       also trace these calls: heap, io, stdio, sysio, math, system,\n"
     "                          omp, pthreads, shmem, or all (PERFD_GROUPS)\n"
+    "      --sample HZ         samples a second of each thread, or 0 for none; by default the\n"
+    "                          rate falls from 250 to 20 as it runs (PERFD_SAMPLE)\n"
+    "      --sample-on EVENT[@N]  sample at every Nth of a PAPI event (PERFD_SAMPLE_ON)\n"
     "      --interval SECONDS  between batches to the collector; default 1 (PERFD_INTERVAL)\n"
     "      --throttle on|off   time tiny functions by sampling; default on (PERFD_THROTTLE)\n"
     "      --sync-collectives  time a barrier before each collective, as MPI_Xxx(sync);\n"
@@ -38,6 +42,8 @@ enum {
     STORE = 256,
     JOB,
     INTERVAL,
+    SAMPLE,
+    SAMPLE_ON,
     THROTTLE,
     SYNC_COLLECTIVES,
     SELECT,
@@ -50,6 +56,8 @@ static const struct option known[] = {
     {"job", required_argument, NULL, JOB},
     {"groups", required_argument, NULL, 'g'},
     {"interval", required_argument, NULL, INTERVAL},
+    {"sample", required_argument, NULL, SAMPLE},
+    {"sample-on", required_argument, NULL, SAMPLE_ON},
     {"throttle", required_argument, NULL, THROTTLE},
     {"sync-collectives", no_argument, NULL, SYNC_COLLECTIVES},
     {"select", required_argument, NULL, SELECT},
@@ -75,6 +83,25 @@ static int read_switch(bool *flag, const char *variable, struct error *error)
     return 0;
 }
 
+/* Either flag overrules both variables, which would otherwise mix with it. */
+static int read_sampling(struct options *options, struct error *error)
+{
+    bool has_flag = options->sample || options->sample_on;
+    if (!has_flag) {
+        fall_back(&options->sample, "PERFD_SAMPLE");
+        fall_back(&options->sample_on, "PERFD_SAMPLE_ON");
+    }
+    int hz;
+    struct sample_event event;
+    if (options->sample && !sample_read_rate(options->sample, &hz))
+        return error_set(error, "%s is \"%s\"; it takes " SAMPLE_RATES,
+                         has_flag ? "--sample" : "PERFD_SAMPLE", options->sample);
+    if (options->sample_on && sample_read_event(options->sample_on, &event, error) < 0)
+        return error_set(error, "%s is \"%s\"; %s", has_flag ? "--sample-on" : "PERFD_SAMPLE_ON",
+                         options->sample_on, error->text);
+    return 0;
+}
+
 static int read_variables(struct options *options, struct error *error)
 {
     bool throttles;
@@ -87,6 +114,8 @@ static int read_variables(struct options *options, struct error *error)
         return error_set(error, "%s is \"%s\"; it takes on or off", source, options->throttle);
     const char *groups = options->has_groups ? NULL : text_from_environment("PERFD_GROUPS");
     if (groups && groups_parse(&options->groups, groups, "PERFD_GROUPS", error) < 0)
+        return -1;
+    if (read_sampling(options, error) < 0)
         return -1;
     if (read_switch(&options->quiet, "PERFD_QUIET", error) < 0 ||
         read_switch(&options->pause_only, "PERFD_PAUSE_ONLY", error) < 0)
@@ -111,6 +140,10 @@ void options_export(const struct options *options)
     export("PERFD_GROUPS", groups);
     export("PERFD_INTERVAL", options->interval);
     export("PERFD_PAUSE_ONLY", options->pause_only ? "on" : NULL);
+    if (options->sample || options->sample_on) {
+        export("PERFD_SAMPLE", options->sample ? options->sample : "");
+        export("PERFD_SAMPLE_ON", options->sample_on ? options->sample_on : "");
+    }
     export("PERFD_THROTTLE", options->throttle);
     export("PERFD_SYNC_COLLECTIVES", options->sync_collectives ? "on" : NULL);
     if (options->select)
@@ -151,6 +184,12 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
             break;
         case INTERVAL:
             options->interval = optarg;
+            break;
+        case SAMPLE:
+            options->sample = optarg;
+            break;
+        case SAMPLE_ON:
+            options->sample_on = optarg;
             break;
         case THROTTLE:
             options->throttle = optarg;

@@ -8,7 +8,7 @@
 
 /* Texts are NULL where neither flag nor variable is given. */
 struct options {
-    const char *store, *job, *interval, *select, *throttle;
+    const char *store, *job, *interval, *select, *throttle, *sample, *sample_on;
     bool sync_collectives, pause_only, quiet, help, version;
     bool has_groups;
     group_set groups;

@@ -16,6 +16,7 @@
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/proc.h"
+#include "support/sampling.h"
 #include "support/text.h"
 
 struct paths {
@@ -102,6 +103,9 @@ static void export_settings(const struct paths *paths, const char *job, const st
     AUTO_FREE char *interval = must_format("%.3f", config->interval_s);
     if (config->interval_s > 0 && !text_from_environment("PERFD_INTERVAL"))
         setenv("PERFD_INTERVAL", interval, 1);
+    /* Apart from the user's own rate, which alone may cost the program a signal. */
+    if (config->sample)
+        setenv(SAMPLE_SITE_VARIABLE, config->sample, 1);
 }
 
 /* Users know a task of a job array by the array's id and its index. */

@@ -1,5 +1,6 @@
 #include "cli/wrap/settings.h"
 
+#include <stdio.h>
 #include <sys/socket.h>
 
 #include "client-lib/site.h"
@@ -17,6 +18,7 @@ int settings_main(void)
     if (site_runtime(settings.runtime, &config, &settings.problem) < 0)
         settings.runtime[0] = '\0';
     settings.interval_s = config.interval_s;
+    snprintf(settings.sample, sizeof settings.sample, "%s", config.sample ? config.sample : "");
     bool sent = send(SPAWN_FD, &settings, sizeof settings, MSG_NOSIGNAL) == sizeof settings;
     return sent ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -179,6 +179,67 @@ CREATE TABLE total (
     idle_rank INTEGER  -- one of the node's that never entered the region
 );
 
+-- One collector's samples of one process. Weights are nanoseconds, or counts of the event.
+CREATE TABLE sampling (
+    id INTEGER PRIMARY KEY,
+    process INTEGER NOT NULL REFERENCES process,
+    serial INTEGER NOT NULL,
+    event TEXT,                 -- NULL for time
+    by_signals INTEGER NOT NULL,
+    samples INTEGER NOT NULL,
+    weight INTEGER NOT NULL,
+    mpi_weight INTEGER NOT NULL,
+    lost INTEGER NOT NULL,
+    missed_threads INTEGER NOT NULL,
+    note TEXT,                  -- why the process, or some of it, was not sampled
+    user_s REAL,                -- the process's CPU time so far, by the kernel's account
+    kernel_s REAL,
+    UNIQUE (process, serial)
+);
+
+CREATE TABLE sampled_function (
+    id INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL UNIQUE,  -- a hash of the texts
+    name TEXT NOT NULL,
+    object TEXT,                  -- NULL where the name stands for no code, as (other) does
+    build_id TEXT,
+    file TEXT,
+    line INTEGER
+);
+
+CREATE TABLE sampled_file (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE);
+
+-- Each sample is in one row of each kind: 0 its function, 1 its line, 2 its call stack.
+CREATE TABLE sample (
+    sampling INTEGER NOT NULL REFERENCES sampling,
+    kind INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    parent INTEGER,              -- of a stack: its caller's id, which is lower
+    function INTEGER NOT NULL REFERENCES sampled_function,
+    in_mpi INTEGER NOT NULL,
+    file INTEGER REFERENCES sampled_file,
+    line INTEGER,
+    samples INTEGER NOT NULL,
+    weight INTEGER NOT NULL,
+    inclusive INTEGER NOT NULL,  -- of a function: the weight with that of its callees
+    PRIMARY KEY (sampling, kind, id)
+) WITHOUT ROWID;
+
+-- The heaviest functions outside MPI over this node's ranks, with times in seconds.
+CREATE TABLE sample_total (
+    function TEXT NOT NULL,
+    object TEXT,
+    event TEXT,
+    ranks INTEGER NOT NULL,
+    samples INTEGER NOT NULL,
+    weight_sum REAL NOT NULL,
+    weight_min REAL NOT NULL,
+    weight_max REAL NOT NULL,
+    incl_sum REAL NOT NULL,
+    incl_min REAL NOT NULL,
+    incl_max REAL NOT NULL
+);
+
 -- A digest has rows in these views only.
 
 CREATE VIEW nodes AS
@@ -208,7 +269,44 @@ SELECT node.name AS node, region.name, "group", ranks, calls, bytes,
        incl_sum_s, incl_min_s, incl_max_s, estimated, idle_rank
 FROM total JOIN region ON region.id = total.region, node;
 
+CREATE VIEW rank_samples AS
+SELECT rank, event, max(by_signals) AS by_signals, sum(samples) AS samples,
+       total(weight) * iif(event IS NULL, 1e-9, 1) AS weight,
+       total(mpi_weight) * iif(event IS NULL, 1e-9, 1) AS mpi_weight,
+       max(user_s) AS user_s, max(kernel_s) AS kernel_s, sum(lost) AS lost,
+       max(missed_threads) AS missed_threads, max(note) AS note
+FROM sampling JOIN process ON process.id = sampling.process GROUP BY process.id, event;
+
+CREATE VIEW sample_rollup AS SELECT node.name AS node, sample_total.* FROM sample_total, node;
+
 -- These need the whole file.
+
+CREATE VIEW function_samples AS
+SELECT rank, event, name AS function, object, build_id, code.file, code.line, in_mpi,
+       sum(sample.samples) AS samples, total(sample.weight) * iif(event IS NULL, 1e-9, 1) AS weight,
+       total(inclusive) * iif(event IS NULL, 1e-9, 1) AS incl_weight
+FROM sampling CROSS JOIN sample ON sample.sampling = sampling.id AND kind = 0
+JOIN process ON process.id = sampling.process
+JOIN sampled_function AS code ON code.id = sample.function
+GROUP BY rank, process.id, event, code.id, in_mpi;
+
+CREATE VIEW line_samples AS
+SELECT rank, event, name AS function, object, build_id, sampled_file.path AS file, sample.line,
+       in_mpi, sum(sample.samples) AS samples,
+       total(sample.weight) * iif(event IS NULL, 1e-9, 1) AS weight
+FROM sampling CROSS JOIN sample ON sample.sampling = sampling.id AND kind = 1
+JOIN process ON process.id = sampling.process
+JOIN sampled_function AS code ON code.id = sample.function
+LEFT JOIN sampled_file ON sampled_file.id = sample.file
+GROUP BY rank, process.id, event, code.id, in_mpi, sample.file, sample.line;
+
+CREATE VIEW stack_samples AS
+SELECT rank, event, sampling.id << 32 | sample.id AS stack, sampling.id << 32 | parent AS parent,
+       name AS function, object, in_mpi, sample.samples,
+       sample.weight * iif(event IS NULL, 1e-9, 1.0) AS weight
+FROM sampling CROSS JOIN sample ON sample.sampling = sampling.id AND kind = 2
+JOIN process ON process.id = sampling.process
+JOIN sampled_function AS code ON code.id = sample.function;
 
 CREATE VIEW paths AS
 SELECT rank, thread, path.id AS path, parent, region.name, "group", site.label AS site,

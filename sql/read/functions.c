@@ -1,5 +1,7 @@
 #include "sql/read/functions.h"
 
+#include "support/text.h"
+
 #define PURE_FUNCTION (SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
 
 static void selected(sqlite3_context *context, int count, sqlite3_value **values)
@@ -13,6 +15,21 @@ int functions_add_selected(sqlite3 *db, const struct rank_set *ranks, struct err
 {
     int result = sqlite3_create_function(db, "selected", 1, PURE_FUNCTION, (void *)ranks, selected,
                                          NULL, NULL);
+    return result == SQLITE_OK ? 0 : db_error(db, error);
+}
+
+static void file_name(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *path = (const char *)sqlite3_value_text(values[0]);
+    if (path)
+        sqlite3_result_text(context, text_basename(path), -1, SQLITE_TRANSIENT);
+}
+
+int functions_add_file_name(sqlite3 *db, struct error *error)
+{
+    int result =
+        sqlite3_create_function(db, "file_name", 1, PURE_FUNCTION, NULL, file_name, NULL, NULL);
     return result == SQLITE_OK ? 0 : db_error(db, error);
 }
 

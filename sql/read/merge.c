@@ -60,7 +60,10 @@ static int set_up(struct merge *merge, struct error *error)
         db_run(db, sql_views_series, error) < 0 || db_run(db, sql_views_derived, error) < 0 ||
         db_run(db, sql_views_balance, error) < 0)
         return -1;
-    if (merge->target.scope.ranks && db_run(db, sql_views_rollup_of_ranks, error) < 0)
+    if (functions_add_file_name(db, error) < 0 || db_run(db, sql_views_samples, error) < 0)
+        return -1;
+    if (merge->target.scope.ranks && (db_run(db, sql_views_rollup_of_ranks, error) < 0 ||
+                                      db_run(db, sql_views_samples_of_ranks, error) < 0))
         return -1;
     return db_run(db, "COMMIT", error);
 }

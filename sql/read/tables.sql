@@ -27,6 +27,16 @@ CREATE TABLE merged_rollup (
     idle_rank INTEGER
 );
 
+CREATE TABLE merged_rank_samples (
+    rank INTEGER, event TEXT, by_signals INTEGER, samples INTEGER, weight REAL, mpi_weight REAL,
+    user_s REAL, kernel_s REAL, lost INTEGER, missed_threads INTEGER, note TEXT
+);
+
+CREATE TABLE merged_sample_rollup (
+    node TEXT, function TEXT, object TEXT, event TEXT, ranks INTEGER, samples INTEGER,
+    weight_sum REAL, weight_min REAL, weight_max REAL, incl_sum REAL, incl_min REAL, incl_max REAL
+);
+
 -- The ranks that the tables below cover.
 CREATE TABLE merged_detailed (rank INTEGER, node TEXT);
 
@@ -44,6 +54,21 @@ CREATE TABLE merged_path_counts (
 
 CREATE TABLE merged_packed_series (
     rank INTEGER, metric TEXT, kind TEXT, unit TEXT, is_level INTEGER, start INTEGER, points BLOB
+);
+
+CREATE TABLE merged_function_samples (
+    rank INTEGER, event TEXT, function TEXT, object TEXT, build_id TEXT, file TEXT, line INTEGER,
+    in_mpi INTEGER, samples INTEGER, weight REAL, incl_weight REAL
+);
+
+CREATE TABLE merged_line_samples (
+    rank INTEGER, event TEXT, function TEXT, object TEXT, build_id TEXT, file TEXT, line INTEGER,
+    in_mpi INTEGER, samples INTEGER, weight REAL
+);
+
+CREATE TABLE merged_stack_samples (
+    rank INTEGER, event TEXT, stack INTEGER, parent INTEGER, function TEXT, object TEXT,
+    in_mpi INTEGER, samples INTEGER, weight REAL
 );
 
 CREATE TABLE merged_sizes (

@@ -20,6 +20,14 @@ NODE_VIEWS = {
     "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated",
     "path_counts": "rank thread path event incl excl estimated",
     "packed_series": "rank metric kind unit is_level start points",
+    "rank_samples": "rank event by_signals samples weight mpi_weight user_s kernel_s lost "
+    "missed_threads note",
+    "sample_rollup": "node function object event ranks samples weight_sum weight_min weight_max "
+    "incl_sum incl_min incl_max",
+    "function_samples": "rank event function object build_id file line in_mpi samples weight "
+    "incl_weight",
+    "line_samples": "rank event function object build_id file line in_mpi samples weight",
+    "stack_samples": "rank event stack parent function object in_mpi samples weight",
     "sizes": "rank name site min_bytes max_bytes messages",
     "peers": "side src dst messages bytes min_bytes max_bytes",
 }

@@ -43,7 +43,7 @@ static void add_call(struct arena_path *path)
 TEST(layout_is_that_of_version_1)
 {
     assert_int_equal(ARENA_VERSION, 1);
-    assert_int_equal(sizeof(struct arena_header), 432);
+    assert_int_equal(sizeof(struct arena_header), 448);
     assert_int_equal(offsetof(struct arena_path, opened), 24);
     assert_int_equal(offsetof(struct arena_path, bytes), 64);
     assert_int_equal(offsetof(struct arena_path, address), 96);

@@ -5,8 +5,8 @@
 
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
+#include "cli/perfq/samples/graft.h"
 #include "cli/perfq/suggest.h"
-#include "cli/perfq/tree/calls.h"
 #include "support/text.h"
 
 static const char *const targets[] = {"folded", NULL};
@@ -56,7 +56,9 @@ static int print(struct request *request)
     if (check_usage(&request->options, &request->error) < 0)
         return request_misused(request);
     AUTO_CALLS struct calls calls = {0};
-    if (calls_read(&calls, request) < 0)
+    if (request->options.given & OPTION_SAMPLED
+            ? graft_only_samples(&calls, request) < 0
+            : calls_read(&calls, request) < 0 || graft_samples(&calls, request) < 0)
         return -1;
     const char *path = request->options.output;
     if (path && strcmp(path, "-") != 0)
@@ -70,10 +72,12 @@ const struct report report_export = {
     .name = "export",
     .purpose = "The call paths as a file for flame-graph tools",
     .help = "  --to folded       A line for each path: its names joined by ';', and its\n"
-            "                    exclusive microseconds, summed over ranks and threads\n"
+            "                    exclusive microseconds, summed over ranks and threads.\n"
+            "                    If only MPI was timed, sampled stacks divide the rest\n"
+            "  --sampled         Sampled stacks alone, with MPI calls under their callers\n"
             "  -o, --output PATH Where to write; default: standard output\n\n"
             "Examples:\n"
             "  perfq export --to folded --rank 0\n",
-    .options = OPTIONS_OF_RUN | OPTION_TO | OPTION_OUTPUT,
+    .options = OPTIONS_OF_RUN | OPTION_TO | OPTION_OUTPUT | OPTION_SAMPLED,
     .print = print,
 };

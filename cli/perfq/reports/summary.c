@@ -6,6 +6,7 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
+#include "cli/perfq/samples/samples.h"
 #include "sql/read/report_sql.h"
 
 /* The columns of summary-time.sql. */
@@ -113,6 +114,8 @@ static int print_screen(struct lister *lister, const struct findings *findings)
     print_time(request, time);
     findings_print(findings);
     lister_finish(lister, NULL);
+    if (samples_print_summary(request) < 0)
+        return -1;
     if (request->status.has_mpi && print_ranks(request, sqlite3_column_int64(time, RANKS)) < 0)
         return -1;
     print_next_steps(request, &contents);
@@ -132,6 +135,8 @@ static int print(struct request *request)
     if (request->options.format == FORMAT_TABLE)
         return print_screen(&lister, &findings);
     json_auto_t *more = findings_json(&findings);
+    if (request->options.format == FORMAT_JSON && samples_add_summary(request, more) < 0)
+        return -1;
     lister_finish(&lister, more);
     return 0;
 }
@@ -140,7 +145,8 @@ const struct report report_summary = {
     .name = "summary",
     .purpose = "Where the time went, on one screen (the default)",
     .help = "The rows are the routines' exclusive times on the average rank. Compute is all\n"
-            "time outside MPI. JSON also has findings, each with a kind and a text.\n\n"
+            "time outside MPI. JSON also has findings, each with a kind and a text,\n"
+            "and the heaviest sampled functions as hotspots.\n\n"
             "Examples:\n"
             "  perfq\n"
             "  perfq --job 1234 --format json\n",

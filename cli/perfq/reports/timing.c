@@ -1,5 +1,6 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
+#include "cli/perfq/samples/samples.h"
 #include "cli/perfq/suggest.h"
 #include "sql/read/report_sql.h"
 
@@ -67,9 +68,14 @@ static const struct listing by_listings[] = {
 static int print(struct request *request)
 {
     if (!request->options.by)
-        return listing_report(request, &summary);
+        return samples_list_timing(request, &summary, false);
     int by = suggest_or_find(&request->error, "--by value", request->options.by, by_words);
-    return by < 0 ? request_misused(request) : listing_report(request, &by_listings[by]);
+    if (by == 0)
+        return samples_list_timing(request, &by_listings[by], true);
+    if (by < 0 ||
+        options_refuse(&request->options, OPTION_SAMPLED, "--by thread", &request->error) < 0)
+        return request_misused(request);
+    return listing_report(request, &by_listings[by]);
 }
 
 const struct report report_timing = {
@@ -78,11 +84,13 @@ const struct report report_timing = {
     .help = "Inclusive time runs from entry to return. Exclusive time leaves out the measured\n"
             "routines called meanwhile, whose number of calls is Subrs.\n\n"
             "  --by rank         Each rank's own profile, in place of averages\n"
-            "  --by thread       Each thread's\n\n"
+            "  --by thread       Each thread's\n"
+            "  --sampled         All sampled functions outside MPI, in CSV and JSON too;\n"
+            "                    without it, only a table has the heavier ones\n\n"
             "Examples:\n"
             "  perfq timing --sort calls --limit 10\n"
             "  perfq timing --by rank --rank 0\n"
             "  perfq timing --columns name,excl_min_s,excl_max_s\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY | OPTION_SAMPLED,
     .print = print,
 };

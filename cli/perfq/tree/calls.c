@@ -43,7 +43,7 @@ static void reader_clear(struct reader *reader)
     map_clear(&reader->paths);
 }
 
-static struct routine *create_routine(struct calls *calls, const char *name, const char *group)
+struct routine *calls_add_routine(struct calls *calls, const char *name, const char *group)
 {
     struct routine *routine = must_calloc(1, sizeof *routine);
     *routine = (struct routine){
@@ -66,7 +66,7 @@ static struct routine *find_routine(struct reader *reader, const char *name, con
         if (strcmp(known->name, name) == 0 && strcmp(known->group, group) == 0)
             return known;
     }
-    return must_put(&reader->routines, key, create_routine(reader->calls, name, group));
+    return must_put(&reader->routines, key, calls_add_routine(reader->calls, name, group));
 }
 
 static struct branch *find_branch(struct reader *reader, struct branch *parent,

@@ -16,4 +16,7 @@ struct calls {
 /* With --sites, calls from different places stay apart. */
 int calls_read(struct calls *calls, struct request *request);
 
+/* One with no calls yet. */
+struct routine *calls_add_routine(struct calls *calls, const char *name, const char *group);
+
 void calls_clear(struct calls *calls);
