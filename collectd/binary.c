@@ -93,7 +93,7 @@ struct site binary_describe(struct binary *binary, uint64_t address)
 {
     /* The instruction before the return address is the call; the one after may be another line. */
     return site_at(binary, address,
-                   binary_symbols(binary) ? symbols_find(binary->symbols, address - 1)
+                   binary_symbols(binary) ? symbols_find_caller(binary->symbols, address - 1)
                                           : (struct place){0});
 }
 

@@ -160,19 +160,22 @@ static bool find_function(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *func
 
 /* The symbol says more than DWARF's plain name (a class, a module), except of inlined code and of
  * Fortran's main program. */
-static const char *function_name(Dwarf_Die *unit, Dwarf_Addr address, const char *symbol)
+static const char *name_of(Dwarf_Die *function, const char *symbol)
 {
-    Dwarf_Die function;
     Dwarf_Attribute attribute;
-    if (!find_function(unit, address, &function, 128))
-        return symbol;
     const char *linkage =
-        dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
-    if (dwarf_tag(&function) == DW_TAG_subprogram && symbol && strncmp(symbol, "_Z", 2) == 0)
+        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+    if (dwarf_tag(function) == DW_TAG_subprogram && symbol && strncmp(symbol, "_Z", 2) == 0)
         return symbol;
     if (linkage && (strncmp(linkage, "_Z", 2) == 0 || strstr(linkage, "_MOD_")))
         return linkage;
-    return dwarf_diename(&function) ? dwarf_diename(&function) : symbol;
+    return dwarf_diename(function) ? dwarf_diename(function) : symbol;
+}
+
+static const char *function_name(Dwarf_Die *unit, Dwarf_Addr address, const char *symbol)
+{
+    Dwarf_Die function;
+    return find_function(unit, address, &function, 128) ? name_of(&function, symbol) : symbol;
 }
 
 struct place symbols_find_symbol(const struct symbols *symbols, uint64_t address)
@@ -213,6 +216,46 @@ struct place symbols_find(struct symbols *symbols, uint64_t address)
     struct place place = find_line(symbols, address, &unit);
     if (unit)
         place.function = function_name(unit, address - symbols->dwarf_bias, place.symbol);
+    return place;
+}
+
+static bool is_library_header(const char *file)
+{
+    return file && (strstr(file, "/usr/include/") || strstr(file, "/include/c++/"));
+}
+
+/* Sets the file and line to where `inlined` was called. */
+static bool find_call(Dwarf_Die *unit, Dwarf_Die *inlined, struct place *place)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return false;
+    place->file = dwarf_filesrc(files, file, NULL, NULL);
+    place->line = (int)line;
+    return place->file;
+}
+
+struct place symbols_find_caller(struct symbols *symbols, uint64_t address)
+{
+    Dwarf_Die *unit, function;
+    struct place place = find_line(symbols, address, &unit);
+    if (!unit || !find_function(unit, address - symbols->dwarf_bias, &function, 128))
+        return place;
+    AUTO_FREE Dwarf_Die *scopes = NULL;
+    int count = is_library_header(place.file) ? dwarf_getscopes_die(&function, &scopes) : 0;
+    for (int i = 1; i < count && is_library_header(place.file); i++) {
+        int tag = dwarf_tag(&scopes[i]);
+        if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
+            continue;
+        if (!find_call(unit, &function, &place))
+            break;
+        function = scopes[i];
+    }
+    place.function = name_of(&function, place.symbol);
     return place;
 }
 

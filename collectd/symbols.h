@@ -26,6 +26,10 @@ struct place symbols_find(struct symbols *symbols, uint64_t address);
 struct place symbols_find_symbol(const struct symbols *symbols, uint64_t address);
 struct place symbols_find_line(struct symbols *symbols, uint64_t address);
 
+/* As symbols_find, but code that was inlined from a system header, such as std::vector's, counts as
+ * the line that uses it. */
+struct place symbols_find_caller(struct symbols *symbols, uint64_t address);
+
 /* The function that starts at `address`, whatever was inlined there, and its first line. */
 struct place symbols_find_function(struct symbols *symbols, uint64_t address);
 
