@@ -11,7 +11,8 @@
 
 #define EXIT_NO_SYMBOL 127
 
-static __thread bool is_looking __attribute__((tls_model("initial-exec")));
+/* The compiler is told that dlsym never calls back into this file, but it may. */
+static __thread volatile bool is_looking __attribute__((tls_model("initial-exec")));
 
 static Dl_info holder_of(const void *address)
 {
