@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from figures import Figure
+from heap import heap
 from lab import PERFD, TOOLS, BenchError, Lab
 from node_file import days
 from probes import functions, gptl, regions, scaling
@@ -88,6 +89,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(mix, regions, gptl, functions, scaling),
+        heap,
         *(lammps, startup, memory, query, days, service, srun),
     )
 }

@@ -44,6 +44,8 @@ collector_dep = declare_dependency(
       'symbols.c',
       'times.c',
       'write.c',
+      'write_files.c',
+      'write_heap.c',
       'write_summary.c',
       'writer.c',
     ),

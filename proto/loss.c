@@ -23,4 +23,11 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
                                                "table of paths was full"},
     [LOSS_DEEP_CALLS] = {"deep_calls",
                          "calls were folded into their callers because they were nested too deep"},
+    [LOSS_HEAP_CALLS] = {"heap_calls",
+                         "allocations or frees are not in the heap's figures for lack of room"},
+    [LOSS_OWN_MALLOC] = {"own_malloc", "of the processes had an allocator linked into the program, "
+                                       "whose blocks the heap's figures lack"},
+    [LOSS_FOLDED_FILES] = {"folded_files", "opened files were folded into (other files) because "
+                                           "the table of files was full"},
+    [LOSS_FILE_CALLS] = {"file_calls", "calls are not in their files' figures for lack of room"},
 };

@@ -11,7 +11,35 @@
 enum tally_kind {
     TALLY_NONE,
     TALLY_PROCESS_COUNT, /* `name` is an event; [0] its count over all threads so far */
-    TALLY_HEAP,          /* [0] bytes that are live, [1] the most that ever were */
+    TALLY_HEAP,          /* summed over its rows: [0] live bytes, [1] the most that ever were */
+    TALLY_HEAP_SITE,     /* one thread's part in the blocks that `path` has allocated */
+    TALLY_FILE_MOVES,    /* one thread's reads and writes; `name` is the file, and its kind */
+    TALLY_FILE_OTHERS,   /* its other calls on that file */
+};
+
+enum {
+    HEAP_SITE_ALLOCATIONS,
+    HEAP_SITE_BYTES,
+    HEAP_SITE_FREES,
+    HEAP_SITE_FREED_BYTES,
+    HEAP_SITE_MARK,    /* the process's high-water mark when the row last changed */
+    HEAP_SITE_AT_MARK, /* the row's live bytes when that mark was reached */
+};
+
+enum {
+    FILE_READS,
+    FILE_READ_BYTES,
+    FILE_READ_TICKS,
+    FILE_WRITES,
+    FILE_WRITE_BYTES,
+    FILE_WRITE_TICKS,
+};
+
+enum {
+    FILE_OPENS,
+    FILE_OTHER_CALLS, /* opens too */
+    FILE_OTHER_TICKS,
+    FILE_IS_ESTIMATE, /* 1 if any of the file's calls was not timed */
 };
 
 /* The sequence works as that of a path. Threads that share a row take turns by a lock of their own.

@@ -12,6 +12,7 @@
 struct tables tables;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static __thread bool is_holder __attribute__((tls_model("initial-exec")));
 
 static size_t limit_of(int resource)
 {
@@ -85,10 +86,17 @@ void tables_lock(void)
 {
     quiet_begin();
     pthread_mutex_lock(&lock);
+    is_holder = true;
+}
+
+bool tables_lock_is_own(void)
+{
+    return is_holder;
 }
 
 void tables_unlock(void)
 {
+    is_holder = false;
     pthread_mutex_unlock(&lock);
     quiet_end();
 }

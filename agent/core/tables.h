@@ -27,6 +27,7 @@ void tables_forget(void);
 /* The lock serialises appending, and nothing else. Its holder is quiet; see quiet.h. */
 void tables_lock(void);
 void tables_unlock(void);
+bool tables_lock_is_own(void);
 
 /* With the lock held: the next row, zeroed, and its id; NULL if fewer than `spare` would be left
  * after it. Readers see it after tables_publish. */

@@ -8,6 +8,12 @@
 #include "agent/core/tables.h"
 #include "support/map.h"
 
+enum ledger_id {
+    LEDGER_HEAP,
+    LEDGER_FILES,
+    LEDGERS,
+};
+
 struct thread {
     struct arena_path *current; /* the innermost open path */
     struct arena_path **index;  /* its paths, by open addressing; see path.h */
@@ -34,6 +40,7 @@ struct thread {
         uint64_t seen, seen_at; /* its last value, and the ticks when that was first seen */
     } beat;
     bool has_vforked;
+    struct ledger *ledgers[LEDGERS];
 
     struct arena_path *root;
     struct map peers;

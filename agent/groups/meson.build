@@ -1,5 +1,22 @@
 # Each group is a library of its own: a section of calls.txt, and what is written by hand.
 trace_groups = {
+  'heap': {
+    'sources': files(
+      'heap/blocks.c',
+      'heap/books.c',
+      'heap/functions.c',
+      'heap/level.c',
+      'heap/malloc.c',
+      'heap/operators.c',
+      'heap/roles.c',
+      'heap/site.c',
+      'heap/turn.c',
+    ),
+    # The program gets no libgcc_s from us: the unwinder is linked in, and hidden.
+    'dependencies': declare_dependency(link_args: '-static-libgcc'),
+  },
+  'stdio': {'sources': files('io/formats.c', 'io/wanted.c')},
+  'sysio': {'sources': files('io/wanted.c')},
   'math': {},
 }
 
@@ -10,7 +27,7 @@ group_dir = get_option('libdir') / 'perfd'
 # perfd-wrap preloads this one with any of them.
 shared_library(
   'perfd-group-common',
-  files('common/jumps.c', 'common/threads.c'),
+  files('common/descriptors.c', 'common/jumps.c', 'common/threads.c'),
   next_source,
   c_args: agent_args,
   link_with: agent,

@@ -101,7 +101,7 @@ ACTIONS = {
     ),
     "remote": Action(after="if (target != MPI_PROC_NULL) count_block(&call, {0});"),
     "read": Action(before=keep_status(), after="count_block(&call, status_bytes(status));"),
-    "post_read": Action(after="post_read(&call, *request);"),
+    "post_read": Action(after="post_read(&call, *request, of_file.id);"),
     "makes_comm": Action(after="comms_add(*newcomm);"),
     # A handle can come back with another meaning, whoever freed it.
     "frees_comm": Action(unrecorded="if (oldcomm) comms_forget(*oldcomm);"),

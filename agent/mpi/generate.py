@@ -97,6 +97,26 @@ def check_against_header(call: Call, parameters: list[tuple[str, str]]) -> str:
     return f"#if MPI_VERSION >= 4\n{check}#endif\n" if "v4" in call.forms else check
 
 
+def file_steps(call: Call) -> tuple[str, str]:
+    """What goes before and after one of MPI-IO's calls, to count it for its file."""
+    if "file" not in call.parameters:
+        return "", ""
+    opens, closes = call.name == "File_open", call.name == "File_close"
+    handle = "(word)*(MPI_File *)file"
+    if opens:
+        step = f"open(&of_file, (const char *)name, result == MPI_SUCCESS ? {handle} : 0)"
+    elif moves := re.match("File_i?(read|write)", call.name):
+        is_half = call.base.endswith("_begin" if moves[1] == "read" else "_end")
+        step = f"move(&of_file, FILE_{moves[1].upper()}S, {int(not is_half)})"
+    else:
+        step = "other(&of_file)"
+    known = "0" if opens else f"file ? {handle} : 0" if closes else "file"
+    return (
+        f"struct mpi_file_call of_file = mpi_files_begin(call.span.path, {known});",
+        f"mpi_files_{step};",
+    )
+
+
 def wrapper(call: Call) -> str:
     unrecorded, before, after, always = (
         code.format(*call.arguments)
@@ -110,6 +130,8 @@ def wrapper(call: Call) -> str:
     if "sync" in call.forms:
         before += f'SYNC_BEFORE("MPI_{call.name}", CALL_{call.name}, comm)'
     parameters = declare(call, " ".join((unrecorded, before, after, always)))
+    file_before, file_after = file_steps(call)
+    before, always = before + file_before, always + file_after
     declarations = "".join(f", {c_type} {name}" for c_type, name in parameters)
     types = ", ".join(c_type for c_type, _ in parameters) or "void"
     forward = f"((int (*)({types}))origin->entry->next)({', '.join(call.parameters)})"

@@ -12,6 +12,7 @@ struct request {
         REQUEST_BLOCK, /* a persistent collective */
     } kind;
     bool claimed;
+    uint16_t file; /* of a read; see agent/groups/io/files.h */
     int peer, tag;
     uint64_t bytes;    /* what each start sends; for a receive, what to assume if MPI is silent */
     struct comm *comm; /* held, for a receive from any source */

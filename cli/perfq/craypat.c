@@ -2,25 +2,11 @@
 
 #include "cli/perfq/suggest.h"
 
-static int explain_heap(struct request *request)
-{
-    return error_set(&request->error, "-O heap has no data: this version of perfd does not record "
-                                      "heap use (for each rank's peak memory, see: perfq ranks)");
-}
-
-static const struct report no_heap = {
-    .name = "-O heap",
-    .purpose = "This version of perfd does not record heap use",
-    .help = "perfq ranks has each rank's peak memory.\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS,
-    .print = explain_heap,
-};
-
 static const struct craypat_word words[] = {
     {"profile", &report_timing, NULL, 0},
     {"callers", &report_callers, NULL, 0},
     {"calltree", &report_calltree, NULL, 0},
-    {"heap", &no_heap, NULL, 0},
+    {"heap", &report_heap, NULL, 0},
     {"mpi", &report_mpi, NULL, 0},
     {"load_balance", &report_balance, NULL, 0},
     {"ca", &report_callers, NULL, 0},
@@ -35,9 +21,11 @@ static const struct craypat_word words[] = {
     {"load_balance_function", &report_balance, NULL, 0},
     {"load_imbalance_thread", &report_balance, "thread", 0},
     {"mpi_callers", &report_mpi, NULL, 0},
-    {"heap_program", &no_heap, NULL, 0},
-    {"heap_hiwater", &no_heap, NULL, 0},
-    {"heap_leaks", &no_heap, NULL, 0},
+    {"heap_program", &report_heap, "rank", 0},
+    {"heap_hiwater", &report_heap, NULL, 0},
+    {"heap_leaks", &report_heap, NULL, 0},
+    {"read_stats", &report_io, NULL, 0},
+    {"write_stats", &report_io, NULL, 0},
 };
 
 const struct craypat_word *craypat_find(const char *word, struct error *error)

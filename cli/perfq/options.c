@@ -88,6 +88,8 @@ static int take_craypat_word(struct options *options, const char *word, struct e
     options->given |= meaning->flags;
     if (!options->by)
         options->by = meaning->by;
+    if (!options->sort && strcmp(word, "heap_leaks") == 0)
+        options->sort = "leaked_bytes";
     return take_report(options, meaning->report, error);
 }
 

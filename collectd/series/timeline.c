@@ -87,11 +87,16 @@ static void read_tallies(const struct moment *now)
         if (count->values[0] && events++ < MOST_EVENTS)
             add(now, SERIES_COUNT, count->name, count->values[0]);
     }
+    uint64_t rows = 0, live = 0, most = 0;
     FOR_TALLIES (heap, &record->profile, TALLY_HEAP) {
-        add_level(now, METRIC_HEAP, heap->values[0], heap->values[1],
-                  &now->timeline->most_heap_bytes);
-        return;
+        rows++;
+        live += heap->values[0];
+        most += heap->values[1];
     }
+    /* The threads' rows were read one after another, so a free may be in without its block. */
+    if (rows)
+        add_level(now, METRIC_HEAP, (int64_t)live < 0 ? 0 : MIN(live, most), most,
+                  &now->timeline->most_heap_bytes);
 }
 
 static bool has_series(const struct timeline *timeline, uint32_t region)

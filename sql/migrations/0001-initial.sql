@@ -129,6 +129,46 @@ CREATE TABLE series_chunk (
     PRIMARY KEY (series, start)
 ) WITHOUT ROWID;
 
+-- A row for each process whose heap was recorded.
+CREATE TABLE heap_mark (
+    process INTEGER PRIMARY KEY REFERENCES process,
+    peak_bytes INTEGER NOT NULL
+);
+
+CREATE TABLE allocation (
+    process INTEGER NOT NULL REFERENCES process,
+    path INTEGER NOT NULL,        -- 0 before recording, and in threads that have no rows
+    allocations INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    frees INTEGER NOT NULL,
+    peak_bytes INTEGER NOT NULL,  -- live when the process reached its mark
+    live_bytes INTEGER NOT NULL,
+    PRIMARY KEY (process, path)
+) WITHOUT ROWID;
+
+CREATE TABLE file (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    UNIQUE (name, kind)
+);
+
+CREATE TABLE file_use (
+    process INTEGER NOT NULL REFERENCES process,
+    file INTEGER NOT NULL REFERENCES file,
+    opens INTEGER NOT NULL,
+    reads INTEGER NOT NULL,
+    read_bytes INTEGER NOT NULL,
+    read_s REAL NOT NULL,
+    writes INTEGER NOT NULL,
+    write_bytes INTEGER NOT NULL,
+    write_s REAL NOT NULL,
+    other_calls INTEGER NOT NULL,  -- opens too
+    other_s REAL NOT NULL,
+    estimated INTEGER NOT NULL,
+    PRIMARY KEY (process, file)
+) WITHOUT ROWID;
+
 CREATE TABLE loss (
     process INTEGER NOT NULL REFERENCES process,
     kind TEXT NOT NULL,
@@ -331,6 +371,36 @@ FROM (SELECT series, start, points FROM series_chunk
 JOIN series ON series.id = chunk.series
 JOIN process ON process.id = series.process
 LEFT JOIN region ON region.id = series.region;
+
+-- What a library allocates inside a traced call has that call's path.
+CREATE VIEW heap_sites AS
+SELECT rank, path.id AS path, region.name,
+       CASE WHEN path.id IS NULL THEN '(libraries: start-up and threads)'
+            WHEN "group" = 'other' THEN '(other)'
+            WHEN "group" = 'heap' THEN site.label
+            ELSE '(inside ' || region.name || ')' END AS site,
+       allocations, allocation.bytes, frees, peak_bytes, live_bytes AS leaked_bytes
+FROM allocation
+JOIN process ON process.id = allocation.process
+LEFT JOIN path ON path.process = allocation.process AND path.id = allocation.path
+LEFT JOIN region ON region.id = path.region
+LEFT JOIN site ON site.id = path.site;
+
+CREATE VIEW rank_heap AS
+SELECT rank, coalesce(sum(allocations), 0) AS allocations, coalesce(sum(bytes), 0) AS bytes,
+       heap_mark.peak_bytes, coalesce(sum(live_bytes), 0) AS leaked_bytes,
+       coalesce(sum(allocations - frees), 0) AS leaked_blocks
+FROM heap_mark
+JOIN process ON process.id = heap_mark.process
+LEFT JOIN allocation USING (process)
+GROUP BY heap_mark.process;
+
+CREATE VIEW files AS
+SELECT rank, file.name AS file, kind, opens, reads, read_bytes, read_s, writes, write_bytes,
+       write_s, other_calls, other_s, read_s + write_s + other_s AS time_s, estimated
+FROM file_use
+JOIN process ON process.id = file_use.process
+JOIN file ON file.id = file_use.file;
 
 CREATE VIEW sizes AS
 SELECT rank, region.name, site.label AS site,

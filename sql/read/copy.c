@@ -35,6 +35,9 @@ static const struct source {
     {"merged_function_samples", DETAIL, "SELECT * FROM function_samples WHERE selected(rank)"},
     {"merged_line_samples", DETAIL, "SELECT * FROM line_samples WHERE selected(rank)"},
     {"merged_stack_samples", DETAIL, "SELECT * FROM stack_samples WHERE selected(rank)"},
+    {"merged_heap_sites", DETAIL, "SELECT * FROM heap_sites WHERE selected(rank)"},
+    {"merged_rank_heap", DETAIL, "SELECT * FROM rank_heap WHERE selected(rank)"},
+    {"merged_files", DETAIL, "SELECT * FROM files WHERE selected(rank)"},
     {"merged_sizes", DETAIL, "SELECT * FROM sizes WHERE selected(rank)"},
     {"merged_peers", DETAIL,
      "SELECT * FROM peers"

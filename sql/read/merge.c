@@ -57,8 +57,8 @@ static int set_up(struct merge *merge, struct error *error)
         functions_add_rank_list(db, error) < 0 || unpack_add_points(db, error) < 0 ||
         db_run(db, "PRAGMA journal_mode = MEMORY; BEGIN", error) < 0 ||
         db_run(db, sql_read_tables, error) < 0 || db_run(db, sql_views_merged, error) < 0 ||
-        db_run(db, sql_views_series, error) < 0 || db_run(db, sql_views_derived, error) < 0 ||
-        db_run(db, sql_views_balance, error) < 0)
+        db_run(db, sql_views_heap_and_io, error) < 0 || db_run(db, sql_views_series, error) < 0 ||
+        db_run(db, sql_views_derived, error) < 0 || db_run(db, sql_views_balance, error) < 0)
         return -1;
     if (functions_add_file_name(db, error) < 0 || db_run(db, sql_views_samples, error) < 0)
         return -1;

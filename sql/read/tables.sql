@@ -71,6 +71,22 @@ CREATE TABLE merged_stack_samples (
     in_mpi INTEGER, samples INTEGER, weight REAL
 );
 
+CREATE TABLE merged_heap_sites (
+    rank INTEGER, path INTEGER, name TEXT, site TEXT, allocations INTEGER, bytes INTEGER,
+    frees INTEGER, peak_bytes INTEGER, leaked_bytes INTEGER
+);
+
+CREATE TABLE merged_rank_heap (
+    rank INTEGER, allocations INTEGER, bytes INTEGER, peak_bytes INTEGER, leaked_bytes INTEGER,
+    leaked_blocks INTEGER
+);
+
+CREATE TABLE merged_files (
+    rank INTEGER, file TEXT, kind TEXT, opens INTEGER, reads INTEGER, read_bytes INTEGER,
+    read_s REAL, writes INTEGER, write_bytes INTEGER, write_s REAL, other_calls INTEGER,
+    other_s REAL, time_s REAL, estimated INTEGER
+);
+
 CREATE TABLE merged_sizes (
     rank INTEGER, name TEXT, site TEXT, min_bytes INTEGER, max_bytes INTEGER, messages INTEGER
 );

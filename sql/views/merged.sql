@@ -21,6 +21,12 @@ CREATE VIEW path_counts AS SELECT * FROM merged_path_counts;
 
 CREATE VIEW packed_series AS SELECT * FROM merged_packed_series;
 
+CREATE VIEW heap_sites AS SELECT * FROM merged_heap_sites;
+
+CREATE VIEW rank_heap AS SELECT * FROM merged_rank_heap;
+
+CREATE VIEW files AS SELECT * FROM merged_files;
+
 CREATE VIEW sizes AS SELECT * FROM merged_sizes;
 
 CREATE VIEW peers AS SELECT * FROM merged_peers;

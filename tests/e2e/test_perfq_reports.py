@@ -275,4 +275,4 @@ def test_craypat_words_name_reports(box, theirs, ours):
 def test_heap_is_said_to_be_unrecorded(box):
     write_ring(box.store)
     result = box.perfq("-O", "heap", status=1)
-    assert result.stdout == "" and "does not record heap use" in result.stderr
+    assert result.stdout == "" and "perfd-wrap -g heap" in result.stderr

@@ -28,6 +28,10 @@ NODE_VIEWS = {
     "incl_weight",
     "line_samples": "rank event function object build_id file line in_mpi samples weight",
     "stack_samples": "rank event stack parent function object in_mpi samples weight",
+    "heap_sites": "rank path name site allocations bytes frees peak_bytes leaked_bytes",
+    "rank_heap": "rank allocations bytes peak_bytes leaked_bytes leaked_blocks",
+    "files": "rank file kind opens reads read_bytes read_s writes write_bytes write_s other_calls "
+    "other_s time_s estimated",
     "sizes": "rank name site min_bytes max_bytes messages",
     "peers": "side src dst messages bytes min_bytes max_bytes",
 }
@@ -44,6 +48,9 @@ RUN_VIEWS = {
     "thread_balance": "name group threads idle avg_s min_s min_rank min_thread max_s max_rank "
     "max_thread imbalance_s imbalance_percent estimated",
     "series": "time_s rank metric value duration_s peak kind unit is_level",
+    "heap": "site allocations bytes peak_bytes leaked_bytes leaked_blocks ranks calls",
+    "io": "file opens reads read_bytes writes write_bytes time_s bytes_per_s avg_bytes ranks kind "
+    "read_s write_s other_calls other_s max_time_s estimated",
     "mpi": "name site calls time_s bytes",
     "commmatrix": "src dst messages bytes min_bytes max_bytes avg_bytes",
 }

@@ -22,4 +22,13 @@ programs += executable(
   dependencies: [cmocka_dep, catalogue_dep],
 )
 test('catalogue', programs[-1], protocol: 'tap')
+
+# The heap's tables need nothing else of the agent.
+programs += executable(
+  'test_heap',
+  'test_heap.c',
+  files('../../agent/groups/heap/blocks.c', '../../agent/groups/heap/level.c', '../../agent/groups/heap/turn.c'),
+  dependencies: [cmocka_dep, support_dep, dependency('threads')],
+)
+test('heap', programs[-1], protocol: 'tap')
 alias_target('unit-tests', programs)

@@ -1,5 +1,6 @@
 #include "agent/mpi/abi/completion.h"
 
+#include "agent/groups/io/mpi_files.h"
 #include "support/cleanup.h"
 
 void finish_unusual(struct thread *thread, struct request *request, const MPI_Status *status)
@@ -13,6 +14,7 @@ void finish_unusual(struct thread *thread, struct request *request, const MPI_St
     uint64_t bytes = status_bytes(status);
     if (request->kind == REQUEST_READ) {
         count_message(thread, path, PEER_NONE, false, bytes);
+        mpi_files_arrive(request->file, bytes);
     } else if (status_cancelled(status)) {
         return;
     } else if (request->bytes && !bytes) {

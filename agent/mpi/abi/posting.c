@@ -1,10 +1,11 @@
 #include "agent/mpi/abi/posting.h"
 
 static void post_unless_muted(const struct call *call, enum request_kind kind, MPI_Request handle,
-                              int peer)
+                              int peer, uint16_t file)
 {
     struct request request = {
         .kind = kind,
+        .file = file,
         .handle = (word)handle,
         .peer = peer,
         .tag = ARENA_NO_PEER,
@@ -16,12 +17,12 @@ static void post_unless_muted(const struct call *call, enum request_kind kind, M
 void post_matched(const struct call *call, MPI_Request handle, int peer)
 {
     if (peer != PEER_NONE)
-        post_unless_muted(call, REQUEST_RECEIVE, handle, peer);
+        post_unless_muted(call, REQUEST_RECEIVE, handle, peer, 0);
 }
 
-void post_read(const struct call *call, MPI_Request handle)
+void post_read(const struct call *call, MPI_Request handle, uint16_t file)
 {
-    post_unless_muted(call, REQUEST_READ, handle, PEER_NONE);
+    post_unless_muted(call, REQUEST_READ, handle, PEER_NONE, file);
 }
 
 void plan_send(struct mpi_thread *own, MPI_Request handle, MPI_Comm comm, int dest, int tag,

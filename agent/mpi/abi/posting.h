@@ -35,7 +35,7 @@ ALWAYS_INLINE void post_receive(const struct call *call, MPI_Request handle, MPI
 }
 
 void post_matched(const struct call *call, MPI_Request handle, int peer) PER_ABI(post_matched);
-void post_read(const struct call *call, MPI_Request handle) PER_ABI(post_read);
+void post_read(const struct call *call, MPI_Request handle, uint16_t file) PER_ABI(post_read);
 
 /* Persistent requests count nothing until they are started. */
 void plan_send(struct mpi_thread *own, MPI_Request handle, MPI_Comm comm, int dest, int tag,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/core/process.h"
+#include "agent/groups/io/mpi_files.h"
 #include "agent/mpi/abi/bytes.h"
 #include "agent/mpi/abi/completion.h"
 #include "agent/mpi/abi/posting.h"

@@ -1,0 +1,237 @@
+/* The C library's allocator, or whichever stands in for it. Its blocks are passed on as they are.
+ */
+#include <dlfcn.h>
+#include <link.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/param.h>
+
+#include "agent/groups/frame/ledger.h"
+#include "agent/groups/heap/calls.h"
+
+__thread struct heap_thread heap_thread;
+
+#define ALLOCATOR(name) \
+    NEXT_OF(name);      \
+    TRACED_REGION(name##_region, #name, "heap")
+
+ALLOCATOR(malloc);
+ALLOCATOR(calloc);
+ALLOCATOR(realloc);
+ALLOCATOR(reallocarray);
+ALLOCATOR(free);
+ALLOCATOR(posix_memalign);
+ALLOCATOR(aligned_alloc);
+ALLOCATOR(memalign);
+ALLOCATOR(valloc);
+ALLOCATOR(pvalloc);
+
+/* What dlsym gets while it is asked where the allocator is. It is never used again. */
+static max_align_t early[256];
+static size_t early_count;
+
+static bool is_early(const void *block)
+{
+    return unlikely((uintptr_t)block - (uintptr_t)early < sizeof early);
+}
+
+COLD static void *allocate_early(size_t bytes)
+{
+    size_t units = MIN(bytes, sizeof early) / sizeof *early + 1;
+    size_t end = __atomic_add_fetch(&early_count, units, __ATOMIC_RELAXED);
+    return end <= LENGTH(early) ? &early[end - units] : NULL;
+}
+
+COLD static void *move_early(void *old, size_t bytes)
+{
+    void *block = NEXT(malloc) ? NEXT(malloc)(bytes) : allocate_early(bytes);
+    if (block && old)
+        memmove(block, old, MIN(bytes, sizeof early - (size_t)((char *)old - (char *)early)));
+    return block;
+}
+
+struct step {
+    struct traced call;
+    bool is_part; /* of an operator, which ends the call */
+};
+
+static struct step begin(struct region *region, struct traced_origin origin)
+{
+    heap_set_inside(origin.stack);
+    if (!heap_is_in_operator(origin))
+        return (struct step){heap_begin(region, origin), false};
+    struct step step = {heap_thread.operation.call, true};
+    heap_thread.operation.call.stack = 0;
+    return step;
+}
+
+ALWAYS_INLINE void end(const struct step *step)
+{
+    if (!step->is_part)
+        traced_end(&step->call);
+}
+
+/* An operator rounds its size up, but the program asked for no more than it said. */
+static void hand_to_operator(struct operation *operation, const void *block, size_t bytes)
+{
+    operation->block = block;
+    if (bytes - operation->bytes > operation->alignment)
+        operation->bytes = bytes;
+}
+
+static void *end_allocation(const struct step *step, void *block, size_t bytes)
+{
+    end(step);
+    if (step->is_part)
+        hand_to_operator(&heap_thread.operation, block, bytes);
+    else if (likely(block))
+        heap_count_block(&step->call, block, bytes);
+    heap_set_inside(0);
+    return block;
+}
+
+#define ALLOCATE(name, bytes, ...)                           \
+    __auto_type next = NEXT(name);                           \
+    if (unlikely(!next))                                     \
+        return allocate_early(bytes);                        \
+    if (heap_is_inside(TRACED_ORIGIN))                       \
+        return next(__VA_ARGS__);                            \
+    struct step step = begin(&name##_region, TRACED_ORIGIN); \
+    return end_allocation(&step, next(__VA_ARGS__), bytes)
+
+static size_t product(size_t count, size_t size)
+{
+    size_t bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
+}
+
+EXPORT void *malloc(size_t size)
+{
+    ALLOCATE(malloc, size, size);
+}
+
+EXPORT void *calloc(size_t nmemb, size_t size)
+{
+    ALLOCATE(calloc, product(nmemb, size), nmemb, size);
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+    ALLOCATE(aligned_alloc, size, alignment, size);
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+    ALLOCATE(memalign, size, alignment, size);
+}
+
+EXPORT void *valloc(size_t size)
+{
+    ALLOCATE(valloc, size, size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+    ALLOCATE(pvalloc, size, size);
+}
+
+EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+    __auto_type next = NEXT(posix_memalign);
+    if (unlikely(!next))
+        return ENOMEM;
+    if (heap_is_inside(TRACED_ORIGIN))
+        return next(memptr, alignment, size);
+    struct step step = begin(&posix_memalign_region, TRACED_ORIGIN);
+    int result = next(memptr, alignment, size);
+    end_allocation(&step, result == 0 ? *memptr : NULL, size);
+    return result;
+}
+
+/* A block that changes its size is freed, and is allocated anew by this site. Without a result, it
+ * was freed if no bytes were asked for, and is otherwise as it was. */
+#define REALLOCATE(name, old, bytes, ...)                    \
+    __auto_type next = NEXT(name);                           \
+    if (unlikely(!next) || is_early(old))                    \
+        return move_early(old, bytes);                       \
+    if (heap_is_inside(TRACED_ORIGIN))                       \
+        return next(old, __VA_ARGS__);                       \
+    struct step step = begin(&name##_region, TRACED_ORIGIN); \
+    struct block known;                                      \
+    bool is_known = books_withdraw(old, &known);             \
+    void *block = next(old, __VA_ARGS__);                    \
+    if (is_known && (block || !(bytes)))                     \
+        books_free(&step.call, known);                       \
+    else if (is_known)                                       \
+        books_restore(&step.call, old, known);               \
+    return end_allocation(&step, block, bytes)
+
+EXPORT void *realloc(void *ptr, size_t size)
+{
+    REALLOCATE(realloc, ptr, size, size);
+}
+
+EXPORT void *reallocarray(void *ptr, size_t nmemb, size_t size)
+{
+    REALLOCATE(reallocarray, ptr, product(nmemb, size), nmemb, size);
+}
+
+EXPORT void free(void *ptr)
+{
+    __auto_type next = NEXT(free);
+    if (unlikely(!next) || is_early(ptr))
+        return;
+    if (heap_is_inside(TRACED_ORIGIN)) {
+        next(ptr);
+        return;
+    }
+    heap_set_inside(TRACED_ORIGIN.stack);
+    struct block known;
+    bool is_known = books_withdraw(ptr, &known);
+    struct step step = begin(&free_region, TRACED_ORIGIN);
+    next(ptr);
+    end(&step);
+    if (is_known)
+        books_free(&step.call, known);
+    heap_set_inside(0);
+}
+
+/* Other libraries' handlers may run in the child before ours, and must not touch what is shared. */
+static __thread uintptr_t inside_at_fork __attribute__((tls_model("initial-exec")));
+
+static void before_fork(void)
+{
+    inside_at_fork = heap_thread.inside;
+    heap_set_inside(UINTPTR_MAX);
+}
+
+static void in_parent(void)
+{
+    heap_set_inside(inside_at_fork);
+}
+
+static void in_child(void)
+{
+    books_forget();
+    heap_set_inside(inside_at_fork);
+}
+
+/* A program that is not position-independent may have an address for malloc, without the code. */
+static bool program_defines_malloc(void)
+{
+    void *first = dlsym(RTLD_DEFAULT, "malloc");
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    return !next_is_ours(first) && dladdr1(first, &info, (void **)&symbol, RTLD_DL_SYMENT) &&
+           symbol && symbol->st_shndx != SHN_UNDEF;
+}
+
+__attribute__((constructor)) static void load(void)
+{
+    KEEP_ERRNO;
+    OWN_CALLS;
+    pthread_atfork(before_fork, in_parent, in_child);
+    books_open();
+    if (perfd_ledger_is_open() && program_defines_malloc())
+        perfd_traced_count_loss(LOSS_OWN_MALLOC);
+}
