@@ -151,8 +151,7 @@ static void add_group(struct expansion *expansion, const struct catalogue_entry 
     }
 }
 
-/* Time is always measured. */
-static bool is_time(const char *word)
+bool catalogue_is_time(const char *word)
 {
     static const char *const names[] = {"GET_TIME_OF_DAY", "TIME", "P_WALL_CLOCK_TIME",
                                         "LINUX_TIMERS"};
@@ -190,7 +189,7 @@ static void add_word(struct expansion *expansion, const char *word)
         add_metric(expansion, entry);
     } else if (!entry && check_unknown(expansion->catalogue, word, &fault) < 0) {
         refuse(expansion, &fault);
-    } else if (!is_time(word)) {
+    } else if (!catalogue_is_time(word)) {
         /* TAU puts this in front of a native event. */
         add_event(expansion, without("PAPI_NATIVE:", without("PAPI_NATIVE_", word)), true);
     }

@@ -55,8 +55,11 @@ enum catalogue_user {
  * the file that PERFD_METRICS names. Fails only for want of the first. Clear it either way. */
 int catalogue_load(struct catalogue *catalogue, enum catalogue_user user, struct error *error);
 
+/* The first step of that: the kernel's generic events, and the file at `path`. */
+int catalogue_open(struct catalogue *catalogue, const char *path, struct error *error);
+
 /* Adds one file, whose entries replace those of the same name. A file with a fault adds nothing,
- * and the error names its line. All zeros is an empty catalogue. */
+ * and the error names its line. */
 int catalogue_add_file(struct catalogue *catalogue, const char *path, struct error *error);
 
 void catalogue_clear(struct catalogue *catalogue);
@@ -97,6 +100,9 @@ struct choice {
  * many events) is left out and the first is reported; all the rest is still added. */
 int catalogue_expand(const struct catalogue *catalogue, const char *list, event_test *has,
                      void *data, struct choice *choice, struct error *error);
+
+/* Whether a word is one of TAU's names for time, which is always measured. */
+bool catalogue_is_time(const char *word);
 
 /* Refuses what cannot be the name of an event. */
 int catalogue_check_event(const char *name, struct error *error);

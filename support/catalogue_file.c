@@ -9,6 +9,7 @@
 #include "support/catalogue_section.h"
 #include "support/cleanup.h"
 #include "support/files.h"
+#include "support/perf_event.h"
 #include "support/text.h"
 
 #define FILE_LIMIT (1 << 20)
@@ -165,6 +166,25 @@ int catalogue_add_file(struct catalogue *catalogue, const char *path, struct err
     return 0;
 }
 
+int catalogue_open(struct catalogue *catalogue, const char *path, struct error *error)
+{
+    *catalogue =
+        (struct catalogue){.entries = calloc(perf_event_count, sizeof *catalogue->entries)};
+    for (size_t i = 0; catalogue->entries && i < perf_event_count; i++) {
+        struct catalogue_entry entry = {.kind = ENTRY_EVENT,
+                                        .name = strdup(perf_events[i].name),
+                                        .meaning = strdup(perf_events[i].meaning),
+                                        .number = -1};
+        if (entry.name && entry.meaning)
+            catalogue->entries[catalogue->count++] = entry;
+        else
+            clear_entry(&entry);
+    }
+    if (catalogue->count < perf_event_count)
+        return error_set(error, "out of memory");
+    return catalogue_add_file(catalogue, path, error);
+}
+
 static void add_optional(struct catalogue *catalogue, const char *path)
 {
     struct error fault;
@@ -186,7 +206,7 @@ int catalogue_load(struct catalogue *catalogue, enum catalogue_user user, struct
     KEEP_ERRNO;
     *catalogue = (struct catalogue){0};
     char path[PATH_MAX];
-    if (find_installed(path, user, error) < 0 || catalogue_add_file(catalogue, path, error) < 0)
+    if (find_installed(path, user, error) < 0 || catalogue_open(catalogue, path, error) < 0)
         return -1;
 
     const char *config = text_from_environment("PERFD_CONFIG");

@@ -39,9 +39,10 @@ if abis.length() == 0
   error('no MPI was found: add Open MPI or MPICH to PKG_CONFIG_PATH, or set -Dmpich_include')
 endif
 
+mpi_titles = ', '.join(titles)
 configure_file(
   output: 'abis.h',
-  configuration: {'ABIS(X)': ' '.join(abis), 'ABI_TITLES': '"@0@"'.format(', '.join(titles))},
+  configuration: {'ABIS(X)': ' '.join(abis), 'ABI_TITLES': '"@0@"'.format(mpi_titles)},
 )
 
 mpi_sources = [files('call.c', 'entry.c', 'library.c', 'requests.c'), generated[0], generated[1]]

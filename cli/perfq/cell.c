@@ -33,15 +33,17 @@ static PRINTF(2, 3) char *spell(struct spelling *room, const char *format, ...)
 }
 
 /* Not printf, which has no separator in the C locale, and would dominate a large CSV. */
-static const char *spell_integer(int64_t integer, bool grouped, struct spelling *room)
+static const char *spell_integer(wide_int integer, bool grouped, struct spelling *room)
 {
     char *at = room->text + sizeof room->text;
     *--at = '\0';
-    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
-    for (int digits = 0; rest > 0 || digits == 0; digits++, rest /= 10) {
+    wide_int rest = integer < 0 ? -integer : integer;
+    for (int digits = 0; rest > 0 || digits == 0; digits++) {
+        wide_int tens = rest >> 64 ? rest / 10 : (uint64_t)rest / 10; /* the first is slow */
         if (grouped && digits > 0 && digits % 3 == 0)
             *--at = ',';
-        *--at = (char)('0' + rest % 10);
+        *--at = (char)('0' + (rest - 10 * tens));
+        rest = tens;
     }
     if (integer < 0)
         *--at = '-';
@@ -74,6 +76,8 @@ static const char *spell_decimal(double real, struct spelling *room)
 
 static double number_of(struct cell cell)
 {
+    if (cell.kind == CELL_WIDE)
+        return (double)*cell.wide;
     return cell.kind == CELL_INTEGER ? (double)cell.integer : cell.real;
 }
 
@@ -107,9 +111,10 @@ const char *cell_for_programs(struct cell cell, enum column_type type, struct sp
         return spell_moment(number_of(cell), false, room);
     if (type == COLUMN_FLAG || type == COLUMN_MARK)
         return number_of(cell) != 0 ? "true" : "false";
-    if (cell.kind == CELL_INTEGER)
-        return spell_integer(cell.integer, false, room);
-    return type == COLUMN_ANY ? spell_real(cell.real, room) : spell_decimal(cell.real, room);
+    if (cell.kind != CELL_REAL)
+        return spell_integer(cell.kind == CELL_WIDE ? *cell.wide : cell.integer, false, room);
+    return type == COLUMN_ANY || type == COLUMN_MEASURE ? spell_real(cell.real, room)
+                                                        : spell_decimal(cell.real, room);
 }
 
 static const char *spell_three_digits(double value, const char *unit, struct spelling *room)
@@ -137,6 +142,16 @@ static const char *spell_duration(double seconds, struct spelling *room)
     return spell_three_digits(seconds, units[unit], room);
 }
 
+/* A count in full, and anything else with four digits or all that come before its point. */
+static const char *spell_measure(struct cell cell, struct spelling *room)
+{
+    if (cell.kind != CELL_REAL)
+        return spell_integer(cell.kind == CELL_WIDE ? *cell.wide : cell.integer, true, room);
+    if (fabs(cell.real) >= 999.95 && fabs(cell.real) < 1e18)
+        return spell_integer(llround(cell.real), true, room);
+    return spell(room, "%.4g", cell.real);
+}
+
 static const char *spell_bar(double share, struct spelling *room)
 {
     char *end = room->text;
@@ -151,6 +166,8 @@ const char *cell_for_people(struct cell cell, enum column_type type, struct spel
         return cell.kind == CELL_TEXT ? cell.text : "-";
     double number = number_of(cell);
     switch (type) {
+    case COLUMN_MEASURE:
+        return spell_measure(cell, room);
     case COLUMN_BYTES:
         return spell_bytes(number, room);
     case COLUMN_SECONDS:

@@ -6,15 +6,20 @@
 
 #include "cli/perfq/column.h"
 
+/* For sums of counts: a day's cycles on 100,000 ranks pass 64 bits. */
+typedef __int128 wide_int;
+
 struct cell {
     enum {
         CELL_MISSING,
         CELL_INTEGER,
+        CELL_WIDE,
         CELL_REAL,
         CELL_TEXT
     } kind;
     union {
         int64_t integer;
+        const wide_int *wide;
         double real;
         const char *text;
     };
@@ -38,6 +43,19 @@ static inline struct cell cell_integer(int64_t integer)
 static inline struct cell cell_real(double real)
 {
     return (struct cell){.kind = CELL_REAL, .real = real};
+}
+
+/* Missing unless it is finite. */
+static inline struct cell cell_measured(double real)
+{
+    return __builtin_isfinite(real) ? cell_real(real) : cell_missing();
+}
+
+/* The number must outlive the cell. */
+static inline struct cell cell_wide(const wide_int *wide)
+{
+    return *wide == (int64_t)*wide ? cell_integer((int64_t)*wide)
+                                   : (struct cell){.kind = CELL_WIDE, .wide = wide};
 }
 
 static inline struct cell cell_text(const char *text)

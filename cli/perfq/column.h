@@ -10,6 +10,7 @@ enum column_type {
     COLUMN_TEXT,
     COLUMN_ID,       /* a rank or a pid: not a quantity */
     COLUMN_COUNT,    /* 1,234 */
+    COLUMN_MEASURE,  /* a counter's value, or a ratio of any size: 1,234 or 0.01234 */
     COLUMN_BYTES,    /* 1.21 KiB */
     COLUMN_SECONDS,  /* 0.910, with the unit in the heading */
     COLUMN_SPREAD,   /* ± 0.336, in seconds */

@@ -33,12 +33,12 @@ int context_store(char store[PATH_MAX], const char *flag, struct error *error)
     return site_store(store, site(), flag, error);
 }
 
-void context_each_runtime(runtime_visitor *visit, void *context)
+void context_each_runtime_of(const struct config *config, runtime_visitor *visit, void *context)
 {
     char paths[2][PATH_MAX] = {"", ""};
     struct error ignored;
-    site_runtime(paths[0], site(), &ignored);
-    site_service_runtime(paths[1], site(), &ignored);
+    site_runtime(paths[0], config, &ignored);
+    site_service_runtime(paths[1], config, &ignored);
     for (size_t i = 0; i < LENGTH(paths); i++) {
         int fd = places_open_runtime(paths[i], false, &ignored);
         AUTO_CLOSEDIR DIR *entries = fd < 0 ? NULL : fdopendir(fd);
@@ -47,13 +47,18 @@ void context_each_runtime(runtime_visitor *visit, void *context)
     }
 }
 
+void context_each_runtime(runtime_visitor *visit, void *context)
+{
+    context_each_runtime_of(site(), visit, context);
+}
+
 const char *context_job(void)
 {
     const char *job = text_from_environment("PERFD_JOB");
     return job ? job : launch_batch_job();
 }
 
-static void ask_to_publish(int socket, const char *store)
+bool context_ask_to_publish(int socket, const char *store)
 {
     CLIENT(client, CLIENT_SMALL, CLIENT_SMALL);
     Wire__Sync sync = WIRE__SYNC__INIT;
@@ -67,19 +72,28 @@ static void ask_to_publish(int socket, const char *store)
     int64_t now = clock_ms();
     enum client_result result =
         client_request(&client, &request, now + ALIVE_WAIT_MS, now + DONE_WAIT_MS, &error);
-    if (result == CLIENT_LATE)
-        say("perfq", "a collector on this node does not answer, so its runs may be out of date");
     client_close(&client);
+    return result != CLIENT_LATE;
 }
 
-static void refresh(const char *runtime, DIR *entries, void *store)
+int context_next_collector(DIR *entries)
 {
     for (struct dirent *entry; (entry = readdir(entries));) {
         int socket = fnmatch("*" ENDPOINT_SUFFIX, entry->d_name, 0) == 0
                          ? socket_connect_at(dirfd(entries), entry->d_name)
                          : -1;
         if (socket >= 0)
-            ask_to_publish(socket, store);
+            return socket;
+    }
+    return -1;
+}
+
+static void refresh(const char *runtime, DIR *entries, void *store)
+{
+    for (int socket; (socket = context_next_collector(entries)) >= 0;) {
+        if (!context_ask_to_publish(socket, store))
+            say("perfq",
+                "a collector on this node does not answer, so its runs may be out of date");
     }
     struct error error;
     if (publish_leftovers(runtime, store, &error) < 0)

@@ -4,7 +4,7 @@
 #include <dirent.h>
 #include <limits.h>
 
-#include "support/error.h"
+#include "support/config.h"
 
 /* The store directory: `flag` (may be NULL), else the variable, the site's setting, the default. */
 int context_store(char store[PATH_MAX], const char *flag, struct error *error);
@@ -12,6 +12,13 @@ int context_store(char store[PATH_MAX], const char *flag, struct error *error);
 /* Visits those of the user's runtime directories on this node that exist. */
 typedef void runtime_visitor(const char *runtime, DIR *entries, void *context);
 void context_each_runtime(runtime_visitor *visit, void *context);
+void context_each_runtime_of(const struct config *config, runtime_visitor *visit, void *context);
+
+/* A connection to the next collector among a runtime directory's entries, or -1 at their end. */
+int context_next_collector(DIR *entries);
+
+/* Takes over the connection. False if the collector does not answer. */
+bool context_ask_to_publish(int socket, const char *store);
 
 /* PERFD_JOB, else the batch job that this process runs in, else NULL. */
 const char *context_job(void);

@@ -34,6 +34,7 @@ static int init_with(struct lister *lister, struct request *request, const struc
         .columns = listing->columns,
         .picked = options->columns,
         .limit = row_limit(listing, options),
+        .mark = listing->mark,
         .sections = !options->sort,
         .way_to_more = options->report ? "--limit all" : listing->way_to_more,
     };

@@ -9,6 +9,7 @@ struct listing {
     const char *sql; /* yields a column of each name, in any order; NULL if C makes the rows */
     struct columns columns;
     const char *legend;      /* under a table; may be NULL */
+    const char *mark;        /* what a table says of ~, if not that times were throttled */
     int64_t table_rows;      /* unless --limit says otherwise; 0 for the usual number */
     const char *way_to_more; /* for listing_aside: what shows the rows that it leaves out */
     bool needs_mpi;

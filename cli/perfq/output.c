@@ -65,26 +65,41 @@ static size_t line_length(const char *text, size_t room)
     return space && space > text ? (size_t)(space - text) : length;
 }
 
-void output_line(enum style style, const char *format, ...)
+/* Lines after the first are indented by `hang`, or if that is 0 as the first is. */
+PRINTF(3, 0)
+static void print_wrapped(enum style style, size_t hang, const char *format, va_list arguments)
 {
     char raw[4096];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
-
     AUTO_FREE char *text = utf8_printable(raw);
     size_t indent = MIN(strspn(text, " "), NARROWEST / 2);
-    size_t room = width == SIZE_MAX ? width : MIN(width, WIDEST_PROSE) - indent;
     for (const char *rest = text + indent; *rest; rest += strspn(rest, " ")) {
+        size_t room = width == SIZE_MAX ? width : MIN(width, WIDEST_PROSE) - indent;
         size_t length = line_length(rest, room);
         output_style(style);
         printf("%*s%.*s", (int)indent, "", (int)length, rest);
         output_style(STYLE_PLAIN);
         putchar('\n');
         rest += length;
+        indent = hang ? MIN(hang, NARROWEST - 2) : indent;
     }
     output_failed();
+}
+
+void output_line(enum style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_wrapped(style, 0, format, arguments);
+    va_end(arguments);
+}
+
+void output_hanging_line(enum style style, size_t hang, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_wrapped(style, hang, format, arguments);
+    va_end(arguments);
 }
 
 bool output_failed(void)

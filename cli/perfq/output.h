@@ -24,6 +24,9 @@ void output_style(enum style style);
 /* Prints a line, made printable and wrapped to the width. Its leading spaces indent all of it. */
 void output_line(enum style style, const char *format, ...) PRINTF(2, 3);
 
+/* The same, with so many spaces in front of what does not fit on the first line. */
+void output_hanging_line(enum style style, size_t hang, const char *format, ...) PRINTF(3, 4);
+
 /* True once a write has failed, so that more work would be wasted. Call it right after writing. */
 bool output_failed(void);
 

@@ -21,6 +21,7 @@ struct rendering {
     const char *picked;      /* names with commas between, or NULL for the usual columns */
     int64_t limit;           /* on the rows printed */
     const char *way_to_more; /* what a table advises when it leaves rows out */
+    const char *mark;        /* what it says of ~; NULL for throttled times */
     bool sections;           /* whether the rows come in the order that SECTIONS assumes */
 };
 

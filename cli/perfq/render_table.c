@@ -190,12 +190,14 @@ static void print_notes(const struct table *table)
         output_line(STYLE_DIM, "… and %s more row%s (see: %s)",
                     SPELL(cell_integer(more), COLUMN_COUNT), plural(more),
                     table->renderer->rendering.way_to_more);
+    const char *mark = table->renderer->rendering.mark;
     for (size_t i = 0; i < table->count; i++) {
         if (table->slots[i].column->type == COLUMN_MARK && !table->slots[i].hidden)
-            output_line(
-                STYLE_DIM,
-                "~ has estimated times: it is sampled CPU time, which other rows hold too; or it, "
-                "or a routine that it calls, was throttled");
+            output_line(STYLE_DIM, "%s",
+                        mark ? mark
+                             : "~ has estimated times: it is sampled CPU time, which other rows "
+                               "hold too; or it, "
+                               "or a routine that it calls, was throttled");
     }
     if (table->dropped.count > 0) {
         AUTO_FREE char *names = texts_join(&table->dropped, ", ", 8);

@@ -14,7 +14,7 @@ struct report {
 
 extern const struct report report_summary, report_jobs, report_ranks, report_timing, report_balance,
     report_mpi, report_commmatrix, report_sql, report_gc, report_calltree, report_callers,
-    report_series, report_export, report_hotspots;
+    report_series, report_export, report_hotspots, report_counters, report_events, report_doctor;
 
 extern const struct report report_heap, report_io;
 

@@ -89,6 +89,24 @@ class Rank:
             recent=b"".join(varint(2 * n if n >= 0 else -2 * n - 1) for n in numbers),
         )
 
+    def count(self, event, value, estimated=0, note=None):
+        """The whole process's count of an event; None if it could not be counted."""
+        (position,) = self._db.execute(
+            "SELECT count(*) FROM process_count WHERE process = ?", (self._id,)
+        ).fetchone()
+        _insert(
+            self._db, "process_count", process=self._id, position=position, value=value,
+            event=_intern(self._db, "event", name=event), estimated=estimated, note=note,
+        )
+
+    def path_count(self, path, event, incl, excl=None, estimated=0):
+        """A path of None is the program's own row."""
+        _insert(
+            self._db, "path_count", process=self._id, path=path or self._root, incl=incl,
+            event=_intern(self._db, "event", name=event), excl=incl if excl is None else excl,
+            estimated=estimated,
+        )
+
     def loss(self, kind, count, description):
         _insert(self._db, "loss", process=self._id, kind=kind, count=count, description=description)
 

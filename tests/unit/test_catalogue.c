@@ -13,7 +13,7 @@ static struct error error;
 static void load(void)
 {
     catalogue_clear(&catalogue);
-    if (catalogue_add_file(&catalogue, SHIPPED_CATALOGUE, &error) < 0)
+    if (catalogue_open(&catalogue, SHIPPED_CATALOGUE, &error) < 0)
         fail_msg("%s", error.text);
 }
 

@@ -125,7 +125,7 @@ static int print(struct request *request)
     if (read_choices(&choices, &request->options, &request->error) < 0)
         return request_misused(request);
     const struct listing *listing = choices.tree == FULL_TREE ? &by_path : &by_routine;
-    AUTO_ROWS struct rows rows = {0};
+    AUTO_ROWS struct rows rows = {.wants_counters = !choices.names_only};
     if (rows_open(&rows, request, choices.names_only ? &names : listing) < 0)
         return -1;
     AUTO_TREE struct tree shaped = {0};
@@ -141,7 +141,8 @@ const struct report report_calltree = {
     .name = "calltree",
     .purpose = "Calls and time as a tree, from the program down",
     .help = "Routines are in the order of their first calls, unless --sort orders siblings.\n"
-            "--limit keeps the rows with most time.\n\n"
+            "--limit keeps the rows with most time. After perfd-wrap -c, each event has the\n"
+            "columns EVENT, EVENT_per_s and EVENT_excl, and each derived metric has its own.\n\n"
             "  --tree METHOD     full_tree, the default, has a row for each path. The others\n"
             "                    show a routine once, beneath its most_frequent,\n"
             "                    first_parent or last_parent caller\n"

@@ -1,3 +1,4 @@
+#include "cli/perfq/counts/by_metric.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/samples/samples.h"
@@ -67,6 +68,10 @@ static const struct listing by_listings[] = {
 
 static int print(struct request *request)
 {
+    if (by_metric_is_wanted(&request->options))
+        return options_refuse(&request->options, OPTION_SAMPLED, "--metric", &request->error) < 0
+                   ? request_misused(request)
+                   : by_metric_print(request);
     if (!request->options.by)
         return samples_list_timing(request, &summary, false);
     int by = suggest_or_find(&request->error, "--by value", request->options.by, by_words);
@@ -86,11 +91,13 @@ const struct report report_timing = {
             "  --by rank         Each rank's own profile, in place of averages\n"
             "  --by thread       Each thread's\n"
             "  --sampled         All sampled functions outside MPI, in CSV and JSON too;\n"
-            "                    without it, only a table has the heavier ones\n\n"
+            "                    without it, only a table has the heavier ones\n"
+            "  --metric EVENT    A counter or a derived metric in place of time, if the job\n"
+            "                    ran with perfd-wrap -c; the columns keep their names\n\n"
             "Examples:\n"
             "  perfq timing --sort calls --limit 10\n"
             "  perfq timing --by rank --rank 0\n"
             "  perfq timing --columns name,excl_min_s,excl_max_s\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY | OPTION_SAMPLED,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY | OPTION_SAMPLED | OPTION_METRIC,
     .print = print,
 };

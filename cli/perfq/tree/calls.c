@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/perfq/counts/cursor.h"
 #include "sql/read/node.h"
 #include "sql/read/report_sql.h"
 #include "support/map.h"
@@ -34,6 +35,7 @@ struct reader {
     int64_t rank;
     struct map paths;       /* the branch of each of this rank's */
     struct branch *program; /* this rank's own row */
+    struct cursor counts;
 };
 
 static void reader_clear(struct reader *reader)
@@ -41,6 +43,7 @@ static void reader_clear(struct reader *reader)
     map_clear(&reader->routines);
     map_clear(&reader->branches);
     map_clear(&reader->paths);
+    cursor_close(&reader->counts);
 }
 
 struct routine *calls_add_routine(struct calls *calls, const char *name, const char *group)
@@ -111,6 +114,24 @@ static struct branch *parent_of(const struct reader *reader, sqlite3_stmt *row)
     return sqlite3_column_int64(row, THREAD) > 0 ? reader->program : NULL;
 }
 
+static void add_reading(struct figures *figures, const struct reading *reading, bool outermost)
+{
+    if (!figures->counts)
+        figures->counts = must_calloc(1, sizeof *figures->counts);
+    sums_add(figures->counts, reading, outermost);
+    figures->estimated |= reading->estimated != 0;
+}
+
+static void add_counts(struct reader *reader, struct branch *branch, sqlite3_stmt *row)
+{
+    struct reading reading;
+    reading_start(&reading, sqlite3_column_double(row, INCL), sqlite3_column_double(row, EXCL));
+    cursor_take_path(&reader->counts, reader->calls->measures, reader->rank,
+                     sqlite3_column_int64(row, PATH), &reading);
+    add_reading(&branch->figures, &reading, true);
+    add_reading(&branch->routine->total, &reading, !branch->recursive);
+}
+
 static void add_path(struct reader *reader, sqlite3_stmt *row)
 {
     if (sqlite3_column_int64(row, RANK) != reader->rank) {
@@ -125,6 +146,8 @@ static void add_path(struct reader *reader, sqlite3_stmt *row)
     struct figures figures = figures_of(row);
     figures_add(&branch->figures, &figures);
     branch->recursive = !sqlite3_column_int(row, OUTERMOST);
+    if (reader->counts.row)
+        add_counts(reader, branch, row);
     if (!branch->parent) {
         reader->program = branch;
         reader->calls->elapsed_s += figures.incl_s;
@@ -182,18 +205,31 @@ int calls_read(struct calls *calls, struct request *request)
         return -1;
     CLEANUP(reader_clear)
     struct reader reader = {.calls = calls, .by_site = request->options.given & OPTION_SITES};
+    if (calls->measures && cursor_open(&reader.counts, request, sql_reports_path_counts) < 0)
+        return -1;
     int result;
     while ((result = sqlite3_step(row)) == SQLITE_ROW)
         add_path(&reader, row);
     sum_up_routines(&calls->tree);
-    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+    return result == SQLITE_DONE ? cursor_check(&reader.counts, request)
+                                 : request_query_failed(request, row);
+}
+
+static void free_counts(struct figures *figures)
+{
+    if (figures->counts)
+        sums_clear(figures->counts);
+    free(figures->counts);
 }
 
 void calls_clear(struct calls *calls)
 {
+    for (size_t i = 0; i < calls->tree.branches.count; i++)
+        free_counts(&calls->tree.branches.items[i]->figures);
     tree_clear(&calls->tree);
     for (size_t i = 0; i < calls->routines.count; i++) {
         struct routine *routine = calls->routines.items[i];
+        free_counts(&routine->total);
         free(routine->name);
         free(routine->group);
         free(routine->step);

@@ -1,6 +1,7 @@
 /* Who called whom in a run: the paths of its ranks and threads, merged by their names. */
 #pragma once
 
+#include "cli/perfq/counts/measures.h"
 #include "cli/perfq/request.h"
 #include "cli/perfq/tree/tree.h"
 
@@ -11,6 +12,7 @@ struct calls {
     struct tree tree;
     ARRAY(struct routine *) routines; /* by number */
     double elapsed_s;                 /* of all ranks together */
+    const struct measures *measures;  /* set beforehand, if figures are to have counts */
 };
 
 /* With --sites, calls from different places stay apart. */

@@ -1,10 +1,10 @@
 #include "cli/perfq/tree/rows.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "cli/perfq/suggest.h"
+#include "sql/read/report_sql.h"
 
 /* A deeper row is indented no further, and says its depth instead. */
 #define DEEPEST_INDENT 32
@@ -30,7 +30,7 @@ enum field {
     PARENTS,
     REPEAT,
     ESTIMATED,
-    FIELDS
+    FIELDS /* and from here on, those of counters */
 };
 
 static const char *const field_names[FIELDS + 1] = {
@@ -90,15 +90,13 @@ static char *compose(const struct branch *branch, enum field field)
     }
 }
 
-static struct cell measured(double value)
-{
-    return isfinite(value) ? cell_real(value) : cell_missing();
-}
-
 /* A composed field gives the name, which is what it is sorted by. */
-static struct cell cell_of(const struct rows *rows, const struct branch *branch, enum field field)
+static struct cell cell_of(const struct rows *rows, const struct branch *branch, enum field field,
+                           struct amount *room)
 {
     const struct figures *figures = &branch->figures;
+    if (field >= FIELDS)
+        return counted_cell(&rows->counted, field - FIELDS, figures->counts, room);
     switch (field) {
     case GROUP:
         return cell_text(branch->routine->group);
@@ -117,11 +115,11 @@ static struct cell cell_of(const struct rows *rows, const struct branch *branch,
     case INCL:
         return cell_real(figures->incl_s);
     case MIN_CALL:
-        return measured(figures->min_s);
+        return cell_measured(figures->min_s);
     case MAX_CALL:
-        return measured(figures->max_s);
+        return cell_measured(figures->max_s);
     case PERCENT:
-        return measured(100 * figures->incl_s / rows->calls.elapsed_s);
+        return cell_measured(100 * figures->incl_s / rows->calls.elapsed_s);
     case PARENTS:
         return cell_integer(branch->routine->parents);
     case ESTIMATED:
@@ -137,10 +135,26 @@ static int find_fields(struct rows *rows, struct error *error)
 {
     struct columns columns = rows->listing.columns;
     rows->fields = must_calloc(columns.count, sizeof *rows->fields);
+    size_t own = columns.count - rows->counted.sources.count;
     for (size_t i = 0; i < columns.count; i++) {
-        rows->fields[i] = suggest_or_find(error, "column", columns.items[i].name, field_names);
+        rows->fields[i] =
+            i >= own ? FIELDS + (int)(i - own)
+                     : suggest_or_find(error, "column", columns.items[i].name, field_names);
         if (rows->fields[i] < 0)
             return -1;
+    }
+    return 0;
+}
+
+/* Their names come from the run, so it is read before --sort and --columns can be checked. */
+static int add_counters(struct rows *rows, struct request *request)
+{
+    AUTO_STATEMENT sqlite3_stmt *tables = request_query(request, sql_reports_tree_tables);
+    if (!tables || counted_open(&rows->counted, request, &rows->listing.columns) < 0)
+        return -1;
+    if (rows->counted.sources.count > 0) {
+        rows->calls.measures = &rows->counted.measures;
+        rows->listing.mark = "~ has estimated counts or times";
     }
     return 0;
 }
@@ -152,6 +166,8 @@ int rows_open(struct rows *rows, struct request *request, const struct listing *
     struct columns *columns = &rows->listing.columns;
     if (strcmp(columns->items[columns->count - 1].name, "site") == 0)
         columns->count -= !(options->given & OPTION_SITES);
+    if (rows->wants_counters && add_counters(rows, request) < 0)
+        return -1;
     if (options->sort && columns_read_sort(*columns, options->sort, &rows->sort, &request->error))
         return request_misused(request);
     if (find_fields(rows, &request->error) < 0 ||
@@ -164,7 +180,9 @@ static int by_column(const struct branch *a, const struct branch *b, const void 
 {
     const struct rows *rows = context;
     enum field field = (enum field)rows->fields[rows->sort.column];
-    return cell_compare(cell_of(rows, a, field), cell_of(rows, b, field), rows->sort.downwards);
+    struct amount rooms[2];
+    return cell_compare(cell_of(rows, a, field, &rooms[0]), cell_of(rows, b, field, &rooms[1]),
+                        rows->sort.downwards);
 }
 
 branch_order *rows_order(const struct rows *rows)
@@ -173,13 +191,15 @@ branch_order *rows_order(const struct rows *rows)
 }
 
 /* Only what is shown is composed: the paths of a deep tree are most of the work. */
-static bool add_row(const struct rows *rows, const struct branch *branch, struct cell *cells)
+static bool add_row(const struct rows *rows, const struct branch *branch, struct cell *cells,
+                    struct amount *rooms)
 {
     AUTO_TEXTS struct texts composed = {0};
     for (size_t i = 0; i < rows->listing.columns.count; i++) {
         enum field field = (enum field)rows->fields[i];
         char *text = renderer_shows(rows->lister.renderer, i) ? compose(branch, field) : NULL;
-        cells[i] = text ? cell_text(*array_push(&composed) = text) : cell_of(rows, branch, field);
+        cells[i] = text ? cell_text(*array_push(&composed) = text)
+                        : cell_of(rows, branch, field, &rooms[i]);
     }
     return renderer_add(rows->lister.renderer, cells);
 }
@@ -190,16 +210,20 @@ void rows_print(struct rows *rows, struct branch *const *branches, size_t count,
     if (lister->request->options.format == FORMAT_TABLE)
         request_print_headline(lister->request);
     AUTO_FREE struct cell *cells = must_calloc(rows->listing.columns.count, sizeof *cells);
+    AUTO_FREE struct amount *rooms = must_calloc(rows->listing.columns.count, sizeof *rooms);
     size_t shown = MIN(count, (size_t)lister->limit);
-    for (size_t i = 0; i < shown && add_row(rows, branches[i], cells);)
+    for (size_t i = 0; i < shown && add_row(rows, branches[i], cells, rooms);)
         i++;
     renderer_leave_out(lister->renderer, (int64_t)(count - shown + left_out));
     lister_finish(lister, NULL);
+    if (lister->request->options.format == FORMAT_TABLE && !lister->request->options.columns)
+        counted_print_legend(&rows->counted);
 }
 
 void rows_clear(struct rows *rows)
 {
     lister_clear(&rows->lister);
     calls_clear(&rows->calls);
+    counted_clear(&rows->counted);
     free(rows->fields);
 }

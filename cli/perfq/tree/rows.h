@@ -3,6 +3,7 @@
 
 #include "cli/perfq/listing.h"
 #include "cli/perfq/tree/calls.h"
+#include "cli/perfq/tree/counted.h"
 
 #define AUTO_ROWS CLEANUP(rows_clear)
 
@@ -24,6 +25,8 @@
 /* clang-format on */
 
 struct rows {
+    bool wants_counters; /* set before rows_open, for the columns of the run's counters */
+    struct counted counted;
     struct listing listing;
     struct lister lister;
     struct calls calls;

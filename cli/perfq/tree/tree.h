@@ -14,6 +14,7 @@ struct figures {
     int64_t calls, recurse, bytes;
     double excl_s, incl_s, min_s, max_s;
     bool estimated;
+    struct sums *counts; /* of the run's counters, or NULL; figures_add leaves them alone */
 };
 
 /* One without calls only began or ended a region that the routine overlaps. It is no parent. */

@@ -1,0 +1,24 @@
+/* Rows that C makes, on their way to a lister: at once, or at the end if --sort asks for an order.
+ */
+#pragma once
+
+#include "cli/perfq/listing.h"
+
+#define AUTO_SORTER CLEANUP(sorter_clear)
+
+struct sorter {
+    struct lister lister;
+    struct sort sort;
+    ARRAY(struct cell) kept; /* row by row, with copies of what they point to */
+};
+
+/* Reads no data, so that wrong usage is found first. The listing must outlive the sorter. */
+int sorter_init(struct sorter *sorter, struct request *request, const struct listing *listing);
+
+/* Takes a cell for each of the listing's columns. False if further rows would be wasted. */
+bool sorter_add(struct sorter *sorter, const struct cell *cells);
+
+/* Prints what remains. Rows that tie keep their order. */
+void sorter_finish(struct sorter *sorter);
+
+void sorter_clear(struct sorter *sorter);

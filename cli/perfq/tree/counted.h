@@ -1,0 +1,29 @@
+/* The columns that a run's counters add to a tree: each event with its rate, and each metric. */
+#pragma once
+
+#include "cli/perfq/counts/sums.h"
+
+struct counted_column {
+    const struct measure *measure;
+    enum extent extent;
+    bool is_rate;
+};
+
+struct counted {
+    struct measures measures;
+    ARRAY(struct column) columns;         /* the report's own, and then those of the counters */
+    ARRAY(struct counted_column) sources; /* of the latter */
+    struct texts names;
+};
+
+/* Reads the run's measures, and replaces `columns` with a longer list if it has any. */
+int counted_open(struct counted *counted, struct request *request, struct columns *columns);
+
+/* The cell may point into `room`. */
+struct cell counted_cell(const struct counted *counted, size_t source, const struct sums *sums,
+                         struct amount *room);
+
+/* Under a table: what the columns mean. */
+void counted_print_legend(const struct counted *counted);
+
+void counted_clear(struct counted *counted);

@@ -1,0 +1,1 @@
+SELECT rank, sum(elapsed_s) FROM ranks GROUP BY rank ORDER BY rank
