@@ -54,7 +54,7 @@ def test_each_is_tried_on_this_machine(box):
 @needs_perf_events
 def test_a_pattern_finds_native_events(box):
     rows = events(box, "*count_sw_page*", env=software_papi(box))
-    native = "perf::PERF_COUNT_SW_PAGE_FAULTS"
+    (native,) = (name for name in rows if name.endswith("PERF_COUNT_SW_PAGE_FAULTS"))
     assert rows[native]["available"] and native not in events(box)
     assert "matches" in box.perfq("events", "*nothing*", status=1).stderr
 
