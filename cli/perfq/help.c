@@ -42,7 +42,7 @@ static void print_overview(void)
          "  perfq timing --job 1234           Time in each routine, for another job\n"
          "  perfq commmatrix --format csv     Who sent what to whom, for a script\n\n"
          "Exit status: 0 done, perhaps with warnings; 1 no such job or nothing readable;\n"
-         "2 wrong usage. More: man perfq");
+         "2 wrong usage; 3 above --fail-above. More: man perfq");
 }
 
 void help_print(const struct report *report)

@@ -9,6 +9,7 @@
 enum {
     EXIT_NO_DATA = 1,
     EXIT_USAGE = 2,
+    EXIT_OVER_LIMIT = 3,
 };
 
 static int serve(struct request *request, int argc, char **argv)
@@ -48,8 +49,10 @@ int main(int argc, char **argv)
     /* Last, where a long report does not push them off the screen. */
     say_each("", &request.notes);
     say_each("warning: ", &request.warnings);
-    if (result == 0)
+    if (result == 0 && !request.is_over_limit)
         return 0;
     say("perfq", "%s", request.error.text);
+    if (result == 0)
+        return EXIT_OVER_LIMIT;
     return request.misused ? EXIT_USAGE : EXIT_NO_DATA;
 }

@@ -41,6 +41,7 @@ executable(
     'reports/calltree.c',
     'reports/commmatrix.c',
     'reports/counters.c',
+    'reports/diff.c',
     'reports/doctor.c',
     'reports/events.c',
     'reports/export.c',

@@ -30,6 +30,7 @@ static const struct option long_options[] = {
     {"program", required_argument, NULL, CODE_OF(OPTION_PROGRAM)},
     {"since", required_argument, NULL, CODE_OF(OPTION_SINCE)},
     {"until", required_argument, NULL, CODE_OF(OPTION_UNTIL)},
+    {"fail-above", required_argument, NULL, CODE_OF(OPTION_FAIL_ABOVE)},
     {"older-than", required_argument, NULL, CODE_OF(OPTION_OLDER_THAN)},
     {"dry-run", no_argument, NULL, CODE_OF(OPTION_DRY_RUN)},
     {"tree", required_argument, NULL, CODE_OF(OPTION_TREE)},
@@ -93,6 +94,11 @@ static int take_craypat_word(struct options *options, const char *word, struct e
     return take_report(options, meaning->report, error);
 }
 
+static bool takes_two(const struct report *report)
+{
+    return report->operand && strchr(report->operand, ' ');
+}
+
 static int take_word(struct options *options, const char *word, struct error *error)
 {
     const struct report *report = options->report;
@@ -102,6 +108,10 @@ static int take_word(struct options *options, const char *word, struct error *er
         return take_report(options, report_find(word, error), error);
     else if (report->operand && !options->operand)
         options->operand = word;
+    else if (takes_two(report) && !options->second_operand)
+        options->second_operand = word;
+    else if (takes_two(report))
+        return error_set(error, "%s takes %s, and no more", report->name, report->operand);
     else if (report->operand)
         return error_set(error, "%s takes one %s; put it in quotes", report->name, report->operand);
     else
@@ -124,7 +134,7 @@ static void keep_text(struct options *options, uint64_t option, const char *valu
         {OPTION_UNTIL, &options->until},     {OPTION_OLDER_THAN, &options->older_than},
         {OPTION_TREE, &options->tree},       {OPTION_DEPTH, &options->depth},
         {OPTION_TO, &options->to},           {OPTION_OUTPUT, &options->output},
-        {OPTION_FROM, &options->from},
+        {OPTION_FROM, &options->from},       {OPTION_FAIL_ABOVE, &options->fail_above},
     };
     for (size_t i = 0; i < LENGTH(places); i++) {
         if (places[i].option == option)
@@ -211,8 +221,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
         options->report = &report_summary;
     const struct report *report = options->report;
     if (report->operand && report->operand[0] != '[' && !options->operand)
-        return error_set(error, "%s needs a %s (see: perfq %s --help)", report->name,
-                         report->operand, report->name);
+        return error_set(error, "%s needs %s%s (see: perfq %s --help)", report->name,
+                         takes_two(report) ? "" : "a ", report->operand, report->name);
     return options_refuse(options, ~(report->options | OPTIONS_ALWAYS), report->name, error);
 }
 

@@ -39,6 +39,7 @@ enum {
     OPTION_SAMPLED = 1UL << 41,
     OPTION_INSIDE_MPI = 1UL << 42,
     OPTION_OUTSIDE_MPI = 1UL << 43,
+    OPTION_FAIL_ABOVE = 1UL << 44,
 
     OPTIONS_ALWAYS = OPTION_JOB | OPTION_STORE | OPTION_FORMAT | OPTION_HELP | OPTION_VERSION,
     OPTIONS_OF_RUN = OPTION_RANK | OPTION_OVERHEAD,
@@ -49,9 +50,9 @@ enum {
 struct options {
     uint64_t given;
     const struct report *report; /* NULL if none was named */
-    const char *operand;
+    const char *operand, *second_operand;
     const char *job, *store, *sort, *columns, *by, *side, *metric;
-    const char *user, *program, *since, *until, *older_than;
+    const char *user, *program, *since, *until, *older_than, *fail_above;
     const char *tree, *depth, *from, *to, *output;
     enum format format;
     struct rank_set ranks;

@@ -5,7 +5,8 @@
 
 struct report {
     const char *name;
-    const char *operand; /* the name of its one argument, in brackets if optional; or NULL */
+    const char
+        *operand; /* the names of its one or two arguments, in brackets if optional; or NULL */
     const char *purpose; /* a line for the list of reports */
     const char *help;    /* its meaning, its own options, and examples */
     uint64_t options;    /* those that apply, beside OPTIONS_ALWAYS */
@@ -16,7 +17,7 @@ extern const struct report report_summary, report_jobs, report_ranks, report_tim
     report_mpi, report_commmatrix, report_sql, report_gc, report_calltree, report_callers,
     report_series, report_export, report_hotspots, report_counters, report_events, report_doctor;
 
-extern const struct report report_heap, report_io;
+extern const struct report report_heap, report_io, report_diff;
 
 /* In the order of the help, and ending with NULL. */
 extern const struct report *const reports[];

@@ -32,6 +32,8 @@ struct request {
     struct texts notes;    /* other things to say on stderr */
     struct error error;
     bool misused; /* the failure is wrong usage */
+    bool
+        is_over_limit; /* the report is done, but `error` says why the run fails the user's check */
 };
 
 /* Marks the failure in `error` as wrong usage. Returns -1. */

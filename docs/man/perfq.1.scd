@@ -73,6 +73,10 @@ be measured are warnings on standard error. The report has the rest.
 	chart of each. A _TIME_ counts from the rank's start: 90, 15min, 2h. CSV and
 	JSON list the points.
 
+*diff* _A_ [_B_] [*--fail-above* _N_%] [*--sampled*]
+	Each routine's exclusive time on the average rank of two runs, largest change
+	first. They are named as for *--job*, and _B_ has the same default.
+
 *sql* _QUERY_
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
@@ -154,6 +158,9 @@ be measured are warnings on standard error. The report has the rest.
 
 *2*
 	Wrong usage.
+
+*3*
+	Under *--fail-above*, _B_ took too long, or either run is incomplete.
 
 # EXAMPLES
 

@@ -32,6 +32,8 @@ report_sql = custom_target(
     '../reports/hotspots-by-function.sql',
     '../reports/hotspots-by-line.sql',
     '../reports/hotspots.sql',
+    '../reports/diff-side.sql',
+    '../reports/diff.sql',
     '../reports/incomplete.sql',
     '../reports/io-by-rank.sql',
     '../reports/io-recorded.sql',

@@ -13,9 +13,9 @@ static const struct column columns[] = {
     {"time_s", "Time (s)", COLUMN_SECONDS, IN_ALL},
     {"rank", "Rank", COLUMN_ID, IN_ALL},
     {"metric", "Metric", COLUMN_TEXT, IN_ALL},
-    {"value", "Value", COLUMN_COUNT, IN_ALL},
+    {"value", "Value", COLUMN_MEASURE, IN_ALL},
     {"duration_s", "Over (s)", COLUMN_SECONDS, IN_ALL},
-    {"peak", "Peak", COLUMN_COUNT, IN_ALL | SPARE},
+    {"peak", "Peak", COLUMN_MEASURE, IN_ALL | SPARE},
     {"kind", "Kind", COLUMN_TEXT, IN_DATA},
     {"unit", "Unit", COLUMN_TEXT, IN_DATA},
 };
