@@ -7,7 +7,7 @@ subdir('api')
 subdir('mpi')
 
 # The application gets libc and nothing else from us, and keeps its own protobuf-c.
-agent_deps = [client_dep, select_dep, dependency('libprotobuf-c', static: true), dl_dep]
+agent_deps = [client_dep, events_dep, select_dep, dependency('libprotobuf-c', static: true), dl_dep]
 
 # Each library that has wrappers needs a copy of its own.
 next_source = files('core/next.c')
@@ -46,7 +46,10 @@ agent = shared_library(
     'groups/io/files.c',
     'groups/io/mpi_files.c',
     'groups/io/naming.c',
+    'sampling/capture.c',
+    'sampling/overflow.c',
     'sampling/sampling.c',
+    'sampling/timer.c',
     'select/binaries.c',
     'select/select.c',
     'site/settings.c',
@@ -68,3 +71,4 @@ agent = shared_library(
 subdir('package')
 subdir('gptl')
 subdir('groups')
+subdir('sampling')

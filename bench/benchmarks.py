@@ -3,17 +3,16 @@
 import os
 from collections.abc import Callable, Iterator
 from math import inf
-from pathlib import Path
 from statistics import median
 
 from figures import Figure
 from heap import heap
-from lab import PERFD, TOOLS, BenchError, Lab
+from lab import MELT, PERFD, TOOLS, BenchError, Lab
 from node_file import days
 from probes import functions, gptl, regions, scaling
+from sampling import sampling
 from site_service import service, srun
 
-MELT = Path(__file__).resolve().parent.parent / "examples/melt.in"
 MIX_CALLS = ("MPI_Iprobe", "MPI_Allreduce", "MPI_Irecv", "MPI_Send", "MPI_Wait")
 
 
@@ -90,6 +89,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     for benchmark in (
         *(mix, regions, gptl, functions, scaling),
         heap,
+        sampling,
         *(lammps, startup, memory, query, days, service, srun),
     )
 }

@@ -12,6 +12,7 @@ from typing import Any
 
 Word = str | int | Path
 
+MELT = Path(__file__).resolve().parent.parent / "examples/melt.in"
 BARE, PERFD, EZTRACE = "bare", "perfd", "EZTrace"
 TOOLS = (PERFD, EZTRACE)
 _WRAPPERS: dict[str, list[str]] = {

@@ -18,6 +18,7 @@ executable(
 executable('days', 'days.c', dependencies: collector_dep)
 
 executable('heap', 'heap.c', dependencies: dependency('threads'))
+executable('shares', 'shares.c')
 
 bench_mpi_dep = dependency('ompi-c', required: get_option('openmpi'), include_type: 'system')
 if not bench_mpi_dep.found()

@@ -39,6 +39,7 @@ collector_dep = declare_dependency(
       'sampling/stacks.c',
       'sampling/store.c',
       'sampling/target.c',
+      'sampling/threads.c',
       'sampling/totals.c',
       'sampling/trace.c',
       'symbols.c',

@@ -10,6 +10,7 @@
 #include "sql/publish.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
+#include "support/perf_event.h"
 #include "support/say.h"
 #include "support/text.h"
 
@@ -120,6 +121,7 @@ static void start_watching(struct server *server)
 int private_serve(int listener, const char *socket_path)
 {
     daemon_settle(listener);
+    perf_events_are_forbidden(); /* so that asking for one cannot kill us */
     struct server server = {.loop = uv_default_loop()};
     server.name = text_basename(socket_path);
     AUTO_FREE char *runtime = server.runtime =

@@ -9,6 +9,7 @@
 
 #include "support/alloc.h"
 #include "support/cleanup.h"
+#include "support/text.h"
 
 /* libdw's own look-ups scan every symbol for each address, and miss units that have no entry in
  * .debug_aranges, which clang does not write. So both get a sorted table here. */
@@ -28,9 +29,34 @@ struct symbols {
     bool has_read_units;
 };
 
+static bool link_leads_anywhere(const char *path, const char *link)
+{
+    AUTO_FREE char *real = realpath(path, NULL);
+    const char *from = real ? real : path;
+    int length = (int)(text_basename(from) - from);
+    const char *const ways[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
+    for (size_t i = 0; i < LENGTH(ways); i++) {
+        AUTO_FREE char *file =
+            must_format("%s%.*s%s%s", ways[i][0], length, from, ways[i][1], link);
+        if (access(link[0] == '/' ? link : file, R_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* If its own search fails, libdw loads a client for debug servers, and twenty libraries with it.
+ * That takes longer than all else at the end of a short job. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    if (path && link && link_leads_anywhere(path, link))
+        return dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    return dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+}
+
 static const Dwfl_Callbacks callbacks = {
     .find_elf = dwfl_build_id_find_elf,
-    .find_debuginfo = dwfl_standard_find_debuginfo,
+    .find_debuginfo = find_debug_file,
     .section_address = dwfl_offline_section_address,
 };
 

@@ -28,7 +28,7 @@ struct sample_slot {
     uint64_t weight; /* the nanoseconds or events that it stands for */
     uint32_t is_main_thread, stack_size;
     uint64_t registers[REGISTERS];
-    unsigned char stack[16 << 10]; /* from the stack pointer up */
+    uint64_t stack[2048]; /* from the stack pointer up */
 };
 
 /* The bytes of ARENA_SAMPLES. Sample N goes to slot N modulo their number, read or not. */

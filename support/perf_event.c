@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "support/cleanup.h"
 
@@ -100,9 +102,37 @@ struct perf_event_attr perf_event_attributes(const struct perf_event *event)
     };
 }
 
+static bool is_fatal;
+
 int perf_event_open(struct perf_event_attr *attributes, pid_t thread, int group)
 {
+    if (is_fatal) {
+        errno = EPERM;
+        return -1;
+    }
     return (int)syscall(SYS_perf_event_open, attributes, thread, -1, group, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* The kernel checks the right to it before it looks for the thread, which is none. */
+static bool is_refused(void)
+{
+    struct perf_event_attr attributes = perf_event_attributes(perf_event_find("TASK-CLOCK"));
+    return perf_event_open(&attributes, INT_MAX, -1) < 0 && errno != ESRCH;
+}
+
+bool perf_events_are_forbidden(void)
+{
+    if (prctl(PR_GET_SECCOMP) > 0) {
+        /* With no signal at its end, which a program that we become could find pending. */
+        pid_t child = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, NULL);
+        if (child == 0) {
+            prctl(PR_SET_DUMPABLE, 0);
+            _exit(is_refused());
+        }
+        int status = 0;
+        is_fatal = child > 0 && waitpid(child, &status, __WCLONE) == child && WIFSIGNALED(status);
+    }
+    return is_refused();
 }
 
 /* By raw calls, since the agent may ask from a thread with a table of descriptors of its own. */

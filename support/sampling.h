@@ -9,7 +9,10 @@
 #define SAMPLE_MOST_HZ 10000
 #define SAMPLE_RATES "whole samples a second up to 10000, auto, or 0 for none"
 #define SAMPLE_AUTO (-1)
-#define SAMPLE_SITE_VARIABLE "PERFD_SITE_SAMPLE" /* from perfd-wrap to the agent */
+
+/* From perfd-wrap to the agent: the site's rate, and that perf events are forbidden. */
+#define SAMPLE_SITE_VARIABLE "PERFD_SAMPLE_DEFAULT"
+#define SAMPLE_TIMER_VARIABLE "PERFD_SAMPLE_BY_TIMER"
 
 /* Reads one of SAMPLE_RATES. NULL is none of them. */
 bool sample_read_rate(const char *text, int *hz);

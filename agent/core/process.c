@@ -81,7 +81,7 @@ static int start_recording(struct error *error)
         settings_load();
     if (identity_read(&identity, start, is_forked, error) < 0)
         return -1;
-    identity.hello.sampling = sampling_start();
+    identity.hello.sampling = sampling_start(is_forked);
     if (uplink_init(&identity.hello, error) < 0)
         return -1;
     return threads_start(identity.program, start.ticks, error);

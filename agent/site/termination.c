@@ -6,6 +6,7 @@
 
 #include "agent/core/next.h"
 #include "agent/core/quiet.h"
+#include "agent/sampling/sampling.h"
 #include "agent/site/site.h"
 #include "client-lib/client.h"
 #include "client-lib/socket.h"
@@ -93,7 +94,11 @@ static void stand_in_for_default(void)
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
+    if (action)
+        perfd_sampling_yield(number);
     int result = NEXT(sigaction)(number, action, old);
+    if (old && result == 0 && sampling_hides(number))
+        *old = (struct sigaction){.sa_handler = SIG_DFL};
     if (number != SIGTERM || result < 0)
         return result;
     if (old && old->sa_handler == on_sigterm)
@@ -112,17 +117,20 @@ static sighandler_t after_setting(int number, sighandler_t old)
 
 EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
+    perfd_sampling_yield(number);
     return after_setting(number, NEXT(signal)(number, handler));
 }
 
 /* What signal() is in a program that is compiled as strict ISO C. */
 EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
+    perfd_sampling_yield(number);
     return after_setting(number, NEXT(__sysv_signal)(number, handler));
 }
 
 EXPORT sighandler_t sigset(int number, sighandler_t handler)
 {
+    perfd_sampling_yield(number);
     return after_setting(number,
                          ((__typeof__(&signal))next_address(&next_sigset))(number, handler));
 }

@@ -8,6 +8,8 @@
 #include "support/text.h"
 #include "support/words.h"
 
+#define SAMPLING_LIBRARY "libperfd-sampling.so"
+
 static bool is_listed(const char *list, const char *item)
 {
     AUTO_FREE char *whole = must_format(":%s:", list), *part = must_format(":%s:", item);
@@ -43,7 +45,7 @@ static bool is_ours(const char *library)
 {
     const char *name = text_basename(library);
     return strcmp(name, text_basename(PERFD_AGENT_FROM_BINDIR)) == 0 ||
-           text_starts_with(name, "libperfd-group-");
+           text_starts_with(name, "libperfd-group-") || strcmp(name, SAMPLING_LIBRARY) == 0;
 }
 
 void preload_undo(void)
@@ -59,11 +61,14 @@ void preload_undo(void)
 
 /* Ours go first, so that they see calls before another tool does. The groups come ahead of the
  * agent, which wraps a few of their calls and would seem to be the caller. */
-void preload(const char *agent, group_set groups, struct error *warning)
+void preload(const char *agent, group_set groups, bool samples_by_signal, struct error *warning)
 {
     preload_undo();
     put_first(agent);
     AUTO_FREE char *directory = directory_of(agent);
+    AUTO_FREE char *sampling = must_format("%s/perfd/" SAMPLING_LIBRARY, directory);
+    if (samples_by_signal && access(sampling, R_OK) == 0)
+        put_first(sampling);
     AUTO_WORDS char **names = groups_libraries(groups);
     for (size_t i = words_count(names); i-- > 0;) {
         AUTO_FREE char *library = must_format("%s/perfd/%s", directory, names[i]);

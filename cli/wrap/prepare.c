@@ -7,6 +7,7 @@
 #include "build_config.h"
 #include "cli/wrap/admit.h"
 #include "cli/wrap/preload.h"
+#include "cli/wrap/sample.h"
 #include "client-lib/places.h"
 #include "client-lib/site.h"
 #include "client-lib/wrapped.h"
@@ -171,6 +172,7 @@ int prepare(const struct options *options, const struct task *task, const struct
     introduce(&wrapped, task, launch);
     /* A keeper needs the agent's word of the end, even if nothing is recorded. */
     if (may_preload && (!options->pause_only || admission.keeper_wait_ms))
-        preload(paths.agent, options->pause_only ? 0 : options->groups, warning);
+        preload(paths.agent, options->pause_only ? 0 : options->groups, sample_prepare(options),
+                warning);
     return 0;
 }

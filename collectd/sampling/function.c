@@ -10,6 +10,8 @@
 #include "support/demangle.h"
 #include "support/text.h"
 
+#define INNER "__GI_" /* in front of the C library's names for its own calls */
+
 const struct function function_other = {"(other)", .build_id = ""};
 const struct function function_perfd = {"(perfd)", .build_id = ""};
 const struct function function_threads = {"(other threads)", .build_id = ""};
@@ -66,7 +68,7 @@ static const struct function *describe(struct module *module, uint64_t start, co
     if (symbol && has_lines(module))
         site = binary_describe_function(module->names->binary, start);
     else if (symbol)
-        site.function = demangle(symbol);
+        site.function = demangle(symbol + (text_starts_with(symbol, INNER) ? strlen(INNER) : 0));
     else if (start)
         site.function = must_format("%s+0x%" PRIx64, text_basename(module->path), start);
     else

@@ -72,13 +72,15 @@ static size_t lockable_bytes(void)
 }
 
 /* With each quarter of the allowance that is spent, rings get half the size. */
-static size_t affordable_size(bool is_dense)
+static size_t affordable_size(enum ring_room room)
 {
     static size_t allowance;
     if (!allowance)
         allowance = MAX(lockable_bytes(), 1);
     size_t quarter = MIN(4 * locked_bytes / allowance, 3);
-    return MIN((is_dense && quarter < 2 ? 2048 : 512) * KIB >> quarter,
+    if (room == RING_SMALL)
+        return quarter < 3 ? 2 * SMALLEST : SMALLEST;
+    return MIN((room == RING_LARGE && quarter < 2 ? 2048 : 512) * KIB >> quarter,
                (size_t)1 << (63 - __builtin_clzl(MAX(allowance / 4, SMALLEST))));
 }
 
@@ -100,8 +102,8 @@ static struct ring *open_with(struct perf_event_attr *attributes, pid_t tid, siz
     return ring;
 }
 
-struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t period, bool is_dense,
-                       struct error *why)
+struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t period,
+                       enum ring_room room, struct error *why)
 {
     struct perf_event_attr attributes = perf_event_attributes(event);
     attributes.sample_period = period;
@@ -112,11 +114,11 @@ struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t perio
     attributes.use_clockid = true;
     attributes.clockid = CLOCK_MONOTONIC;
     bool no_memory = true;
-    for (size_t size = affordable_size(is_dense); no_memory && size >= SMALLEST; size /= 2) {
+    for (size_t size = affordable_size(room); no_memory && size >= SMALLEST; size /= 2) {
         attributes.sample_stack_user = size >= 1024 * KIB  ? 32 * KIB
                                        : size >= 128 * KIB ? 16 * KIB
                                                            : size / 8;
-        attributes.wakeup_watermark = (uint32_t)(size / (is_dense ? 4 : 2));
+        attributes.wakeup_watermark = (uint32_t)(size / (room == RING_USUAL ? 2 : 4));
         struct ring *ring = open_with(&attributes, tid, size, &no_memory);
         if (ring)
             return ring;
@@ -125,8 +127,9 @@ struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t perio
         error_set(why, "no more memory can be locked (see: ulimit -l)");
     else if (errno == EMFILE)
         error_set(why, "the collector is out of descriptors (see: ulimit -Hn)");
-    else
-        perf_event_explain(&attributes, why);
+    else if (perf_event_explain(&attributes, why) < 0 &&
+             (errno == EACCES || errno == EPERM || errno == ENOSYS))
+        error_set(why, "%s; where perf events are forbidden, --sample HZ uses a timer", why->text);
     return NULL;
 }
 

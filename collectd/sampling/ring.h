@@ -7,9 +7,15 @@
 
 struct ring;
 
-/* Samples every `period` events; `is_dense` asks for more room. NULL on failure, with errno. */
-struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t period, bool is_dense,
-                       struct error *why);
+enum ring_room {
+    RING_SMALL, /* for a thread that may be idle, as MPI's are */
+    RING_USUAL,
+    RING_LARGE,
+};
+
+/* Samples every `period` events, with less room if memory is short. NULL on failure, with errno. */
+struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t period,
+                       enum ring_room room, struct error *why);
 
 /* One without samples, which is readable as soon as the thread starts another or maps code. */
 struct ring *ring_open_bell(pid_t tid);

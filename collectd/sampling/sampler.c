@@ -14,7 +14,8 @@
 
 #define ROUND_MS 250
 #define SIGNALS_ROUND_MS 10 /* those samples come with no word to wake us */
-#define REST_NS 1000000     /* between wakings, so that a burst of news is one */
+#define REST_NS 5000000     /* between wakings, so that a burst of news is one */
+#define DENSE_REST_NS 500000
 
 typedef ARRAY(struct target *) target_list;
 
@@ -71,17 +72,18 @@ static void *sample_for_ever(void *unused)
     target_list held = {0};
     for (int64_t round_at = 0;;) {
         sort_out(&held);
-        bool is_round = clock_ms() >= round_at, polls = false;
+        bool is_round = clock_ms() >= round_at, polls = false, is_dense = false;
         if (is_round)
             round_at = clock_ms() + ROUND_MS;
         for (size_t i = 0; i < held.count; i++) {
             struct target *target = held.items[i];
             polls |= target->slots && !target->is_stopped;
+            is_dense |= plan_is_dense(&target->plan) && !target->is_stopped;
             if (is_round || target->is_due || !target->is_started || target->slots)
                 target_tend(target, epoll);
             target->is_due = false;
         }
-        nanosleep(&(struct timespec){.tv_nsec = REST_NS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = is_dense ? DENSE_REST_NS : REST_NS}, NULL);
         int64_t wait_ms = polls ? SIGNALS_ROUND_MS : MAX(round_at - clock_ms(), 0);
         wait_for_news(held.count ? (int)wait_ms : -1);
     }

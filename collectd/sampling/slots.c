@@ -83,7 +83,7 @@ bool slots_next_sample(struct slots *slots, struct sample *sample, uint64_t *los
         sample->is_main_thread = copy->is_main_thread;
         sample->weight = copy->weight;
         sample->machine = (struct machine){.stack_start = copy->registers[REGISTER_SP],
-                                           .stack = copy->stack,
+                                           .stack = (const unsigned char *)copy->stack,
                                            .stack_size = copy->stack_size};
         memcpy(sample->machine.registers, copy->registers, sizeof copy->registers);
         return true;

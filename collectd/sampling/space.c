@@ -54,9 +54,27 @@ void space_add(struct space *space, const struct mapped *mapped, uint64_t time)
     *array_push(&space->mappings) = new;
 }
 
+static bool holds(const struct mapping *mapping, uint64_t address, uint64_t time)
+{
+    return overlaps(mapping, address, address + 1) && mapping->since <= time &&
+           time < mapping->until;
+}
+
+static const struct mapping *find(struct space *space, uint64_t address, uint64_t time)
+{
+    const struct mapping *all = space->mappings.items;
+    if (space->recent < space->mappings.count && holds(&all[space->recent], address, time))
+        return &all[space->recent];
+    for (size_t i = 0; i < space->mappings.count; i++) {
+        if (holds(&all[i], address, time))
+            return &all[space->recent = i];
+    }
+    return NULL;
+}
+
 static bool is_known(struct space *space, const struct mapped *mapped)
 {
-    const struct mapping *known = space_find(space, mapped->start, FOR_EVER - 1);
+    const struct mapping *known = find(space, mapped->start, FOR_EVER - 1);
     return known && known->end >= mapped->end && known->inode == mapped->inode &&
            (!mapped->inode || known->start - known->offset == mapped->start - mapped->offset);
 }
@@ -86,22 +104,14 @@ void space_read(struct space *space, uint64_t time)
     fclose(file);
 }
 
-static bool holds(const struct mapping *mapping, uint64_t address, uint64_t time)
-{
-    return overlaps(mapping, address, address + 1) && mapping->since <= time &&
-           time < mapping->until;
-}
-
 const struct mapping *space_find(struct space *space, uint64_t address, uint64_t time)
 {
-    const struct mapping *all = space->mappings.items;
-    if (space->recent < space->mappings.count && holds(&all[space->recent], address, time))
-        return &all[space->recent];
-    for (size_t i = 0; i < space->mappings.count; i++) {
-        if (holds(&all[i], address, time))
-            return &all[space->recent = i];
-    }
-    return NULL;
+    const struct mapping *found = find(space, address, time);
+    if (found || !space->has_gaps)
+        return found;
+    space->has_gaps = false;
+    space_read(space, 0);
+    return find(space, address, time);
 }
 
 void space_tidy(struct space *space, uint64_t time)

@@ -15,6 +15,7 @@ struct space {
     ARRAY(struct mapping) mappings;
     struct map modules;
     size_t recent;
+    bool has_gaps; /* code may have been mapped unseen, so the next miss reads /proc */
 };
 
 void space_add(struct space *space, const struct mapped *mapped, uint64_t time);

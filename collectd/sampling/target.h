@@ -2,6 +2,8 @@
  * own thread opens and reads its rings, and the writing thread harvests what that has found. */
 #pragma once
 
+#include <pthread.h>
+
 #include "collectd/sampling/ring.h"
 #include "collectd/sampling/slots.h"
 #include "support/sampling.h"
@@ -12,6 +14,12 @@ struct plan {
     struct sample_event event; /* with an empty name for time */
     bool by_signals;
 };
+
+/* Whether its samples may come faster than by default. */
+bool plan_is_dense(const struct plan *plan);
+
+/* For a thread that has had so many samples. */
+uint64_t plan_period(const struct plan *plan, uint64_t samples);
 
 /* How sampling went. Counts are since it began. */
 struct outcome {
@@ -25,7 +33,7 @@ struct target_thread {
     pid_t tid;
     struct ring *ring, *bell; /* NULL for a thread that is not sampled */
     uint64_t samples;
-    bool in_mpi, was_listed;
+    bool in_mpi, was_listed, has_small_ring;
     bool is_over; /* it has ended, or is perfd's own */
 };
 
@@ -50,6 +58,9 @@ struct target {
 
     struct totals *totals; /* the writing thread's */
 };
+
+/* One for all targets, since they share modules. */
+extern pthread_mutex_t target_lock;
 
 /* For the sampler's thread: follows the process's threads, and unwinds what they have sampled.
  * Rings are added to `epoll`, with their target_thread as data. */
