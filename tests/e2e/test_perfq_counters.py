@@ -275,6 +275,20 @@ def test_calltree_has_counts_rates_and_metrics(box):
     assert heading[-4:] == ["TOT_INS", "TOT_CYC", "IPC", "MIPS"]
 
 
+def test_a_routine_that_only_some_ranks_counted_says_so(box):
+    with Node(box.store, world_size=2) as node:
+        counting, other = node.rank(0), node.rank(1)
+        counting.count(INS, 50, 1, "as last read")
+        counting.path_count(counting.call("solve", 2), INS, 40)
+        other.call("solve", 8)
+    row = counters(box)["solve", INS]
+    assert fields(row, "value per_second note") == [40, 20, "from only 1 of 2 ranks"]
+    assert fields(box.report.timing("--metric", INS)["solve"], "ranks incl_avg_s") == [1, 40]
+    tree = box.report.json("calltree")
+    assert fields(tree["rows"][1], f"{INS} {INS}_per_s") == [40, 20]
+    assert "some ranks or calls were not counted" in tree["run"]["warnings"][0]
+
+
 def test_names_stay_text(box):
     name, event = 'a,"b"\x1b[31m', "x'); DROP TABLE paths; --\x1b"
     with Node(box.store) as node:

@@ -17,7 +17,8 @@ enum {
     NOTE,
     IN_PATHS,
     KINDS,
-    RANKS
+    RANKS,
+    ESTIMATED
 };
 
 void measures_load_catalogue(struct catalogue *catalogue, struct request *request)
@@ -108,6 +109,7 @@ static int read_events(struct measures *measures, struct request *request)
         measures->counted |= is_missing ? 0 : EVENT_BIT(place);
         measures->in_paths |= sqlite3_column_int(row, IN_PATHS) ? EVENT_BIT(place) : 0;
         struct reasons *reasons = &measures->reasons;
+        reasons->estimated |= sqlite3_column_int(row, ESTIMATED) ? EVENT_BIT(place) : 0;
         add_reason(is_missing ? &reasons->missing[place] : &reasons->remark[place],
                    &reason_counts[place][is_missing], row);
     }

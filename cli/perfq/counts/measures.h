@@ -29,6 +29,7 @@ struct measure {
 /* By an event's place: why it was not counted, and what was said of it where it was. Or NULL. */
 struct reasons {
     char *missing[MOST_EVENTS], *remark[MOST_EVENTS];
+    event_set estimated; /* those whose remark says why they are estimates */
 };
 
 struct measures {

@@ -51,10 +51,12 @@ char *notes_explain(const struct measures *measures, const struct reasons *reaso
                                ? "the time is not known"
                                : "division by zero");
     AUTO_TEXTS struct texts parts = {0};
-    const char *remark = first_of(reasons->remark, amount->way->needs);
+    /* A routine's count can be exact where the process's is not. */
+    event_set about = amount->is_estimated ? reasons->estimated : ~reasons->estimated;
+    const char *remark = first_of(reasons->remark, amount->way->needs & about);
     if (amount->is_estimated && !(remark && strstr(remark, "estimate")))
         texts_add(&parts, "estimated%s%s", remark ? ": " : "", remark ? remark : "");
-    else if (remark && (amount->is_estimated || !strstr(remark, "estimate")))
+    else if (remark)
         texts_add(&parts, "%s", remark);
     if (amount->is_partial)
         *array_push(&parts) = explain_partial(reasons, amount);

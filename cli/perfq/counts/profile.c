@@ -69,6 +69,7 @@ static void read_total(struct profile *profile, const struct measures *measures,
         if (!*note && *row_text(row, NOTE))
             *note = must_strdup(row_text(row, NOTE));
     }
+    profile->reasons.estimated = reading.estimated;
     sums_add(&profile->total, &reading, true);
     sums_close_rank(&profile->total);
 }

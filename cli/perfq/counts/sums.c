@@ -125,6 +125,8 @@ static wide_int sum_of(const struct sums *sums, const struct way *way, size_t ev
 struct amount sums_amount(const struct sums *sums, const struct measure *measure,
                           enum extent extent)
 {
+    if (!sums)
+        return (struct amount){.value = NAN};
     const struct way *way = best_way(sums, measure);
     struct amount amount = {.value = NAN, .way = way};
     for (const struct part *part = sums->parts; part; part = part->next) {

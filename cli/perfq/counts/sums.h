@@ -50,7 +50,7 @@ void sums_merge(struct sums *sums, const struct sums *more);
 /* The events that were counted in some of it. */
 event_set sums_counted(const struct sums *sums);
 
-/* Of a metric's formulas it takes the first that covers most. */
+/* Of a metric's formulas it takes the first that covers most. The sums may be NULL. */
 struct amount sums_amount(const struct sums *sums, const struct measure *measure,
                           enum extent extent);
 

@@ -128,6 +128,8 @@ static void add_counts(struct reader *reader, struct branch *branch, sqlite3_stm
     reading_start(&reading, sqlite3_column_double(row, INCL), sqlite3_column_double(row, EXCL));
     cursor_take_path(&reader->counts, reader->calls->measures, reader->rank,
                      sqlite3_column_int64(row, PATH), &reading);
+    if (!reading.counted && sqlite3_column_int64(row, CALLS) == 0)
+        return;
     add_reading(&branch->figures, &reading, true);
     add_reading(&branch->routine->total, &reading, !branch->recursive);
 }

@@ -59,6 +59,26 @@ struct cell counted_cell(const struct counted *counted, size_t source, const str
     return column->is_rate ? amount_rate(room) : amount_cell(room);
 }
 
+void counted_warn_of_gaps(const struct counted *counted, const struct tree *tree,
+                          struct request *request)
+{
+    const struct measures *measures = &counted->measures;
+    AUTO_TEXTS struct texts names = {0};
+    for (size_t event = 0; measures->in_paths && event < measures->event_count; event++) {
+        const struct measure *measure = &measures->all.items[event];
+        bool has_gap = false;
+        for (size_t i = 0; !has_gap && i < tree->branches.count; i++)
+            has_gap =
+                sums_amount(tree->branches.items[i]->figures.counts, measure, INCLUSIVE).is_partial;
+        if (has_gap)
+            texts_add(&names, "%s", measure->name);
+    }
+    AUTO_FREE char *joined = texts_join(&names, ", ", 8);
+    if (names.count > 0)
+        texts_add(&request->warnings,
+                  "%s: some ranks or calls were not counted (see: perfq counters)", joined);
+}
+
 void counted_print_legend(const struct counted *counted)
 {
     if (counted->sources.count == 0)

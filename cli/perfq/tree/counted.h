@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/perfq/counts/sums.h"
+#include "cli/perfq/tree/tree.h"
 
 struct counted_column {
     const struct measure *measure;
@@ -22,6 +23,10 @@ int counted_open(struct counted *counted, struct request *request, struct column
 /* The cell may point into `room`. */
 struct cell counted_cell(const struct counted *counted, size_t source, const struct sums *sums,
                          struct amount *room);
+
+/* Adds a warning if some of the tree's sums leave out calls that were not counted. */
+void counted_warn_of_gaps(const struct counted *counted, const struct tree *tree,
+                          struct request *request);
 
 /* Under a table: what the columns mean. */
 void counted_print_legend(const struct counted *counted);

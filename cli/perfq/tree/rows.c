@@ -173,7 +173,10 @@ int rows_open(struct rows *rows, struct request *request, const struct listing *
     if (find_fields(rows, &request->error) < 0 ||
         lister_init(&rows->lister, request, &rows->listing) < 0)
         return -1;
-    return calls_read(&rows->calls, request);
+    if (calls_read(&rows->calls, request) < 0)
+        return -1;
+    counted_warn_of_gaps(&rows->counted, &rows->calls.tree, request);
+    return 0;
 }
 
 static int by_column(const struct branch *a, const struct branch *b, const void *context)
