@@ -1,10 +1,10 @@
 #include "support/catalogue.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "support/cleanup.h"
 #include "support/text.h"
 
 #define EVENT_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-:.=/+@[]"
@@ -45,13 +45,16 @@ const struct catalogue_entry *catalogue_metric(const struct catalogue *catalogue
 
 const char *catalogue_nearest(const struct catalogue *catalogue, const char *word)
 {
-    AUTO_FREE const char **names = calloc(catalogue->count + 1, sizeof *names);
+    const char **names = calloc(catalogue->count + 1, sizeof *names), *nearest = NULL;
     for (size_t i = 0; names && i < catalogue->count; i++) {
         names[i] = catalogue->entries[i].name;
         if (strcasecmp(word, without("PAPI_", without("perf::", names[i]))) == 0)
-            return names[i];
+            nearest = names[i];
     }
-    return names ? text_nearest(without("GPTL_", word), names, catalogue->count) : NULL;
+    if (names && !nearest)
+        nearest = text_nearest(without("GPTL_", word), names, catalogue->count);
+    free(names);
+    return nearest;
 }
 
 const struct formula *catalogue_formula(const struct catalogue_entry *metric, event_test *has,

@@ -1,6 +1,6 @@
 /* Arithmetic on the counts of events: + - * / ( ), numbers, events and `seconds`. An event whose
  * name has more than letters, digits and underscores goes in braces: {perf::PAGE-FAULTS}.
- * Nothing here prints or exits, and nothing depends on the locale. */
+ * Nothing here prints or exits, and numbers are read alike in every locale. */
 #pragma once
 
 #include <stdbool.h>

@@ -28,6 +28,13 @@ _perfq_jobs() {
         tail -n +2 | grep -xE '[[:alnum:]_.+-]+' | uniq
 }
 
+# Of a list of counters, the last word. Bash itself parts words at colons, so those are left out.
+_perfd_counters() {
+    local start=${2%"${2##*,}"}
+    _perfd_offer "$2" < <("$1" events --format csv --columns name 2>/dev/null | tr -d '\r' |
+        tail -n +2 | grep -xE '[[:alnum:]_-]+' | while read -r name; do echo "$start$name"; done)
+}
+
 _perfq() {
     local word=$2 report=()
     _perfq_reports "$1" | grep -qxF -- "${COMP_WORDS[1]}" && ((COMP_CWORD > 1)) &&
@@ -39,7 +46,9 @@ _perfq() {
     --by) _perfd_offer "$word" < <(printf '%s\n' rank thread) ;;
     --store | -o) COMPREPLY=() ;;
     *)
-        if [[ $word == -* ]] || ((${#report[@]})); then
+        if [[ $word != -* && ($3 == events || "${report[*]} $3" == "timing --metric") ]]; then
+            _perfd_counters "$1" "$word"
+        elif [[ $word == -* ]] || ((${#report[@]})); then
             _perfd_options "$word" "$1" "${report[@]}"
         else
             _perfd_offer "$word" < <(_perfq_reports "$1")
@@ -57,7 +66,9 @@ _perfd_wrapper() {
         ((i++))
     done
     COMPREPLY=()
-    if ((i == COMP_CWORD)) && [[ $2 == -* ]]; then
+    if ((i >= COMP_CWORD)) && [[ $1 == *perfd-wrap && $3 =~ ^(-c|--counters)$ ]]; then
+        _perfd_counters "${1%perfd-wrap}perfq" "$2"
+    elif ((i == COMP_CWORD)) && [[ $2 == -* ]]; then
         _perfd_options "$2" "$1"
     elif ((i == COMP_CWORD)); then
         _perfd_offer "$2" < <(compgen -c -- "$2")

@@ -41,8 +41,8 @@ static void print_overview(void)
          "  perfq                             See where its time went\n"
          "  perfq timing --job 1234           Time in each routine, for another job\n"
          "  perfq commmatrix --format csv     Who sent what to whom, for a script\n\n"
-         "Exit status: 0 done, perhaps with warnings; 1 no such job or nothing readable;\n"
-         "2 wrong usage; 3 above --fail-above. More: man perfq");
+         "Exit status: 0 done, perhaps with warnings; 1 no such job, nothing readable, or\n"
+         "a fault that doctor found; 2 wrong usage; 3 above --fail-above. More: man perfq");
 }
 
 void help_print(const struct report *report)

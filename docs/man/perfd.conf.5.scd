@@ -6,7 +6,8 @@ perfd.conf - a site's settings for perfd
 
 # DESCRIPTION
 
-*perfd*(8), *perfd-wrap*(1) and *perfq*(1) read _SYSCONFDIR/perfd/perfd.conf_,
+*perfd*(8), *perfd-wrap*(1). *perfq*(1) describes _counters.ini_, which adds the
+site's counter groups and metrics, and goes in the same directory as this file. and *perfq*(1) read _SYSCONFDIR/perfd/perfd.conf_,
 or the file that *PERFD_CONFIG* names. All users must be able to read it.
 *perfd --check-config* checks it.
 

@@ -34,10 +34,12 @@ be measured are warnings on standard error. The report has the rest.
 *ranks*
 	Each rank's node, state, time and memory, and the call that it is in.
 
-*timing* [*--by* *rank*|*thread*]
+*timing* [*--by* *rank*|*thread*] [*--metric* _EVENT_]
 	Calls, exclusive time and inclusive time of each routine: the average over
 	the ranks that called it, with the largest distance of a rank from that
 	average. *--by* gives each rank's or thread's own profile, with TAU's columns.
+	*--metric* puts a counter or a derived metric in place of time, in columns of
+	the same names.
 
 *calltree* [*--tree* _METHOD_|*--names-only*] [*--depth* _N_] [*--sites*]
 	Calls, recursive calls, wallclock time and the longest and shortest call of
@@ -46,7 +48,8 @@ be measured are warnings on standard error. The report has the rest.
 	routine once: *most_frequent*, *first_parent* or *last_parent*.
 	*--names-only* gives the hierarchy alone, with (+) for a repeat. *--sites*
 	keeps call sites apart. *--sort* orders siblings, and *--limit* keeps the
-	rows with most time.
+	rows with most time. After *perfd-wrap -c*, each event and metric has a column,
+	and each event a rate.
 
 *callers* [_ROUTINE_] [*--sites*]
 	The same paths, grouped by routine. _ROUTINE_ may have shell wildcards.
@@ -73,6 +76,13 @@ be measured are warnings on standard error. The report has the rest.
 	chart of each. A _TIME_ counts from the rank's start: 90, 15min, 2h. CSV and
 	JSON list the points.
 
+*counters* [*--by* *rank*|*thread*]
+	Inclusive counts and derived metrics, for the whole program as (total) and,
+	after *perfd-wrap -c*, for each routine. Counts are summed over ranks, and a
+	metric is worked out from the sums of the ranks that have all of its events.
+	CSV and JSON have a row for each value, with a _note_ on why it is missing,
+	partial or estimated.
+
 *diff* _A_ [_B_] [*--fail-above* _N_%] [*--sampled*]
 	Each routine's exclusive time on the average rank of two runs, largest change
 	first. They are named as for *--job*, and _B_ has the same default.
@@ -84,6 +94,17 @@ be measured are warnings on standard error. The report has the rest.
 *export* *--to folded* [*-o* _PATH_]
 	Each call path with its exclusive microseconds, for flame-graph tools. The
 	default is standard output.
+
+*events* [_LIST_]
+	Counter groups, metrics and events, and whether each works on this node.
+	_LIST_ is as for *perfd-wrap -c*, and shows what that would count. A word with
+	shell wildcards is a pattern, which also finds the CPU's native events.
+
+*doctor* [_PROGRAM_]
+	Tries the installation, the configuration, the store, the runtime directory,
+	the daemons, the MPI library (that of _PROGRAM_, if it is given), the clock,
+	counters and sampling on this node, and says how to mend what fails. A
+	warning means that jobs are recorded with less than could be.
 
 *gc* *--older-than* _AGE_ [*--dry-run*]
 	Removes the runs that last published longer ago than _AGE_, such as 90d, and
@@ -132,11 +153,40 @@ be measured are warnings on standard error. The report has the rest.
 *--version*
 	The version.
 
+# GROUPS AND METRICS
+
+They are defined by _PREFIX/share/perfd/counters.ini_, then by _counters.ini_
+beside the site's _perfd.conf_, then by the file that *PERFD_METRICS* names. An
+entry replaces an earlier one of the same name. A file with a fault is left out,
+with a message that names the line.
+
+```
+[group memory]
+number = 100
+meaning = What the program touches
+events = perf::MAJOR-FAULTS
+metrics = TOUCHED_MBPS IPC
+
+[metric TOUCHED_MBPS]
+meaning = MB of fresh memory per second
+formula = 4096 * {perf::PAGE-FAULTS} / seconds / 1e6
+
+[events]
+event = UOPS_RETIRED:ALL Micro-operations that ran to their end
+```
+
+A formula has + - \* / and parentheses, numbers, events and *seconds*. A native
+event goes in braces. It takes up to 1,000 bytes, 25 events and 32 levels. A
+metric may have four, of which the first whose events exist is used.
+
 # ENVIRONMENT
 
 *PERFD_JOB*, *PERFD_STORE*
 	Defaults for *--job* and *--store*. Without the second, the store is the
 	site's setting, else _$XDG_DATA_HOME/perfd_.
+
+*PERFD_METRICS*
+	A file with counter groups and metrics of your own.
 
 *COLUMNS*
 	The width of tables. Without it, a table in a pipe is not cut.
@@ -153,8 +203,8 @@ be measured are warnings on standard error. The report has the rest.
 	The report was printed, perhaps with warnings.
 
 *1*
-	There is no such job, nothing can be read, the output cannot be written, or
-	*gc* could not remove something.
+	There is no such job, nothing can be read, the output cannot be written,
+	*gc* could not remove something, or *doctor* found a fault.
 
 *2*
 	Wrong usage.

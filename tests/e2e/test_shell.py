@@ -42,6 +42,8 @@ def complete(box, line):
         ("perfq timing --form", ["--format"]),
         ("perfq gc --older", ["--older-than"]),
         ("perfq timing --format ", ["csv", "json", "table"]),
+        ("perfq timing --metric PAPI_TOT_C", ["PAPI_TOT_CYC"]),
+        ("perfd-wrap -c IPC,band", ["IPC,bandwidth"]),
         ("perfd-wrap --pau", ["--pause-only"]),
         ("perfd-wrap --job x mpiexec.hy", ["mpiexec.hydra"]),
         ("perfd-wrap -q perfq comm", ["commmatrix"]),

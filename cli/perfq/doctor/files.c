@@ -108,7 +108,7 @@ static int try_writing(const char *directory, double *ahead_s, struct error *err
     if (path_format(path, error, "%s/.doctor-%" PRIx64 "-%d", directory, launch_node_id(),
                     getpid()) < 0 ||
         replace_file(path, bytes, sizeof bytes, error) < 0)
-        return error_errno(error, "cannot write to %s", directory);
+        return -1;
     *ahead_s = stat(path, &status) == 0 ? (double)status.st_mtime - before_s : 0;
     unlink(path);
     return 0;
