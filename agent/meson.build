@@ -4,6 +4,7 @@ agent_options = ['optimization=2']
 agent_args = cc.get_supported_arguments('-fno-plt', '-foptimize-sibling-calls', '-fno-stack-protector', '-fno-tree-slp-vectorize')
 
 subdir('api')
+subdir('counters')
 subdir('mpi')
 
 # The application gets libc and nothing else from us, and keeps its own protobuf-c.
@@ -22,6 +23,7 @@ agent = shared_library(
     'core/memory.c',
     'core/names.c',
     'core/object.c',
+    'core/own_thread.c',
     'core/path.c',
     'core/peer.c',
     'core/process.c',
@@ -58,11 +60,12 @@ agent = shared_library(
   ),
   next_source,
   api_sources,
+  counters_sources,
   mpi_sources,
   c_args: agent_args,
   link_whole: back_ends,
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,now', '-Wl,-z,nodelete'],
-  dependencies: agent_deps,
+  dependencies: [agent_deps, catalogue_dep, events_dep],
   override_options: agent_options,
   name_suffix: 'so.0', # with `soversion`, libperfd.so would be a link
   install: true,

@@ -6,5 +6,6 @@ launcher_dep = declare_dependency(
 )
 
 subdir('cc')
+subdir('events')
 subdir('perfq')
 subdir('wrap')

@@ -2,7 +2,7 @@ client_dep = declare_dependency(
   link_with: static_library(
     'client',
     files('client.c', 'endpoint.c', 'held_fd.c', 'launch.c', 'places.c', 'spawn.c', 'wrapped.c'),
-    files('admission.c', 'service.c', 'sieve.c', 'socket.c'),
+    files('admission.c', 'counter_plan.c', 'service.c', 'sieve.c', 'socket.c'),
     dependencies: proto_dep,
   ),
   dependencies: proto_dep,

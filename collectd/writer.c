@@ -6,6 +6,7 @@
 #include "collectd/sampling/store.h"
 #include "collectd/series/write.h"
 #include "collectd/write.h"
+#include "collectd/write_counts.h"
 #include "collectd/write_files.h"
 #include "collectd/write_heap.h"
 #include "collectd/write_summary.h"
@@ -116,7 +117,8 @@ static void write_losses(struct writer *writer, const struct written *written)
 
 /* Each replaces what it stored for the process before. */
 static void (*const parts[])(struct writer *writer, const struct written *written) = {
-    write_peers, write_heap, write_files, write_losses, write_summary, write_series, write_samples,
+    write_peers,  write_heap,    write_files,  write_losses,
+    write_counts, write_summary, write_series, write_samples,
 };
 
 static void write_record(struct writer *writer, const struct record *record)

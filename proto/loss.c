@@ -30,4 +30,9 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
     [LOSS_FOLDED_FILES] = {"folded_files", "opened files were folded into (other files) because "
                                            "the table of files was full"},
     [LOSS_FILE_CALLS] = {"file_calls", "calls are not in their files' figures for lack of room"},
+    [LOSS_UNCOUNTED_PATHS] = {"uncounted_paths", "call paths have their counters' counts in their "
+                                                 "callers' because the table of counts was full"},
+    [LOSS_UNCOUNTED_THREADS] = {"uncounted_threads",
+                                "threads have no counts for their calls, as counters could not be "
+                                "opened for them (see: ulimit -n)"},
 };

@@ -10,11 +10,13 @@
  * it does not know, and stores none of them. */
 enum tally_kind {
     TALLY_NONE,
-    TALLY_PROCESS_COUNT, /* `name` is an event; [0] its count over all threads so far */
+    TALLY_PROCESS_COUNT, /* `name` is an event; [0] its count so far; see count.h */
     TALLY_HEAP,          /* summed over its rows: [0] live bytes, [1] the most that ever were */
     TALLY_HEAP_SITE,     /* one thread's part in the blocks that `path` has allocated */
     TALLY_FILE_MOVES,    /* one thread's reads and writes; `name` is the file, and its kind */
     TALLY_FILE_OTHERS,   /* its other calls on that file */
+    TALLY_PATH_COUNT,    /* see count.h */
+    TALLY_THREAD_COUNT,
 };
 
 enum {

@@ -1,5 +1,6 @@
 api_sources = files(
   'bridge.c',
+  'counting.c',
   'fortran.c',
   'functions.c',
   'loops.c',

@@ -10,6 +10,7 @@ module perfd
   private
   public :: perfd_handle, perfd_handle_of, perfd_begin, perfd_end, perfd_seconds
   public :: perfd_begin_handle, perfd_end_handle
+  public :: perfd_add_counters, perfd_count, perfd_event_code, perfd_event_name
 
   ! Valid in all threads for the life of the process.
   type, bind(c) :: perfd_handle
@@ -49,6 +50,28 @@ module perfd
     real(c_double) function perfd_seconds(name)
       import :: c_double
       character(len=*), intent(in) :: name
+    end function
+
+    ! Also counts these events, metrics or groups from now on. 0, or -1 if any cannot be counted.
+    integer function perfd_add_counters(list)
+      character(len=*), intent(in) :: list
+    end function
+
+    ! The calling thread's count or metric in the region so far; negative if there is none.
+    real(c_double) function perfd_count(name, event)
+      import :: c_double
+      character(len=*), intent(in) :: name, event
+    end function
+
+    ! Both return 0, or -1 if there is no such event or the name does not fit.
+    integer function perfd_event_code(event, code)
+      character(len=*), intent(in) :: event
+      integer, intent(out) :: code
+    end function
+
+    integer function perfd_event_name(code, event)
+      integer, intent(in) :: code
+      character(len=*), intent(out) :: event
     end function
   end interface
 end module

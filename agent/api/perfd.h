@@ -42,6 +42,23 @@ PERFD_API perfd_handle perfd_begin_scope(const char *name);
  * It is 0 before the first begin, and negative if the region is not being recorded. */
 PERFD_API double perfd_seconds(const char *name);
 
+/* Counters. These are not for signal handlers. */
+
+/* From now on, all threads also count these events, metrics or groups, as with perfd-wrap -c.
+ * Returns 0; or -1, after a line on stderr, if any of them cannot be counted. The others are. */
+PERFD_API int perfd_add_counters(const char *list);
+
+/* The calling thread's count of an event in the region so far, with all that the region calls and
+ * an open call included; or a metric of such counts. It is negative if that is not being counted,
+ * or if the metric would divide by zero. */
+PERFD_API double perfd_count(const char *name, const char *event);
+
+/* Between an event's name and its code, which for a preset is PAPI's. Both return 0, or -1 if there
+ * is no such event or the name does not fit. */
+#define PERFD_EVENT_SIZE 256
+PERFD_API int perfd_event_code(const char *event, int *code);
+PERFD_API int perfd_event_name(int code, char *event, int size);
+
 #ifdef __cplusplus
 }
 

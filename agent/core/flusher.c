@@ -6,10 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/core/quiet.h"
+#include "agent/core/own_thread.h"
 #include "agent/core/throttle.h"
 
-#define STACK_SIZE ((size_t)256 << 10)
 #define LONGEST_SLEEP_MS 1000
 
 enum {
@@ -25,9 +24,7 @@ static int64_t interval_ms;
 
 static void *flush_until_stopped(void *unused)
 {
-    quiet_for_good();
-    quiet_hide_accesses(true);
-    pthread_setname_np(pthread_self(), "perfd-flusher");
+    own_thread_begin("perfd-flusher");
     int64_t due_at = 0, tick_at = 0;
     for (int seen; seen = load_acquire(&wakings), load_acquire(&state) == RUNNING;) {
         int64_t now = clock_ms();
@@ -44,7 +41,7 @@ static void *flush_until_stopped(void *unused)
         syscall(SYS_futex, &wakings, FUTEX_WAIT_PRIVATE, seen, &sleep, NULL, 0);
     }
     throttle_allow(false);
-    quiet_hide_accesses(false);
+    own_thread_end();
     return unused;
 }
 
@@ -55,16 +52,9 @@ void flusher_start(void (*tick)(bool due), double interval_s)
     on_tick = tick;
     interval_ms = (int64_t)(interval_s * 1000);
 
-    QUIET; /* the thread inherits the blocked signals */
     store_release(&state, RUNNING);
-    pthread_attr_t small_stack;
-    pthread_attr_init(&small_stack);
-    pthread_attr_setstacksize(&small_stack, STACK_SIZE);
-    /* Thread-local data comes out of the stack, and a program may have more than fits. */
-    if (pthread_create(&thread, &small_stack, flush_until_stopped, NULL) != 0 &&
-        pthread_create(&thread, NULL, flush_until_stopped, NULL) != 0)
+    if (!own_thread_start(&thread, flush_until_stopped))
         store_release(&state, STOPPED);
-    pthread_attr_destroy(&small_stack);
 }
 
 bool flusher_runs(void)

@@ -1,4 +1,4 @@
-/* The agent's one thread. It blocks all signals and makes no MPI call. */
+/* The thread that sends batches. It makes no MPI call. */
 #pragma once
 
 #include <stdbool.h>

@@ -13,7 +13,7 @@ static bool resize(struct memo *memo, uint32_t size)
     struct note *notes = memory_take(size * sizeof *notes);
     if (!notes)
         return false;
-    memo->notes = notes;
+    memo->notes = memset(notes, 0, size * sizeof *notes); /* no region gets its page faults */
     memo->mask = size - 1;
     for (uint32_t at = 0; old.notes && at <= old.mask; at++) {
         if (old.notes[at].address)

@@ -13,6 +13,7 @@
 #include "agent/core/throttle.h"
 #include "agent/core/unwind.h"
 #include "agent/core/uplink.h"
+#include "agent/counters/counters.h"
 #include "agent/sampling/sampling.h"
 #include "agent/select/select.h"
 #include "agent/site/settings.h"
@@ -87,6 +88,12 @@ static int start_recording(struct error *error)
     return threads_start(identity.program, start.ticks, error);
 }
 
+/* ThreadSanitizer ends a child of fork that starts a thread. */
+static bool may_have_threads(void)
+{
+    return !main_thread_gone && !(is_forked && quiet_is_sanitized());
+}
+
 /* What perfd-wrap would have said. */
 static void announce(void)
 {
@@ -110,6 +117,8 @@ bool process_join(void)
             complain_unrecorded(&error);
         else if (!identity.wrapped.pid && !is_forked)
             announce();
+        if (state == RECORDING)
+            counters_join(identity.hello.interval_ms / 1000.0, may_have_threads());
     }
     bool recording = state == RECORDING;
     pthread_mutex_unlock(&lock);
@@ -140,8 +149,7 @@ static void introduce(void)
 /* With the lock held. */
 static void start_flusher(void)
 {
-    /* ThreadSanitizer ends a child of fork that starts a thread. */
-    if (!main_thread_gone && !(is_forked && quiet_is_sanitized()))
+    if (may_have_threads())
         flusher_start(flush, identity.hello.interval_ms / 1000.0);
 }
 
@@ -279,6 +287,7 @@ void process_checkpoint(void)
     OWN_CALLS;
     if (!lock_for_last_words())
         return;
+    counters_refresh(false);
     Wire__Sync sync = WIRE__SYNC__INIT;
     sync.store = identity.store;
     Wire__Request request = WIRE__REQUEST__INIT;
@@ -293,6 +302,7 @@ static void say_goodbye(int status, void *unused)
     if (!lock_for_last_words())
         return;
     state = GONE;
+    counters_refresh(true);
     /* The launcher may kill us while we wait, so the program's output goes first. This does what
      * exit is about to do: it flushes all streams, without their locks, and leaves them open. */
     fcloseall();
@@ -336,6 +346,7 @@ static void become_dormant_child(void)
         tables_forget();
         state = DORMANT;
     }
+    counters_forget();
     if (leaving_is_known)
         pthread_setspecific(leaving, &start);
 }
@@ -348,6 +359,7 @@ static void main_thread_left(void *unused)
     main_thread_gone = true;
     pthread_mutex_unlock(&lock);
     flusher_stop();
+    counters_lose_thread();
 }
 
 __attribute__((constructor)) static void load(int argc, char **argv)
@@ -365,4 +377,6 @@ __attribute__((constructor)) static void load(int argc, char **argv)
 
     if (state == DORMANT && note_start() && process_join())
         introduce();
+    else if (state == DORMANT && site_wants_profile())
+        counters_anticipate();
 }

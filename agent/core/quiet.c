@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "agent/core/thread.h"
+#include "agent/core/watch.h"
 
 static __thread struct {
     unsigned depth;
@@ -45,11 +46,14 @@ void quiet_begin(void)
         perfd_thread_traced = NULL;
         quiet_hide_accesses(true);
     }
-    own.depth++;
+    if (own.depth++ == 0)
+        watch_set_aside(true);
 }
 
 void quiet_end(void)
 {
+    if (own.depth == 1)
+        watch_set_aside(false);
     if (--own.depth > 0)
         return;
     quiet_hide_accesses(false);

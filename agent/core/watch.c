@@ -24,6 +24,14 @@ void watch_tell(struct thread *thread, enum watch_step step, const struct arena_
         each->step(thread, step, path);
 }
 
+void watch_set_aside(bool begins)
+{
+    for (const struct watcher *each = load_acquire(&watchers); each; each = each->next) {
+        if (each->set_aside)
+            each->set_aside(begins);
+    }
+}
+
 void watch_forget(void)
 {
     watchers = NULL;

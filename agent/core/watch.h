@@ -17,6 +17,8 @@ enum watch_step {
 /* `step` must keep errno. It may run in a signal handler, and be interrupted by one. */
 struct watcher {
     void (*step)(struct thread *thread, enum watch_step step, const struct arena_path *path);
+    /* May be NULL. A quiet stretch begins or ends: the agent's own rare work. */
+    void (*set_aside)(bool begins);
     struct watcher *next;
 };
 
@@ -38,6 +40,8 @@ ALWAYS_INLINE void watch_path(struct thread *thread, enum watch_step step,
     if (watch_is_on())
         watch_tell(thread, step, path);
 }
+
+void watch_set_aside(bool begins);
 
 /* After fork. */
 void watch_forget(void);

@@ -11,7 +11,7 @@ agent_for_linking = shared_library(
     '-Wl,--strip-all',
   ],
   link_depends: 'link.map',
-  dependencies: agent_deps,
+  dependencies: [agent_deps, catalogue_dep, events_dep],
   install: true,
   install_dir: get_option('libdir') / 'perfd',
 )

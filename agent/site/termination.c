@@ -6,6 +6,7 @@
 
 #include "agent/core/next.h"
 #include "agent/core/quiet.h"
+#include "agent/counters/counters.h"
 #include "agent/sampling/sampling.h"
 #include "agent/site/site.h"
 #include "client-lib/client.h"
@@ -138,6 +139,7 @@ EXPORT sighandler_t sigset(int number, sighandler_t handler)
 /* This is how dash ends, and how a program's own handler of SIGTERM often does. */
 EXPORT void _exit(int status)
 {
+    counters_refresh(true);
     if (guarded == getpid()) {
         sigset_t all;
         sigfillset(&all);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/wrap/counters.h"
 #include "cli/wrap/select.h"
 #include "proto/frame.h"
 #include "support/cleanup.h"
@@ -20,6 +21,8 @@ const char options_usage[] =
     "      --job ID            default: the batch job's id, or a new one (PERFD_JOB)\n"
     "  -g, --groups LIST       also trace these calls: heap, io, stdio, sysio, math, system,\n"
     "                          omp, pthreads, shmem, or all (PERFD_GROUPS)\n"
+    "  -c, --counters LIST     count these PAPI events, metrics or groups; perfq events lists\n"
+    "                          them (PERFD_COUNTERS, else COUNTER1..25 and PAT_RT_HWPC)\n"
     "      --sample HZ         samples a second of each thread, or 0 for none; by default the\n"
     "                          rate falls from 250 to 20 as it runs (PERFD_SAMPLE)\n"
     "      --sample-on EVENT[@N]  sample at every Nth of a PAPI event (PERFD_SAMPLE_ON)\n"
@@ -55,6 +58,7 @@ static const struct option known[] = {
     {"store", required_argument, NULL, STORE},
     {"job", required_argument, NULL, JOB},
     {"groups", required_argument, NULL, 'g'},
+    {"counters", required_argument, NULL, 'c'},
     {"interval", required_argument, NULL, INTERVAL},
     {"sample", required_argument, NULL, SAMPLE},
     {"sample-on", required_argument, NULL, SAMPLE_ON},
@@ -163,13 +167,15 @@ static int check(const struct options *options, struct error *error)
                          strlen(options->job), PROTOCOL_NAME_LIMIT);
     if (options->select && select_check(options->select, error) < 0)
         return -1;
+    if (counters_check(error) < 0)
+        return -1;
     return options->command[0] ? 0 : error_set(error, "no program was named");
 }
 
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
     *options = (struct options){0};
-    for (int option; (option = flags_next(argc, argv, "+:g:qh", known, error)) != FLAGS_END;) {
+    for (int option; (option = flags_next(argc, argv, "+:c:g:qh", known, error)) != FLAGS_END;) {
         switch (option) {
         case STORE:
             options->store = optarg;
@@ -196,6 +202,10 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
             break;
         case SYNC_COLLECTIVES:
             options->sync_collectives = true;
+            break;
+        case 'c':
+            if (counters_take(optarg, error) < 0)
+                return -1;
             break;
         case SELECT:
             options->select = optarg;

@@ -6,6 +6,7 @@
 
 #include "build_config.h"
 #include "cli/wrap/admit.h"
+#include "cli/wrap/counters.h"
 #include "cli/wrap/preload.h"
 #include "cli/wrap/sample.h"
 #include "client-lib/places.h"
@@ -121,8 +122,7 @@ static void name_array_task(const char *store, const char *job)
 
 static bool asks_for_counters(const struct options *options)
 {
-    return options->pause_only || text_from_environment("PERFD_COUNTERS") ||
-           text_from_environment("COUNTER1") || text_from_environment("PAT_RT_HWPC");
+    return options->pause_only || counters_are_wanted();
 }
 
 static bool is_inherited(const char *job)
@@ -167,6 +167,8 @@ int prepare(const struct options *options, const struct task *task, const struct
     wrapped.wanted_pause =
         prepared->is_paused || admission.monitors == WIRE__PAUSE__STATE__NOT_PAUSED;
     options_export(options);
+    if (!options->pause_only)
+        counters_export(paths.agent, launch->rank == 0);
     export_settings(&paths, prepared->job, &config);
     admission_export(&admission);
     introduce(&wrapped, task, launch);

@@ -7,6 +7,7 @@ import struct
 
 import pytest
 
+from probed import paths
 from toolchain import SHARED, build
 
 FAULTS = "perf::PAGE-FAULTS"
@@ -55,3 +56,39 @@ def software_papi(box, per_fault=None):
 def papi_without_cpu():
     """Variables under which PAPI does not know the CPU, and counts nothing."""
     return {"LIBPFM_FORCE_PMU": "perf"}
+
+
+def played_pmu(mode=None):
+    """Variables under which the kernel seems to have a PMU; see pmu_shim.c."""
+    return {"LD_PRELOAD": build("pmu_shim.c", *SHARED), "PMU": mode, **papi_without_cpu()}
+
+
+def totals(box, *options, rank=0):
+    """{event: its row of rank_counts}, in the order of the list."""
+    query = f"SELECT * FROM rank_counts WHERE rank = {rank} ORDER BY position"
+    return {row["event"]: row for row in box.report.rows("sql", query, *options)}
+
+
+def path_counts(box, event, *options, rank=0):
+    """{trail: (inclusive, exclusive)}, summed over threads and sites. Estimates are floats."""
+    query = f"SELECT * FROM path_counts WHERE rank = {rank} AND event = '{event}'"
+    rows = {row["path"]: row for row in box.report.rows("sql", query, *options)}
+    counts = {}
+    for path in paths(box, *options):
+        if path["rank"] == rank and (row := rows.get(path["path"])):
+            kind = float if row["estimated"] else int
+            incl, excl = counts.get(path["trail"], (0, 0))
+            counts[path["trail"]] = (incl + kind(row["incl"]), excl + kind(row["excl"]))
+    return counts
+
+
+def thread_counts(box, event, *options):
+    """Each thread's whole count, in rank 0. Its paths' exclusive counts must add up to that."""
+    rows = box.report.rows(
+        "sql",
+        "SELECT max(incl) AS whole, sum(excl) AS parts FROM path_counts"
+        f" WHERE rank = 0 AND event = '{event}' GROUP BY thread ORDER BY thread",
+        *options,
+    )
+    assert all(row["whole"] == row["parts"] for row in rows)
+    return [row["whole"] for row in rows]

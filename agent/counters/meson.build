@@ -1,0 +1,17 @@
+counters_sources = files(
+  'births.c',
+  'calibrate.c',
+  'closing.c',
+  'components.c',
+  'codes.c',
+  'counted.c',
+  'counters.c',
+  'counts.c',
+  'descriptors.c',
+  'kernel.c',
+  'ledger.c',
+  'meter.c',
+  'meters.c',
+  'path_rows.c',
+  'totals.c',
+)
