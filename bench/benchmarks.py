@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from math import inf
 from statistics import median
 
+from counters import counters
 from figures import Figure
 from heap import heap
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
@@ -88,6 +89,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(mix, regions, gptl, functions, scaling),
+        counters,
         heap,
         sampling,
         *(lammps, startup, memory, query, days, service, srun),

@@ -15,6 +15,14 @@ executable(
   dependencies: support_dep,
 )
 
+executable('counters', 'counters.c', link_with: agent, dependencies: events_dep)
+shared_library(
+  'papi-shim',
+  '../tests/programs/papi_shim.c',
+  c_args: '-DPAPI_ALONE',
+  dependencies: dl_dep,
+)
+
 executable('days', 'days.c', dependencies: collector_dep)
 
 executable('heap', 'heap.c', dependencies: dependency('threads'))

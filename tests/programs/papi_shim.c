@@ -19,7 +19,7 @@ enum {
     CORE = 1
 };
 
-int pfm_get_pmu_info(int id, struct pmu *pmu);
+__attribute__((visibility("default"))) int pfm_get_pmu_info(int id, struct pmu *pmu);
 
 int pfm_get_pmu_info(int id, struct pmu *pmu)
 {
@@ -33,6 +33,8 @@ int pfm_get_pmu_info(int id, struct pmu *pmu)
     }
     return result;
 }
+
+#ifndef PAPI_ALONE /* a benchmark leaves system calls as they are */
 
 static long (*next_syscall)(long, ...);
 
@@ -64,3 +66,5 @@ long syscall(long number, ...)
         next_syscall = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
     return next_syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
+
+#endif
