@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "agent/core/object.h"
+#include "agent/counters/ledger.h"
 #include "agent/mpi/library.h"
 #include "support/cleanup.h"
 
@@ -24,9 +25,33 @@ static uint64_t steady_ticks(void)
     return use_counter ? clock_counter() : clock_ns(CLOCK_MONOTONIC);
 }
 
+/* The probe has read the counters, unless its region is left out or was open already. */
+static void take_counts(uint64_t readings_before, struct counts *counts)
+{
+    if (ledger_readings() == readings_before)
+        ledger_update();
+    ledger_counts(counts);
+}
+
+/* An event that was added while the stopwatch ran has started from 0. */
+static void add_counts(struct lap_counts *counts, uint64_t readings_before)
+{
+    struct counts now;
+    take_counts(readings_before, &now);
+    for (size_t i = 0; i < MOST_EVENTS; i++) {
+        if (!(now.missing >> i & 1))
+            counts->sum.values[i] += now.values[i] - counts->at_start.values[i];
+    }
+    counts->sum.missing = now.missing;
+    counts->sum.estimated |= now.estimated;
+}
+
 static NOINLINE int start_slowly(struct stopwatch *watch, struct probe_origin origin)
 {
+    uint64_t readings = ledger_readings();
     probe_begin_slowly(watch->region, origin);
+    if (watch_is_on() && watch->counts)
+        take_counts(readings, &watch->counts->at_start);
     watch->started = steady_ticks();
     return 0;
 }
@@ -54,6 +79,7 @@ static NOINLINE int stop_slowly(struct stopwatch *watch, struct probe_origin ori
 {
     int64_t passed = (int64_t)(steady_ticks() - watch->started);
     add_lap(watch, passed > 0 ? (uint64_t)passed : 0);
+    uint64_t readings = ledger_readings();
     struct thread *thread = probe_claim_slowly(origin.stack, PROBE_NEVER_JOINS);
     if (!thread)
         return 0;
@@ -63,6 +89,8 @@ static NOINLINE int stop_slowly(struct stopwatch *watch, struct probe_origin ori
         unwind_to_stack(thread, origin.stack);
         unwind_overlapping(thread, watch->region);
     }
+    if (watch_is_on() && watch->counts)
+        add_counts(watch->counts, readings);
     probe_release(thread);
     return 0;
 }

@@ -3,10 +3,15 @@
 #pragma once
 
 #include "agent/api/probe.h"
+#include "agent/counters/counts.h"
 
 /* Calls and their times, in ticks of the clock that clock_counter_trusted implies. */
 struct laps {
     uint64_t calls, ticks, latest_ticks, min_ticks, max_ticks;
+};
+
+struct lap_counts {
+    struct counts at_start, sum;
 };
 
 /* Times a region for its owner, whether or not the process is being recorded. */
@@ -14,6 +19,7 @@ struct stopwatch {
     struct region *region;
     uint64_t started; /* 0 while it is off */
     struct laps laps;
+    struct lap_counts *counts; /* may be NULL */
 };
 
 /* These are probe_begin and probe_end, with their readings of the clock shared with the stopwatch.
@@ -24,6 +30,22 @@ EXPORT int perfd_bridge_stop(struct stopwatch *watch, struct probe_origin origin
 /* Counts a call that took `ticks`, without taking them from the enclosing region's own time. */
 EXPORT void perfd_bridge_add_call(struct region *region, uint64_t ticks,
                                   struct probe_origin origin);
+
+/* As in agent/counters: counters_add, which has the process join; counts_value; path_rows_counts;
+ * and the two of codes.h. */
+EXPORT int perfd_bridge_count(const char *list, struct event_list *added, struct error *error);
+EXPORT int perfd_bridge_value(const struct counts *counts, double seconds, const char *word,
+                              double *value, struct error *error);
+EXPORT void perfd_bridge_path_counts(const struct arena_path *path, struct counts *counts);
+EXPORT int perfd_bridge_name_to_code(const char *name, int *code, struct error *error);
+EXPORT int perfd_bridge_code_to_name(int code, char name[CATALOGUE_EVENT_LIMIT + 1],
+                                     struct error *error);
+
+/* NULL if the event at that place is not being counted. */
+EXPORT const char *perfd_bridge_event_name(size_t event);
+
+/* Initialises PAPI, if the program has it. */
+EXPORT int perfd_bridge_start_programs_papi(struct error *error);
 
 /* NULL if the process is not being recorded. */
 EXPORT const struct arena_header *perfd_bridge_arena(void);

@@ -1,5 +1,6 @@
 api_sources = files(
   'bridge.c',
+  'bridge_counters.c',
   'counting.c',
   'fortran.c',
   'functions.c',

@@ -25,7 +25,7 @@ static bool is_counted(const char *event, void *unused)
 static double value_of(const struct counts *counts, const char *event)
 {
     int index = counted_find(event);
-    return counts->known >> index & 1 ? (double)counts->values[index] : NAN;
+    return counts->missing >> index & 1 ? NAN : (double)counts->values[index];
 }
 
 int counts_value(const struct counts *counts, double seconds, const char *word, double *value,

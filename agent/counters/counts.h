@@ -10,7 +10,7 @@
 
 struct counts {
     uint64_t values[MOST_EVENTS];
-    uint32_t known, estimated; /* a bit for each */
+    uint32_t missing, estimated; /* a bit for each */
 };
 
 /* What a user's list has come to, in its order. */

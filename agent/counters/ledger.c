@@ -154,7 +154,14 @@ static bool take_in_events(struct ledger *ledger, const struct thread *thread)
     return true;
 }
 
-COLD static struct ledger *prepare(const struct thread *thread)
+/* Its caches would else be first touched inside some region, as page faults of that region's. */
+static void touch_state(struct thread *thread)
+{
+    for (size_t at = 0; at < sizeof *thread; at += 1024)
+        __atomic_fetch_or((char *)thread + at, 0, __ATOMIC_RELAXED);
+}
+
+COLD static struct ledger *prepare(struct thread *thread)
 {
     QUIET;
     bool is_new = !own.ledger;
@@ -169,6 +176,7 @@ COLD static struct ledger *prepare(const struct thread *thread)
         return NULL;
     if (is_new)
         *own.ledger = (struct ledger){0};
+    touch_state(thread);
     meters_lock();
     if (!take_in_events(own.ledger, thread))
         own.ledger->root = NULL;
@@ -262,11 +270,11 @@ uint64_t ledger_readings(void)
 
 void ledger_counts(struct counts *counts)
 {
-    counts->known = counts->estimated = 0;
+    *counts = (struct counts){.missing = UINT32_MAX};
     for (size_t i = 0; is_ready(own.ledger) && i < own.ledger->event_count; i++) {
         const struct account *account = &own.ledger->accounts[i];
         counts->values[i] = account->sum;
-        counts->known |= (uint32_t) !(account->last.flags & COUNT_MISSING) << i;
+        counts->missing ^= (uint32_t) !(account->last.flags & COUNT_MISSING) << i;
         counts->estimated |= (uint32_t) !!(account->last.flags & COUNT_MULTIPLEXED) << i;
     }
 }
@@ -274,7 +282,7 @@ void ledger_counts(struct counts *counts)
 static void add_own_part(struct counts *counts, const struct path_rows *rows)
 {
     if (!rows->has_room)
-        counts->known = 0;
+        counts->missing = UINT32_MAX;
     for (size_t i = 0; i < rows->count; i++) {
         const uint64_t *values = rows->tallies[i] ? rows->tallies[i]->values : NULL;
         if (values)
@@ -288,7 +296,7 @@ void ledger_region_counts(const struct thread *thread, uint32_t region, struct c
 {
     ledger_counts(counts);
     memset(counts->values, 0, sizeof counts->values);
-    for (uint32_t at = 0; counts->known && region && at <= thread->index_mask; at++) {
+    for (uint32_t at = 0; is_ready(own.ledger) && region && at <= thread->index_mask; at++) {
         const struct arena_path *path = thread->index[at];
         if (path->region == region && path_rows[path->id])
             add_own_part(counts, path_rows[path->id]);

@@ -55,10 +55,26 @@ COLD struct path_rows *path_rows_make(const struct arena_path *path, size_t coun
             fill(rows, path, old ? old->count : 0);
         else
             tables_count_loss(LOSS_UNCOUNTED_PATHS);
-        path_rows[path->id] = rows;
+        store_release(&path_rows[path->id], rows);
     }
     tables_unlock();
     return rows;
+}
+
+void path_rows_counts(const struct arena_path *path, struct counts *counts)
+{
+    const struct path_rows *rows = path_rows ? load_acquire(&path_rows[path->id]) : NULL;
+    *counts = (struct counts){.missing = UINT32_MAX};
+    for (size_t i = 0; rows && i < rows->count; i++) {
+        uint64_t flags = rows->tallies[i] ? rows->tallies[i]->values[PATH_FLAGS] : 0;
+        if (!(flags & COUNT_SEEN))
+            continue;
+        bool is_estimate =
+            flags & (COUNT_MULTIPLEXED | COUNT_PARTIAL) || path->extras.untimed_calls;
+        counts->values[i] = rows->tallies[i]->values[PATH_INCLUSIVE];
+        counts->missing ^= UINT32_C(1) << i;
+        counts->estimated |= (uint32_t)is_estimate << i;
+    }
 }
 
 void path_rows_forget(void)

@@ -26,5 +26,8 @@ ALWAYS_INLINE struct path_rows *path_rows_of(const struct arena_path *path, size
     return likely(rows && rows->count == count) ? rows : path_rows_make(path, count);
 }
 
+/* The inclusive counts of the path's calls that have ended. Any thread may ask. */
+void path_rows_counts(const struct arena_path *path, struct counts *counts);
+
 /* After fork. */
 void path_rows_forget(void);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "agent/gptl/columns.h"
 #include "agent/gptl/settings.h"
 #include "agent/gptl/ticks.h"
 #include "support/text.h"
@@ -30,6 +31,7 @@ void figures_put_headings(FILE *sheet, const struct timer *reference)
         if (settings.overhead)
             fprintf(sheet, " %12s %12s", "self_OH", "parent_OH");
     }
+    columns_put_headings(sheet);
     fputc('\n', sheet);
 }
 
@@ -97,5 +99,6 @@ void figures_put(FILE *sheet, struct totals totals, const struct timer *referenc
     }
     if (settings.wall)
         put_wallclock(sheet, totals, reference);
+    columns_put(sheet, &totals);
     fputc('\n', sheet);
 }

@@ -54,6 +54,15 @@ int gptlget_regionname_(const int *t, const int *region, char *name, hidden_leng
     return 0;
 }
 
+int gptlevent_code_to_name_(const int *code, char *str, hidden_length str_length)
+{
+    char text[CATALOGUE_EVENT_LIMIT + 1];
+    if (GPTLevent_code_to_name(*code, text) < 0)
+        return -1;
+    memcpy(memset(str, ' ', str_length), text, strnlen(text, str_length));
+    return 0;
+}
+
 static const char *suffixed(char room[2 * TIMER_NAME_LIMIT], const char *name, hidden_length length,
                             const char *suffix)
 {

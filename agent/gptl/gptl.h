@@ -17,6 +17,7 @@ typedef enum {
     GPTLdepthlimit = 5,       /* timers that are nested deeper than this do nothing */
     GPTLverbose = 6,          /* off: print each option as it is set */
     GPTLpercent = 9,          /* off: a column for the share of the first timer */
+    GPTLpersec = 10,          /* on: after each event's column, its millions a second */
     GPTLdopr_preamble = 12,   /* on: the legend of timing.N */
     GPTLdopr_threadsort = 13, /* on: its section that compares threads */
     GPTLdopr_multparent = 14, /* on: its section on timers with several parents */
@@ -27,14 +28,13 @@ typedef enum {
 
     /* Accepted, with no effect. */
     GPTLsync_mpi = 0,
+    GPTLnarrowprint = 7,
+    GPTLmultiplex = 11, /* events that do not fit are always multiplexed */
     GPTLdopr_collision = 15,
     GPTLtablesize = 50,
     GPTLmaxthreads = 51,
 
-    /* These need PAPI, and fail. */
-    GPTLnarrowprint = 7,
-    GPTLpersec = 10,
-    GPTLmultiplex = 11,
+    /* Metrics: see perfq events. The code of any PAPI event is an option too. */
     GPTL_IPC = 17,
     GPTL_CI = 18,
     GPTL_FPC = 19,
@@ -54,7 +54,7 @@ typedef enum {
     GPTLread_real_time = 3, /* fails */
     GPTLmpiwtime = 4,
     GPTLclockgettime = 5,
-    GPTLpapitime = 6, /* fails */
+    GPTLpapitime = 6,
     GPTLplacebo = 7
 } GPTLFuncoption;
 
@@ -105,9 +105,11 @@ GPTL_API int GPTLreset_timer(const char *name);
 GPTL_API int GPTLpr(int id);
 GPTL_API int GPTLpr_file(const char *path);
 
-/* A timer's figures as of its last stop, in seconds. `counters` is left alone. */
+/* A timer's figures as of its last stop, in seconds. `counters` gets the counts of the events
+ * that the options have turned on, in their order. */
 GPTL_API int GPTLquery(const char *name, int thread, int *count, int *is_on, double *wall,
                        double *user, double *system, long long *counters, int most_counters);
+GPTL_API int GPTLquerycounters(const char *name, int thread, long long *counters);
 GPTL_API int GPTLget_count(const char *name, int thread, int *count);
 GPTL_API int GPTLget_wallclock(const char *name, int thread, double *seconds);
 GPTL_API int GPTLget_wallclock_latest(const char *name, int thread, double *seconds);
@@ -132,10 +134,14 @@ GPTL_API int GPTLprint_rusage(const char *label);
 GPTL_API int GPTLnum_errors(void);
 GPTL_API int GPTLnum_warn(void);
 
-/* These need PAPI, and fail. */
+/* Only a program that calls PAPI itself needs this. */
 GPTL_API int GPTL_PAPIlibraryinit(void);
+
+/* For events and the metrics above. A name needs room for 128 bytes. */
 GPTL_API int GPTLevent_name_to_code(const char *event, int *code);
 GPTL_API int GPTLevent_code_to_name(int code, char *event);
+
+/* Any event that is being counted, or a metric of those, as of the timer's last stop. */
 GPTL_API int GPTLget_eventvalue(const char *name, const char *event, int thread, double *value);
 
 #ifdef __cplusplus

@@ -108,7 +108,9 @@ static void add_figures(struct timer *timer, const struct arena_header *arena,
         .extras.untimed = path->extras.untimed_calls + path->extras.recursions,
         .extras.cpu = {NAN, NAN},
     };
+    perfd_bridge_path_counts(path, &sum.counts);
     totals_add(&sum, timer_totals(timer));
+    timer->counts.sum = sum.counts;
     timer->watch.laps = sum.laps;
     timer->extras = sum.extras;
     timer->watch.started |= path->opened;

@@ -10,6 +10,7 @@ install_headers('gptl.h', 'gptlmpi.h', 'gptlmpi.inc', install_dir: module_dir)
 gptl = shared_library(
   'perfd-gptl',
   files(
+    'columns.c',
     'counters.c',
     'crew.c',
     'faults.c',

@@ -14,7 +14,8 @@ subroutine gptlprocess_namelist(filename, unitno, outret)
   logical :: dopr_preamble, dopr_threadsort, dopr_multparent, dopr_collision, dopr_memusage
   logical :: narrowprint, persec, multiplex
   integer :: depthlimit, maxthreads, tablesize, mem_growth
-  character(len=64) :: print_method, utr, eventlist(99)
+  character(len=64) :: print_method, utr
+  character(len=256) :: eventlist(99)
   namelist /gptlnl/ verbose, abort_on_error, onlyprint_rank0, sync_mpi, wall, cpu, overhead, &
     percent, dopr_preamble, dopr_threadsort, dopr_multparent, dopr_collision, dopr_memusage, &
     narrowprint, persec, multiplex, depthlimit, maxthreads, tablesize, mem_growth, print_method, &
@@ -24,7 +25,7 @@ subroutine gptlprocess_namelist(filename, unitno, outret)
   integer, parameter :: switch_options(*) = [GPTLverbose, GPTLabort_on_error, &
     GPTLonlyprint_rank0, GPTLsync_mpi, GPTLwall, GPTLcpu, GPTLoverhead, GPTLpercent, &
     GPTLdopr_preamble, GPTLdopr_threadsort, GPTLdopr_multparent, GPTLdopr_collision, &
-    GPTLdopr_memusage]
+    GPTLdopr_memusage, GPTLpersec]
   logical :: first_reading(size(switch_options))
   character(len=:), allocatable :: text
 
@@ -38,7 +39,7 @@ subroutine gptlprocess_namelist(filename, unitno, outret)
   call set_numbers([GPTLdepthlimit, GPTLmaxthreads, GPTLtablesize, GPTLmem_growth], &
                    [depthlimit, maxthreads, tablesize, mem_growth])
   call set_words()
-  if (any(eventlist /= '')) call warn('eventlist is ignored: perfd does not record PAPI counters')
+  call set_events()
   outret = 0
 
 contains
@@ -78,6 +79,7 @@ contains
     sync_mpi = otherwise; wall = otherwise; cpu = otherwise; overhead = otherwise
     percent = otherwise; dopr_preamble = otherwise; dopr_threadsort = otherwise
     dopr_multparent = otherwise; dopr_collision = otherwise; dopr_memusage = otherwise
+    persec = otherwise
     depthlimit = unset; maxthreads = unset; tablesize = unset; mem_growth = unset
     print_method = ''; utr = ''; eventlist = ''
     read (text, gptlnl, iostat=status, iomsg=message)
@@ -90,7 +92,8 @@ contains
     logical :: switches(size(switch_options))
 
     switches = [verbose, abort_on_error, onlyprint_rank0, sync_mpi, wall, cpu, overhead, percent, &
-                dopr_preamble, dopr_threadsort, dopr_multparent, dopr_collision, dopr_memusage]
+                dopr_preamble, dopr_threadsort, dopr_multparent, dopr_collision, dopr_memusage, &
+                persec]
   end function
 
   subroutine set_switches(values, named)
@@ -119,6 +122,16 @@ contains
     clock = number_of('utr', utr, [character(len=16) :: 'gettimeofday', 'nanotime', &
                       'read_real_time', 'mpiwtime', 'clockgettime', 'papitime', 'placebo'])
     if (clock > 0) ignored = GPTLsetutr(clock)
+  end subroutine
+
+  ! The calls report their own failures.
+  subroutine set_events()
+    integer :: i, code, ignored
+
+    do i = 1, size(eventlist)
+      if (eventlist(i) == '') cycle
+      if (GPTLevent_name_to_code(adjustl(eventlist(i)), code) == 0) ignored = GPTLsetoption(code, 1)
+    end do
   end subroutine
 
   ! The place of a word, in any letter case, among words that are in the order of their constants.

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "agent/gptl/columns.h"
 #include "agent/gptl/faults.h"
 #include "agent/gptl/settings.h"
 #include "agent/gptl/threads.h"
@@ -45,7 +46,6 @@ static int count_of(const struct timer *timer)
 int GPTLquery(const char *name, int thread, int *count, int *is_on, double *wall, double *user,
               double *system, long long *counters, int most_counters)
 {
-    (void)counters, (void)most_counters;
     const struct timer *timer = find(name, thread, __func__);
     if (!timer)
         return -1;
@@ -54,6 +54,33 @@ int GPTLquery(const char *name, int thread, int *count, int *is_on, double *wall
     *wall = settings.wall ? timer_seconds(timer) : 0;
     *user = timer->extras.cpu.user_s;
     *system = timer->extras.cpu.system_s;
+    columns_query(&timer->counts.sum, counters, counters ? most_counters : 0);
+    return 0;
+}
+
+int GPTLquerycounters(const char *name, int thread, long long *counters)
+{
+    const struct timer *timer = find(name, thread, __func__);
+    if (!timer)
+        return -1;
+    columns_query(&timer->counts.sum, counters, counters ? MOST_EVENTS : 0);
+    return 0;
+}
+
+int GPTLget_eventvalue(const char *name, const char *event, int thread, double *value)
+{
+    const struct timer *timer = find(name, thread, __func__);
+    struct error error;
+    double found;
+    if (!timer)
+        return -1;
+    if (perfd_bridge_value(&timer->counts.sum, timer_seconds(timer), event ? event : "", &found,
+                           &error) < 0)
+        return fault_error(__func__, "%s", error.text);
+    if (isnan(found))
+        return fault_error(
+            __func__, "timer \"%s\" has no %s: a count is missing, or a divisor is 0", name, event);
+    *value = found;
     return 0;
 }
 

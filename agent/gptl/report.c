@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "agent/gptl/columns.h"
 #include "agent/gptl/faults.h"
 #include "agent/gptl/figures.h"
 #include "agent/gptl/listed.h"
@@ -75,6 +76,7 @@ static bool put_tree(struct page page, const struct timers *timers)
     fputs("\nOverhead sum =", sheet);
     figures_put_seconds(sheet, figures_overhead(sum));
     fprintf(sheet, " wallclock seconds\nTotal calls  = %" PRIu64 "\n", sum.laps.calls);
+    columns_put_estimates(sheet, &sum.counts);
     return true;
 }
 

@@ -202,6 +202,8 @@ int GPTLstartstop_val(const char *name, double seconds)
         timer_set_parent(timer, own->top);
     uint64_t ticks = ticks_from_seconds(seconds);
     timer->extras.given_s += seconds;
+    if (!timer->watch.laps.ticks)
+        timer->counts.sum.missing = UINT32_MAX;
     laps_count(&timer->watch.laps, ticks);
     perfd_bridge_add_call(timer->watch.region, ticks, PROBE_ORIGIN);
     return 0;

@@ -3,13 +3,15 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "agent/gptl/columns.h"
+#include "agent/gptl/counters.h"
 #include "agent/gptl/faults.h"
 #include "support/cleanup.h"
 
 #define DEFAULTS                                                                              \
     {                                                                                         \
         .wall = true, .overhead = true, .preamble = true, .by_thread = true, .parents = true, \
-        .print_method = GPTLmost_frequent, .depth_limit = INT_MAX,                            \
+        .per_second = true, .print_method = GPTLmost_frequent, .depth_limit = INT_MAX,        \
     }
 
 #define ANY INT_MIN, INT_MAX
@@ -37,6 +39,9 @@ static const struct option {
     {NAMED(GPTLdopr_memusage), &settings.memory_usage, ANY},
     {NAMED(GPTLonlyprint_rank0), &settings.only_rank_0, ANY},
     {NAMED(GPTLmem_growth), &settings.memory_growth, 0, 100},
+    {NAMED(GPTLpersec), &settings.per_second, ANY},
+    {NAMED(GPTLmultiplex), NULL, ANY},
+    {NAMED(GPTLnarrowprint), NULL, ANY},
     {NAMED(GPTLsync_mpi), NULL, ANY},
     {NAMED(GPTLdopr_collision), NULL, ANY},
     {NAMED(GPTLtablesize), NULL, 2, INT_MAX},
@@ -60,6 +65,7 @@ void settings_begin(void)
 void settings_end(void)
 {
     settings = (struct settings)DEFAULTS;
+    columns_forget();
 }
 
 bool settings_too_early(const char *function)
@@ -94,13 +100,6 @@ static int set_option(const struct option *option, int value)
     return 0;
 }
 
-/* PAPI's presets are negative, and its native events large. */
-static bool needs_papi(int code)
-{
-    return code == GPTLnarrowprint || code == GPTLpersec || code == GPTLmultiplex ||
-           (code >= GPTL_IPC && code <= GPTL_L3MRT) || code < 0 || code >= 1 << 30;
-}
-
 int GPTLsetoption(int option, int value)
 {
     if (settings.initialized)
@@ -109,8 +108,8 @@ int GPTLsetoption(int option, int value)
         if (options[i].code == option)
             return set_option(&options[i], value);
     }
-    if (needs_papi(option))
-        return fault_error(__func__, "cannot set option %d: " NO_PAPI, option);
+    if (counters_is_option(option))
+        return counters_set_option(option, value);
     return fault_error(__func__, "there is no option %d", option);
 }
 
@@ -118,8 +117,7 @@ int GPTLsetutr(int clock)
 {
     if (settings.initialized)
         return fault_error(__func__, "the clock must be chosen before GPTLinitialize");
-    if (clock < GPTLgettimeofday || clock > GPTLplacebo || clock == GPTLread_real_time ||
-        clock == GPTLpapitime)
+    if (clock < GPTLgettimeofday || clock > GPTLplacebo || clock == GPTLread_real_time)
         return fault_error(__func__, "clock %d is not available", clock);
     return 0;
 }

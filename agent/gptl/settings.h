@@ -5,12 +5,10 @@
 
 #include "agent/gptl/gptl.h"
 
-#define NO_PAPI "perfd does not record PAPI counters, as in a GPTL that was built without PAPI"
-
 struct settings {
     bool plain; /* timers run, and no option asks more of a start or a stop */
     bool initialized, disabled;
-    int wall, cpu, overhead, percent, preamble, by_thread, parents, print_method;
+    int wall, cpu, overhead, percent, per_second, preamble, by_thread, parents, print_method;
     int depth_limit, memory_usage, memory_growth;
     int abort_on_error, verbose, only_rank_0;
 };

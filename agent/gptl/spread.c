@@ -1,5 +1,6 @@
 #include "agent/gptl/spread.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -42,12 +43,20 @@ static struct spread *find_or_add(struct spreads *spreads, const char *name)
     return spread;
 }
 
-static void widen(struct spread *spread, struct extreme least, struct extreme most)
+static void widen(struct range *range, struct range more)
 {
-    if (spread->ranks == 0 || least.seconds < spread->least.seconds)
-        spread->least = least;
-    if (spread->ranks == 0 || most.seconds > spread->most.seconds)
-        spread->most = most;
+    if (!more.is_known)
+        return;
+    if (!range->is_known || more.least.value < range->least.value)
+        range->least = more.least;
+    if (!range->is_known || more.most.value > range->most.value)
+        range->most = more.most;
+    range->is_known = true;
+}
+
+static struct range range_of(struct extreme only)
+{
+    return (struct range){!isnan(only.value), only, only};
 }
 
 static void add_own_timer(struct spreads *spreads, const struct timer *timer, int rank, int thread)
@@ -55,12 +64,16 @@ static void add_own_timer(struct spreads *spreads, const struct timer *timer, in
     struct spread *spread = find_or_add(spreads, timer->name);
     if (!spread)
         return;
-    struct extreme own = {timer_seconds(timer), rank, thread};
-    widen(spread, own, own);
+    struct totals totals = timer_totals(timer);
+    widen(&spread->seconds, range_of((struct extreme){totals_seconds(&totals), rank, thread}));
+    for (size_t i = 0; i < columns_count(); i++)
+        widen(&spread->columns[i],
+              range_of((struct extreme){columns_value(i, &totals), rank, thread}));
+    spread->estimated |= totals.counts.estimated;
     spread->ranks = 1;
     spread->calls += timer->watch.laps.calls;
     spread->still_on += timer->watch.started != 0;
-    spread->mean_s = spread->most.seconds;
+    spread->mean_s = spread->seconds.most.value;
 }
 
 /* The squares are joined by their means, which loses no precision when times are nearly equal. */
@@ -69,7 +82,10 @@ static void add_spread(struct spreads *spreads, const struct spread *more)
     struct spread *spread = find_or_add(spreads, more->name);
     if (!spread)
         return;
-    widen(spread, more->least, more->most);
+    widen(&spread->seconds, more->seconds);
+    for (size_t i = 0; i < MOST_COLUMNS; i++)
+        widen(&spread->columns[i], more->columns[i]);
+    spread->estimated |= more->estimated;
     double gap = more->mean_s - spread->mean_s;
     double share = (double)more->ranks / (double)(spread->ranks + more->ranks);
     spread->squares += more->squares + gap * gap * share * (double)spread->ranks;

@@ -1,19 +1,26 @@
 /* How each timer's time is spread over ranks and threads. */
 #pragma once
 
+#include "agent/gptl/columns.h"
 #include "agent/gptl/crew.h"
 #include "agent/gptl/ranks.h"
 
 struct extreme {
-    double seconds;
+    double value;
     int rank, thread;
+};
+
+struct range {
+    bool is_known;
+    struct extreme most, least;
 };
 
 struct spread {
     char name[TIMER_NAME_LIMIT + 1];
     uint64_t calls, ranks, still_on;
     double mean_s, squares; /* of each rank's slowest thread: the mean, and the squared distances */
-    struct extreme most, least;
+    struct range seconds, columns[MOST_COLUMNS];
+    uint32_t estimated; /* as in struct counts */
 };
 
 /* All zeros is an empty one. */

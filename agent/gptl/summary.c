@@ -11,9 +11,9 @@
 #include "agent/gptl/summary.h"
 #include "support/cleanup.h"
 
-static void put_extreme(FILE *sheet, struct extreme extreme, bool with_thread)
+static void put_place(FILE *sheet, struct extreme extreme, bool with_thread)
 {
-    fprintf(sheet, " %9.3f (%6d", extreme.seconds, extreme.rank);
+    fprintf(sheet, " (%6d", extreme.rank);
     if (with_thread)
         fprintf(sheet, " %5d", extreme.thread);
     fputc(')', sheet);
@@ -28,8 +28,17 @@ static void put_spread(FILE *sheet, const struct spread *spread, bool with_threa
     double deviation = spread->ranks > 1 ? sqrt(spread->squares / (double)(spread->ranks - 1)) : 0;
     fprintf(sheet, " %8" PRIu64 " %6" PRIu64 " %9.3f %9.3f", spread->calls, spread->ranks,
             spread->mean_s, deviation);
-    put_extreme(sheet, spread->most, with_threads);
-    put_extreme(sheet, spread->least, with_threads);
+    fprintf(sheet, " %9.3f", spread->seconds.most.value);
+    put_place(sheet, spread->seconds.most, with_threads);
+    fprintf(sheet, " %9.3f", spread->seconds.least.value);
+    put_place(sheet, spread->seconds.least, with_threads);
+    for (size_t i = 0; i < columns_count(); i++) {
+        const struct range *range = &spread->columns[i];
+        columns_put_value(sheet, i, range->is_known ? range->most.value : NAN);
+        put_place(sheet, range->most, with_threads);
+        columns_put_value(sheet, i, range->is_known ? range->least.value : NAN);
+        put_place(sheet, range->least, with_threads);
+    }
     fputc('\n', sheet);
 }
 
@@ -44,12 +53,19 @@ static void put_summary(FILE *sheet, const struct spreads *spreads, int ranks, i
             "nthreads on rank 0=%d\n"
             "Times are seconds. A rank's time is that of its slowest thread; the mean and the\n"
             "deviation are over the ranks that have the timer, and the extremes over threads.\n\n"
-            "%-*s   ncalls nranks mean_time   std_dev   wallmax (rank  %s)   wallmin (rank  %s)\n",
+            "%-*s   ncalls nranks mean_time   std_dev   wallmax (rank  %s)   wallmin (rank  %s)",
             ranks, own_threads, (int)width, "name", thread, thread);
+    for (size_t i = 0; i < columns_count(); i++)
+        fprintf(sheet, " %11smax (rank  %s) %11smin (rank  %s)", columns_heading(i), thread,
+                columns_heading(i), thread);
+    fputc('\n', sheet);
+    struct counts all = {0};
     for (size_t i = 0; i < spreads->count; i++) {
         sheet_put_name(sheet, spreads->items[i].name, width);
         put_spread(sheet, &spreads->items[i], spreads->has_threads);
+        all.estimated |= spreads->items[i].estimated;
     }
+    columns_put_estimates(sheet, &all);
 }
 
 static int write_summary(comm_word comm, const char *path, const char *function)

@@ -39,6 +39,7 @@ struct timer *timers_add(struct timers *timers, struct name name)
     timer->length = length;
     timer->handle = name_handle(name);
     timer->number = timers->count + 1;
+    timer->watch.counts = &timer->counts;
     timer_reset(timer);
 
     struct timer **bucket = &timers->buckets[timer->handle % TIMER_BUCKETS];
@@ -143,6 +144,7 @@ void timer_reset(struct timer *timer)
 {
     timer->watch.laps = (struct laps){.min_ticks = UINT64_MAX};
     timer->extras = (struct extras){0};
+    timer->counts.sum = (struct counts){0};
     timer->credited_calls = 0;
     for (struct parent *parent = timer->parents; parent; parent = parent->next)
         parent->earlier_calls = 0;
@@ -150,7 +152,7 @@ void timer_reset(struct timer *timer)
 
 struct totals timer_totals(const struct timer *timer)
 {
-    return (struct totals){timer->watch.laps, timer->extras};
+    return (struct totals){timer->watch.laps, timer->extras, timer->counts.sum};
 }
 
 double timer_seconds(const struct timer *timer)
@@ -170,6 +172,10 @@ void totals_add(struct totals *sum, struct totals more)
     sum->extras.given_s += more.extras.given_s;
     sum->extras.cpu.user_s += more.extras.cpu.user_s;
     sum->extras.cpu.system_s += more.extras.cpu.system_s;
+    for (size_t i = 0; i < MOST_EVENTS; i++)
+        sum->counts.values[i] += more.counts.values[i];
+    sum->counts.missing |= more.counts.missing;
+    sum->counts.estimated |= more.counts.estimated;
 }
 
 double totals_seconds(const struct totals *totals)

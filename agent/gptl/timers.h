@@ -29,6 +29,7 @@ struct extras {
 struct totals {
     struct laps laps;
     struct extras extras;
+    struct counts counts;
 };
 
 struct parent {
@@ -52,6 +53,7 @@ struct timer {
     uint64_t credited_calls;         /* the sum of their earlier_calls */
     struct cpu_time cpu_at_start;
     struct timer *next, *next_in_bucket;
+    struct lap_counts counts;
 };
 
 struct timers {

@@ -117,7 +117,7 @@ def test_mistakes_are_named(box):
     stderr = run(box, "mistakes").stderr
     errors = [line for line in stderr.splitlines() if line.startswith("GPTL error: ")]
     causes = [
-        "GPTLinitialize has not been called", "does not record PAPI counters", "already",
+        "GPTLinitialize has not been called", "there is no option 999", "already",
         "before GPTLinitialize", '"never" has not been started', '"once" is already off',
         'not the handle of timer "once"', "more than 63 characters", "No space left on device",
         "further ones are only counted",
@@ -232,7 +232,7 @@ def test_namelist_sets_options(box, text):
         ("&gptlnl pecrent=T /\n", "pecrent", 1),
         ("&gptlnl percent=T\n", "gptlnl: ", 1),
         ("&gptlnl print_method='fulltree' /\n", 'print_method cannot be "fulltree"', 0),
-        ("&gptlnl eventlist='PAPI_FP_OPS' /\n", "does not record PAPI counters", 0),
+        ("&gptlnl eventlist='PAPI_NONSENSE' /\n", "no code for PAPI_NONSENSE", 0),
     ],
 )
 def test_namelist_faults_are_named(box, text, message, status):

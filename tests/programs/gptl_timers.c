@@ -163,7 +163,7 @@ static void mistakes(void)
     memset(long_name, 'x', 64);
     errno = EDOM;
     FAILS(GPTLstart("early"));
-    FAILS(GPTLsetoption(GPTL_IPC, 1));
+    FAILS(GPTLsetoption(999, 1));
     OK(GPTLinitialize());
     FAILS(GPTLinitialize());
     FAILS(GPTLsetoption(GPTLcpu, 1));
