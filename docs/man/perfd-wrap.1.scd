@@ -44,6 +44,18 @@ the site's configuration.
 	The time between two batches to the collector, from 0.01 to 86400. The
 	default is 1.
 
+*--sample* _HZ_|*auto* (*PERFD_SAMPLE*)
+	Samples of each thread's call stack for each second of its CPU time, up to
+	10000; 0 turns sampling off. The default is the site's setting, else *auto*:
+	250 at first, falling to 20. The program gets no signal, unless a rate is
+	given here and perf events are forbidden; a timer then sends *SIGURG*.
+
+*--sample-on* _EVENT_[@_N_] (*PERFD_SAMPLE_ON*)
+	Take a sample at every _N_ counts of a PAPI or kernel event, not by time.
+	The default for _N_ suits the event. It goes through *PAPI_overflow*, and so
+	*SIGRTMIN+2*, where PAPI knows the CPU. Either of these two flags overrules
+	both variables.
+
 *--throttle* *on*|*off* (*PERFD_THROTTLE*)
 	Whether an instrumented function that is called very often, for under a
 	microsecond, is timed only on a sample of its calls. Its calls are still

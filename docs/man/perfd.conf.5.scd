@@ -37,6 +37,10 @@ directory. In *socket* and *state_dir*, *%n* is the node's name.
 *interval* = _TIME_
 	The default for *PERFD_INTERVAL*.
 
+*sample* = _HZ_|*auto*
+	The default for *PERFD_SAMPLE*; 0 turns sampling off. Unlike a user's own rate,
+	it never makes perfd send the program a signal. Default: auto.
+
 *retention* = _TIME_|*none*
 	*perfd --gc* removes runs that are older. It needs its unit, and *m* is
 	refused as unclear. Default: none.

@@ -40,6 +40,13 @@ be measured are warnings on standard error. The report has the rest.
 	average. *--by* gives each rank's or thread's own profile, with TAU's columns.
 	*--metric* puts a counter or a derived metric in place of time, in columns of
 	the same names.
+	A table also has the heavier sampled functions, marked ~. *--sampled* gives all
+	of them, in CSV and JSON too.
+
+*hotspots* [*--lines*] [*--inside-mpi*|*--outside-mpi*]
+	The functions, or source lines, that samples fell in, with their share of the
+	CPU time or of the sampled event. A function without a symbol is shown as its
+	object and offset.
 
 *calltree* [*--tree* _METHOD_|*--names-only*] [*--depth* _N_] [*--sites*]
 	Calls, recursive calls, wallclock time and the longest and shortest call of
@@ -91,9 +98,10 @@ be measured are warnings on standard error. The report has the rest.
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
 
-*export* *--to folded* [*-o* _PATH_]
+*export* *--to folded* [*--sampled*] [*-o* _PATH_]
 	Each call path with its exclusive microseconds, for flame-graph tools. The
-	default is standard output.
+	default is standard output. If only MPI was timed, sampled stacks divide the
+	program's own time. *--sampled* gives those stacks alone.
 
 *events* [_LIST_]
 	Counter groups, metrics and events, and whether each works on this node.

@@ -36,7 +36,8 @@ def _opens(kind, config):
 
 
 HAS_PMU = _opens(0, 1)
-needs_perf_events = pytest.mark.skipif(not _opens(1, 2), reason="needs perf_event_open")
+HAS_PERF_EVENTS = _opens(1, 2)
+needs_perf_events = pytest.mark.skipif(not HAS_PERF_EVENTS, reason="needs perf_event_open")
 needs_pmu = pytest.mark.skipif(not HAS_PMU, reason="needs hardware counters: there is no PMU")
 
 

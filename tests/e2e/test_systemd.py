@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from counting import HAS_PERF_EVENTS
 from processes import wait_until
 from site_service import KIM, end
 from toolchain import MPICH, TOP
@@ -153,6 +154,8 @@ def test_a_job_lives_through_a_crash_and_a_restart_under_systemd(machine):
     assert len(job.finish().perfd_lines) == 1
     assert site.report().calls()["MPI_Barrier"] == 15
     assert site.monitors() == ["paused"]
+    if HAS_PERF_EVENTS:
+        assert site.report().rows("sql", "SELECT note FROM rank_samples") == [{"note": None}]
     site.wait_for_actions("pause", "resume")
     wait_until(lambda: machine.is_active("watcher.service"), "the unit to be started")
     assert not machine.is_active("spare.service")
