@@ -32,6 +32,12 @@ void daemon_raise_limit(int resource)
     }
 }
 
+bool daemon_can_spare(int fd)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) < 0 || (rlim_t)fd < limit.rlim_cur / 2;
+}
+
 /* A batch system sends these to every process of a job, meaning them for the program. */
 static void reset_signals(void)
 {

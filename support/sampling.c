@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "support/perf_event.h"
 #include "support/text.h"
 
 bool sample_read_rate(const char *text, int *hz)
@@ -42,7 +43,8 @@ int sample_read_event(const char *text, struct sample_event *event, struct error
     if (length == 0 || length >= sizeof event->name || strpbrk(text, ", \t\r\n"))
         return error_set(error, "it takes one event, as in PAPI_L2_DCM or PAPI_L2_DCM@50000");
     snprintf(event->name, sizeof event->name, "%.*s", (int)length, text);
-    long period = usual_period(event->name);
+    const struct perf_event *generic = perf_event_find(event->name);
+    long period = usual_period(generic ? generic->name : event->name);
     if (text[length] && !text_to_long(text + length + 1, 1, INT32_MAX, &period))
         return error_set(error, "after @ come the events for each sample, from 1 to %d", INT32_MAX);
     event->period = (uint32_t)period;

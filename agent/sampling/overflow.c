@@ -12,10 +12,12 @@
 #include "support/papi_loader.h"
 
 #define PAPI_SIGNAL (SIGRTMIN + 2)
+#define MOST_FDS 65536
 
 static const struct papi *papi;
 static int code, period;
-static int highest_fd; /* that PAPI may have got for us */
+static int highest_fd; /* that PAPI has got for us */
+static __thread int own_fd __attribute__((tls_model("initial-exec")));
 static __thread int own_set __attribute__((tls_model("initial-exec"))) = PAPI_NO_SET;
 
 static void on_overflow(int set, void *address, long long vector, void *context)
@@ -24,7 +26,7 @@ static void on_overflow(int set, void *address, long long vector, void *context)
     capture_sample(context, (uint64_t)period);
 }
 
-static void stop_thread(void)
+static void end_set(void)
 {
     long long count;
     papi->stop(own_set, &count);
@@ -33,16 +35,28 @@ static void stop_thread(void)
     papi->unregister_thread();
 }
 
-/* Other threads may be opening descriptors at the same time, hence the margin. */
-static void note_descriptors(void)
+static bool signals_this_thread(int fd)
 {
-    long next = syscall(SYS_eventfd2, 0, O_CLOEXEC);
-    if (next >= 0)
-        syscall(SYS_close, next);
-    for (int known = load_relaxed(&highest_fd); known < next + 1024;)
-        if (__atomic_compare_exchange_n(&highest_fd, &known, (int)next + 1024, false,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-            break;
+    struct f_owner_ex owner;
+    return syscall(SYS_fcntl, fd, F_GETSIG) == PAPI_SIGNAL &&
+           syscall(SYS_fcntl, fd, F_GETOWN_EX, &owner) == 0 && owner.pid == syscall(SYS_gettid);
+}
+
+/* If the program has closed PAPI's descriptor, the number may be one of its own files by now. */
+static void stop_thread(void)
+{
+    if (signals_this_thread(own_fd))
+        end_set();
+}
+
+static void find_descriptor(void)
+{
+    for (own_fd = 0; own_fd < MOST_FDS && !signals_this_thread(own_fd);)
+        own_fd++;
+    int known = load_relaxed(&highest_fd);
+    while (known < own_fd && !__atomic_compare_exchange_n(&highest_fd, &known, own_fd, false,
+                                                          __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+        continue;
 }
 
 static int start_thread(struct error *why)
@@ -52,11 +66,14 @@ static int start_thread(struct error *why)
         result = papi->add_event(own_set, code);
     if (result == PAPI_DONE)
         result = papi->overflow(own_set, code, period, 0, on_overflow);
-    note_descriptors();
-    if (result == PAPI_DONE && (result = papi->start(own_set)) == PAPI_DONE)
-        return 0;
-    stop_thread();
-    return error_set(why, "PAPI cannot sample it: %s", papi->strerror(result));
+    if (result == PAPI_DONE)
+        result = papi->start(own_set);
+    if (result != PAPI_DONE) {
+        end_set();
+        return error_set(why, "PAPI cannot sample it: %s", papi->strerror(result));
+    }
+    find_descriptor();
+    return 0;
 }
 
 /* PAPI cannot be called from here, nor for other threads. Its descriptors are the perf events that

@@ -1,6 +1,7 @@
 /* A timer on each thread's time in user mode. That clock stands still inside a system call, so the
  * signal interrupts none. */
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -14,14 +15,27 @@
 static uint64_t period_ns;
 static struct source source;
 static int timers[4096]; /* the kernel's ids plus 1; 0 where free */
+static __thread uint64_t sampled_until __attribute__((tls_model("initial-exec")));
 static __thread int *own_timer __attribute__((tls_model("initial-exec")));
 
-/* It is looked at only on the kernel's tick, so one signal may stand for several periods. */
+static uint64_t user_time_ns(void)
+{
+    KEEP_ERRNO;
+    struct rusage usage = {0};
+    syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+    return (uint64_t)usage.ru_utime.tv_sec * 1000000000 + (uint64_t)usage.ru_utime.tv_usec * 1000;
+}
+
+/* The timer's clock only counts the kernel's ticks, which miss much of a thread that shares its
+ * core. So a sample stands for the time that has really passed. */
 static void on_signal(int number, siginfo_t *details, void *context)
 {
     (void)number;
-    if (details->si_code == SI_TIMER)
-        capture_sample(context, period_ns * (1 + (uint64_t)details->si_overrun));
+    if (details->si_code != SI_TIMER)
+        return;
+    uint64_t now = user_time_ns();
+    capture_sample(context, now - sampled_until);
+    sampled_until = now;
 }
 
 static void end_timer(int *place)
@@ -47,6 +61,7 @@ static int start_thread(struct error *why)
         syscall(SYS_timer_delete, timer);
         return error_set(why, "there are more than %zu threads at once", LENGTH(timers));
     }
+    sampled_until = user_time_ns();
     struct timespec period = {(time_t)(period_ns / 1000000000), (long)(period_ns % 1000000000)};
     syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
     return 0;

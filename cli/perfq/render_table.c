@@ -195,9 +195,8 @@ static void print_notes(const struct table *table)
         if (table->slots[i].column->type == COLUMN_MARK && !table->slots[i].hidden)
             output_line(STYLE_DIM, "%s",
                         mark ? mark
-                             : "~ has estimated times: it is sampled CPU time, which other rows "
-                               "hold too; or it, "
-                               "or a routine that it calls, was throttled");
+                             : "~ has estimated times: from samples, and then part of another row "
+                               "too; or from throttling");
     }
     if (table->dropped.count > 0) {
         AUTO_FREE char *names = texts_join(&table->dropped, ", ", 8);

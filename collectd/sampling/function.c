@@ -23,6 +23,7 @@ struct module_names {
     struct binary *binary;
     struct map by_address, by_start; /* to the functions in `by_name` */
     struct map by_name;
+    struct map files; /* copies, since libdw's texts may lie in the mapped file */
 };
 
 /* MPI calls belong to no module. There are a few hundred at most. */
@@ -124,7 +125,12 @@ const char *function_line(const struct trace_frame *frame, int *line)
     struct symbols *symbols = has_lines(frame->module) ? symbols_of(frame->module) : NULL;
     struct place place = symbols ? symbols_find_line(symbols, frame->address) : (struct place){0};
     *line = place.file ? place.line : 0;
-    return place.file;
+    if (!place.file)
+        return NULL;
+    struct map *files = &frame->module->names->files;
+    uint64_t key = hash_text(HASH_START, place.file);
+    const char *known = map_get(files, key);
+    return known ? known : must_put(files, key, must_strdup(place.file));
 }
 
 void function_forget_all(struct module *module)
@@ -138,6 +144,9 @@ void function_forget_all(struct module *module)
         free((char *)function->file);
         free(function);
     }
+    MAP_FOREACH (slot, &names->files)
+        free(slot->value);
+    map_clear(&names->files);
     map_clear(&names->by_name);
     map_clear(&names->by_start);
     map_clear(&names->by_address);

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/vfs.h>
 
+#include "collectd/daemon.h"
 #include "collectd/sampling/function.h"
 #include "support/cleanup.h"
 #include "support/text.h"
@@ -114,6 +115,8 @@ struct module *module_open(pid_t pid, const struct mapped *mapped)
         module->fd = way       ? open(way, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
                      : is_vdso ? open_vdso()
                                : -1;
+        if (module->fd >= 0 && !daemon_can_spare(module->fd))
+            cleanup_close(&module->fd);
         if (module->fd >= 0)
             fstat(module->fd, &module->status);
     }

@@ -79,7 +79,7 @@ static size_t affordable_size(enum ring_room room)
         allowance = MAX(lockable_bytes(), 1);
     size_t quarter = MIN(4 * locked_bytes / allowance, 3);
     if (room == RING_SMALL)
-        return quarter < 3 ? 2 * SMALLEST : SMALLEST;
+        return quarter < 1 ? 2 * SMALLEST : SMALLEST;
     return MIN((room == RING_LARGE && quarter < 2 ? 2048 : 512) * KIB >> quarter,
                (size_t)1 << (63 - __builtin_clzl(MAX(allowance / 4, SMALLEST))));
 }
@@ -95,7 +95,7 @@ static struct ring *open_with(struct perf_event_attr *attributes, pid_t tid, siz
     *no_memory = fd >= 0 && memory == MAP_FAILED;
     if (memory == MAP_FAILED)
         return NULL;
-    locked_bytes += size;
+    locked_bytes += page + size;
     struct ring *ring = must_calloc(1, sizeof *ring);
     *ring = (struct ring){take_fd(&fd), memory, (unsigned char *)memory + page, size,
                           .period = attributes->sample_period};
@@ -150,7 +150,7 @@ void ring_close(struct ring *ring)
     if (!ring)
         return;
     munmap(ring->control, (size_t)getpagesize() + ring->size);
-    locked_bytes -= ring->size;
+    locked_bytes -= (size_t)getpagesize() + ring->size;
     close(ring->fd);
     free(ring);
 }

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 
+#include "collectd/daemon.h"
 #include "proto/clock.h"
 #include "support/cleanup.h"
 #include "support/files.h"
@@ -34,13 +34,6 @@ static void note_problem(struct target *target, const char *text)
              text);
 }
 
-/* Ranks need descriptors of the collector more than threads do. */
-static bool takes_needed_descriptor(const struct ring *ring)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)ring_fd(ring) > limit.rlim_cur / 2;
-}
-
 static void watch(struct target_thread *thread, const struct ring *ring, int epoll)
 {
     if (ring)
@@ -61,7 +54,7 @@ struct ring *threads_open_ring(struct target_thread *thread, enum ring_room room
     }
     struct ring *ring =
         ring_open(load_relaxed(&thread->tid), event, plan_period(plan, 0), room, why);
-    if (ring && takes_needed_descriptor(ring)) {
+    if (ring && !daemon_can_spare(ring_fd(ring))) {
         ring_close(TAKE(ring));
         errno = EMFILE;
         error_set(why, "the collector is short of descriptors (see: ulimit -Hn)");

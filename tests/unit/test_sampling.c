@@ -61,6 +61,8 @@ TEST(an_event_has_a_period_that_suits_it)
     struct error error;
     assert_int_equal(sample_read_event("perf::PAGE-FAULTS", &event, &error), 0);
     assert_int_equal(event.period, 101);
+    assert_int_equal(sample_read_event("cs", &event, &error), 0);
+    assert_int_equal(event.period, 11);
     assert_int_equal(sample_read_event("PAPI_L2_DCM@5000", &event, &error), 0);
     assert_string_equal(event.name, "PAPI_L2_DCM");
     assert_int_equal(event.period, 5000);
