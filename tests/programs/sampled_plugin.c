@@ -1,6 +1,10 @@
 /* A library whose one function is named by -DWORK. */
 #include "busy.h"
 
+#ifndef WORK
+#define WORK work
+#endif
+
 void WORK(void);
 
 void WORK(void)
