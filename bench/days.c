@@ -55,7 +55,7 @@ static struct record make_record(uint32_t rank)
     }
     for (uint32_t peer = 0; peer < 2 * PEERS; peer++)
         *array_push(&profile->peers) = (struct profile_peer){
-            .peer = peer / 2, .received = peer % 2, .messages = 100000000, .bytes = 1000000000000};
+            .peer = peer / 2, .way = peer % 2, .messages = 100000000, .bytes = 1000000000000};
     profile->now = (struct stamp){777777777777, (uint64_t)DAY_S * 1000000000, 0};
     return record;
 }

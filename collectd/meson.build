@@ -50,6 +50,7 @@ collector_dep = declare_dependency(
       'write_heap.c',
       'write_counts.c',
       'write_summary.c',
+      'write_groups.c',
       'writer.c',
     ),
     dependencies: collector_deps,

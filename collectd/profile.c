@@ -141,7 +141,7 @@ static bool merge_sizes(struct profile *profile, const Wire__Sizes *sizes)
 
 static bool merge_peers(struct profile *profile, const Wire__Peers *peers)
 {
-    if (!ALL_EQUAL(peers->n_id, peers->n_peer, peers->n_received, peers->n_messages, peers->n_bytes,
+    if (!ALL_EQUAL(peers->n_id, peers->n_peer, peers->n_way, peers->n_messages, peers->n_bytes,
                    peers->n_min_bytes, peers->n_max_bytes))
         return false;
     for (size_t i = 0; i < peers->n_id; i++) {
@@ -152,7 +152,7 @@ static bool merge_peers(struct profile *profile, const Wire__Peers *peers)
             id > profile->peers.count ? array_push(&profile->peers) : &profile->peers.items[id - 1];
         *peer = (struct profile_peer){
             .peer = peers->peer[i],
-            .received = peers->received[i],
+            .way = peers->way[i],
             .messages = peers->messages[i],
             .bytes = peers->bytes[i],
             .min_bytes = peers->min_bytes[i],

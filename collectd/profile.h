@@ -24,8 +24,7 @@ struct profile_sizes {
 };
 
 struct profile_peer {
-    uint32_t peer;
-    bool received;
+    uint32_t peer, way;
     uint64_t messages, bytes, min_bytes, max_bytes;
 };
 

@@ -198,6 +198,33 @@ static const char *name_of(Dwarf_Die *function, const char *symbol)
     return dwarf_diename(function) ? dwarf_diename(function) : symbol;
 }
 
+/* Of the lines that share a function's first instruction, the first is that of its head: for the
+ * body of an OpenMP construct, its directive. */
+static Dwarf_Line *first_line_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Line *otherwise)
+{
+    Dwarf_Lines *lines;
+    size_t count, low = 0;
+    Dwarf_Addr found;
+    if (dwarf_getsrclines(unit, &lines, &count) != 0)
+        return otherwise;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (dwarf_lineaddr(dwarf_onesrcline(lines, middle), &found) == 0 && found < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (Dwarf_Line *line; (line = dwarf_onesrcline(lines, low)); low++) {
+        bool ends_other, is_statement;
+        if (dwarf_lineaddr(line, &found) != 0 || found != address)
+            break;
+        if (dwarf_lineendsequence(line, &ends_other) == 0 && !ends_other &&
+            dwarf_linebeginstatement(line, &is_statement) == 0 && is_statement)
+            return line;
+    }
+    return otherwise;
+}
+
 static const char *function_name(Dwarf_Die *unit, Dwarf_Addr address, const char *symbol)
 {
     Dwarf_Die function;
@@ -224,6 +251,9 @@ static struct place find_line(struct symbols *symbols, uint64_t address, Dwarf_D
     address -= symbols->dwarf_bias;
     const struct range *range = find_range(&symbols->units, address);
     Dwarf_Line *line = range ? dwarf_getsrc_die((Dwarf_Die *)range->what, address) : NULL;
+    if (line && place.symbol && place.symbol_start == address + symbols->dwarf_bias &&
+        strstr(place.symbol, "._omp_fn."))
+        line = first_line_at((Dwarf_Die *)range->what, address, line);
     *unit = line && dwarf_lineno(line, &place.line) == 0 ? (Dwarf_Die *)range->what : NULL;
     if (*unit)
         place.file = dwarf_linesrc(line, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "collectd/teams.h"
 #include "support/cleanup.h"
 
 static double open_ticks(const struct profile *profile, const struct profile_path *path)
@@ -84,6 +85,21 @@ static void take_off_children(const struct profile *profile, struct path_times *
     }
 }
 
+/* Between parallel regions, OpenMP's workers are idle. That is none of the program's time. */
+static void take_off_idle_workers(const struct profile *profile, struct path_times *times)
+{
+    FOR_TALLIES (tally, profile, TALLY_TEAM) {
+        uint32_t above =
+            team_fork(profile, tally) ? profile->paths.items[tally->path - 1].parent : 0;
+        if (above > 1 && !profile->paths.items[above - 1].parent) {
+            struct path_times *own = &times[above - 1];
+            own->incl_s -= own->excl_s;
+            own->excl_s = 0;
+            own->min_s = own->max_s = NAN;
+        }
+    }
+}
+
 static void add_up_probes(const struct profile *profile, struct times *times, double tick_s)
 {
     double timed = 0, untimed = 0;
@@ -128,9 +144,11 @@ static void mark_outermost(const struct profile *profile, const uint32_t *same,
     }
 }
 
+/* To a rank's balance of computing and communicating, OpenSHMEM is the same. */
 static bool is_mpi(const struct profile *profile, const struct profile_path *path)
 {
-    return strcmp(profile_group(profile, path->region), "mpi") == 0;
+    const char *group = profile_group(profile, path->region);
+    return strcmp(group, "mpi") == 0 || strcmp(group, "shmem") == 0;
 }
 
 /* That of the thread that spent most in MPI. Threads are numbered no higher than their rows. */
@@ -172,6 +190,7 @@ struct times times_of(const struct profile *profile, const uint32_t *same)
         times.paths[i] = own_times(profile, &profile->paths.items[i], tick_s);
     fit_estimates(profile, times.paths);
     take_off_children(profile, times.paths);
+    take_off_idle_workers(profile, times.paths);
     mark_outermost(profile, same, times.paths);
     if (profile->costs.timed)
         add_up_probes(profile, &times, tick_s);

@@ -1,8 +1,12 @@
 #include "collectd/write.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "collectd/binary.h"
+#include "proto/constructs.h"
+#include "support/cleanup.h"
+#include "support/text.h"
 
 sqlite3_stmt *write_statement(struct writer *writer, const char *sql)
 {
@@ -72,12 +76,42 @@ int64_t write_site(struct writer *writer, const struct profile *profile,
     return sqlite3_last_insert_rowid(writer->db);
 }
 
+/* GCC names a body that it outlines after its function, with a suffix. Clang's name says nothing.
+ */
+static char *name_by_site(const char *kind, const struct site *site)
+{
+    const char *function = site->file ? site->function : "";
+    const char *suffix = strstr(function, "._omp_fn."), *clone = strstr(function, " [clone ");
+    if (text_starts_with(function, ".omp_"))
+        return must_format("%s%s:%d", kind, text_basename(site->file), site->line);
+    if (!suffix)
+        return must_format("%s%s", kind, site->label);
+    return must_format("%s%.*s (%s:%d)", kind, (int)((clone ? clone : suffix) - function), function,
+                       text_basename(site->file), site->line);
+}
+
+/* NULL for any other region than one of OpenMP's that is named by its place. */
+static char *construct_name(const struct profile *profile, const struct profile_path *path)
+{
+    const char *kind = profile_name(profile, path->region);
+    size_t length = strlen(kind);
+    if (strcmp(profile_group(profile, path->region), CONSTRUCT_GROUP) != 0 || length < 2 ||
+        strcmp(kind + length - 2, ": ") != 0)
+        return NULL;
+    struct site site =
+        describe(profile, path, path->object ? profile->objects.items[path->object - 1] : NULL);
+    char *name = name_by_site(kind, &site);
+    site_clear(&site);
+    return name;
+}
+
 /* A function has the name of its path's site. */
 int64_t write_region(struct writer *writer, const struct profile *profile,
                      const struct profile_path *path)
 {
     int64_t id = 0;
-    const char *name = profile_name(profile, path->region);
+    AUTO_FREE char *construct = construct_name(profile, path);
+    const char *name = construct ? construct : profile_name(profile, path->region);
     const char *group = profile_group(profile, path->region);
     if (is_function(profile, path)) {
         int64_t site = write_site(writer, profile, path);

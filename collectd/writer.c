@@ -8,6 +8,7 @@
 #include "collectd/write.h"
 #include "collectd/write_counts.h"
 #include "collectd/write_files.h"
+#include "collectd/write_groups.h"
 #include "collectd/write_heap.h"
 #include "collectd/write_summary.h"
 #include "sql/store_sql.h"
@@ -83,13 +84,13 @@ static void write_peers(struct writer *writer, const struct written *written)
     WRITE(writer, NULL, "DELETE FROM peer WHERE process = ?", "i", process);
     for (size_t i = 0; i < profile->peers.count; i++) {
         const struct profile_peer *peer = &profile->peers.items[i];
-        if (peer->messages)
+        if (peer->messages && peer->way < PEER_WAYS)
             WRITE(writer, NULL,
                   "INSERT INTO peer VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
                   " messages = messages + excluded.messages, bytes = bytes + excluded.bytes,"
                   " min_bytes = min(min_bytes, excluded.min_bytes),"
                   " max_bytes = max(max_bytes, excluded.max_bytes)",
-                  "iiiiiii", process, I(peer->received), I(peer->peer), I(peer->messages),
+                  "iiiiiii", process, I(peer->way), I(peer->peer), I(peer->messages),
                   I(peer->bytes), I(peer->min_bytes), I(peer->max_bytes));
     }
 }
@@ -117,8 +118,8 @@ static void write_losses(struct writer *writer, const struct written *written)
 
 /* Each replaces what it stored for the process before. */
 static void (*const parts[])(struct writer *writer, const struct written *written) = {
-    write_peers,  write_heap,    write_files,  write_losses,
-    write_counts, write_summary, write_series, write_samples,
+    write_peers,  write_heap,   write_files,   write_lock_waits, write_teams,
+    write_losses, write_counts, write_summary, write_series,     write_samples,
 };
 
 static void write_record(struct writer *writer, const struct record *record)

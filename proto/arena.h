@@ -94,12 +94,25 @@ struct arena_path {
     uint64_t late_frames;     /* how often it was taken for a leaf, and was none */
 } __attribute__((aligned(64)));
 
-/* One direction of one thread's traffic with one rank of MPI_COMM_WORLD. */
+/* One-sided traffic is counted at its origin, whichever way the data go. Append only. */
+enum peer_way {
+    PEER_SENT,
+    PEER_RECEIVED,
+    PEER_RMA_PUT,
+    PEER_RMA_GET,
+    PEER_RMA_ATOMIC,
+    PEER_SHMEM_PUT,
+    PEER_SHMEM_GET,
+    PEER_SHMEM_ATOMIC,
+    PEER_WAYS,
+};
+
+/* One way of one thread's traffic with one rank of MPI_COMM_WORLD. */
 struct arena_peer {
     uint32_t sequence;
     uint32_t peer;
     uint64_t messages, bytes, min_bytes, max_bytes;
-    uint32_t received;
+    uint32_t way;
 } __attribute__((aligned(64)));
 
 /* Guarded by the sequence of the path that owns it. */

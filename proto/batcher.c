@@ -43,7 +43,8 @@ struct batcher {
     uint64_t losses[LOSS_KINDS];
 
     char *region_texts[2][REGION_ROWS], *object_texts[2][OBJECT_ROWS];
-    protobuf_c_boolean attached[OBJECT_ROWS], received[ROWS];
+    protobuf_c_boolean attached[OBJECT_ROWS];
+    uint32_t way[ROWS];
     uint32_t path_words[5][ROWS], size_words[2][SIZE_ROWS], peer_words[2][ROWS];
     int32_t path_signed[2][ROWS];
     uint64_t path_longs[7][ROWS], size_longs[SIZE_ROWS], peer_longs[4][ROWS];
@@ -167,7 +168,7 @@ static void empty_columns(struct batcher *b)
     b->peers = (Wire__Peers)WIRE__PEERS__INIT;
     b->peers.id = b->peer_words[0];
     b->peers.peer = b->peer_words[1];
-    b->peers.received = b->received;
+    b->peers.way = b->way;
     b->peers.messages = b->peer_longs[0];
     b->peers.bytes = b->peer_longs[1];
     b->peers.min_bytes = b->peer_longs[2];
@@ -367,7 +368,7 @@ static void add_peer(struct batcher *batcher, uint32_t id)
     Wire__Peers *peers = &batcher->peers;
     PUSH(peers, id, id);
     PUSH(peers, peer, peer.peer);
-    PUSH(peers, received, peer.received != 0);
+    PUSH(peers, way, peer.way);
     PUSH(peers, messages, peer.messages);
     PUSH(peers, bytes, peer.bytes);
     PUSH(peers, min_bytes, peer.messages ? peer.min_bytes : 0);

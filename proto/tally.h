@@ -17,6 +17,8 @@ enum tally_kind {
     TALLY_FILE_OTHERS,   /* its other calls on that file */
     TALLY_PATH_COUNT,    /* see count.h */
     TALLY_THREAD_COUNT,
+    TALLY_LOCK, /* `path` is a call that waits for a lock or the like */
+    TALLY_TEAM, /* `path` is one thread's part of a parallel region */
 };
 
 enum {
@@ -42,6 +44,19 @@ enum {
     FILE_OTHER_CALLS, /* opens too */
     FILE_OTHER_TICKS,
     FILE_IS_ESTIMATE, /* 1 if any of the file's calls was not timed */
+};
+
+/* A call that does not try first has only the first of these, as 0. */
+enum {
+    LOCK_IS_TRIED,
+    LOCK_WAITS,
+    LOCK_TICKS,
+    LOCK_MOST_TICKS,
+};
+
+enum {
+    TEAM_FORK,   /* the path of the thread that began the region; 0 in that thread */
+    TEAM_MEMBER, /* OpenMP's number of the thread */
 };
 
 /* The sequence works as that of a path. Threads that share a row take turns by a lock of their own.

@@ -33,7 +33,7 @@ static void *look_up(void *handle, const char *name, const char *version)
     return exact && (!any || holder_of(any).dli_fbase == holder_of(exact).dli_fbase) ? exact : any;
 }
 
-static void *look_in(void *handle, const char *name, const char *version)
+void *next_in(void *handle, const char *name, const char *version)
 {
     void *symbol = look_up(handle, name, version);
     return symbol && !next_is_ours(symbol) ? symbol : NULL;
@@ -56,13 +56,13 @@ static int note_nth_name(struct dl_phdr_info *info, size_t size, void *data)
 static void *look_in_any(const char *name, const char *version)
 {
     static void *provider; /* names come in families */
-    void *known = load_acquire(&provider) ? look_in(provider, name, version) : NULL;
+    void *known = load_acquire(&provider) ? next_in(provider, name, version) : NULL;
     if (known)
         return known;
     struct nth_object object;
     for (int n = 1; object.skip = n, dl_iterate_phdr(note_nth_name, &object); n++) {
         void *handle = dlopen(object.name, RTLD_LAZY | RTLD_NOLOAD);
-        void *symbol = handle ? look_in(handle, name, version) : NULL;
+        void *symbol = handle ? next_in(handle, name, version) : NULL;
         if (symbol) {
             store_release(&provider, handle);
             return symbol;
@@ -107,4 +107,12 @@ void next_prepare(struct next *next)
     if (!load_relaxed(&next->address))
         store_relaxed(&next->address, look_up(RTLD_NEXT, next->name, next->version));
     dlerror();
+}
+
+/* Code lies between a library's header, which the linker names, and its data. */
+struct code_range next_own_code(void)
+{
+    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+    static char data;
+    return (struct code_range){(uintptr_t)__ehdr_start, (uintptr_t)&data - (uintptr_t)__ehdr_start};
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "support/macros.h"
 
@@ -40,8 +41,24 @@ ALWAYS_INLINE void *next_address(struct next *next)
 #define NEXT_OF(name) NEXT_DEFINE(next_##name, #name, NULL)
 #define NEXT(name) ((__typeof__(&name))next_address(&next_##name))
 
+/* dlsym, or dlvsym with a version; but NULL for a function of perfd's. */
+void *next_in(void *handle, const char *name, const char *version);
+
 /* The name's definition in any loaded library but perfd's, or NULL. That library stays loaded. */
 void *next_in_any_library(const char *name);
 
 /* True for the agent, and for the libraries that are installed with it. */
 bool next_is_ours(const void *address);
+
+struct code_range {
+    uintptr_t start, size;
+};
+
+/* That of the library that asks. */
+struct code_range next_own_code(void);
+
+static inline bool next_is_own_code(uintptr_t address)
+{
+    struct code_range own = next_own_code();
+    return address - own.start < own.size;
+}

@@ -119,15 +119,21 @@ static struct arena_path *fold(struct thread *thread, const struct arena_path *l
 COLD struct arena_path *path_find_or_add(struct thread *thread, struct region *region,
                                          uintptr_t caller)
 {
+    return path_find_or_add_at(thread, region, caller, caller);
+}
+
+COLD struct arena_path *path_find_or_add_at(struct thread *thread, struct region *region,
+                                            uintptr_t caller, uintptr_t site)
+{
     QUIET;
     struct arena_path like = {
         .caller = caller,
-        .address = caller,
+        .address = site,
         .parent = thread->current->id,
         .thread = thread->root->thread,
     };
     struct object object;
-    bool located = has_room(ARENA_PATHS, kept_rows()) && object_find(caller, &object);
+    bool located = has_room(ARENA_PATHS, kept_rows()) && object_find(site, &object);
 
     tables_lock();
     like.region = region_register(region);

@@ -20,6 +20,10 @@ static inline void path_forget_answers(void)
 /* Never NULL: a full table gives the (other) row, or else the thread's stand-in. */
 struct arena_path *path_find_or_add(struct thread *thread, struct region *region, uintptr_t caller);
 
+/* The same, with another address to name the call site than the one that the row is found by. */
+struct arena_path *path_find_or_add_at(struct thread *thread, struct region *region,
+                                       uintptr_t caller, uintptr_t site);
+
 /* The thread's stand-in, for a call that is to go unrecorded. */
 struct arena_path *path_muted(struct thread *thread);
 

@@ -1,19 +1,19 @@
 #include "agent/core/peer.h"
 
-static uint64_t peer_key(int rank, bool received)
+static uint64_t peer_key(int rank, enum peer_way way)
 {
-    return (uint64_t)rank * 2 + received;
+    return (uint64_t)rank * PEER_WAYS + way;
 }
 
-COLD static struct arena_peer *add(struct thread *thread, int rank, bool received)
+COLD static struct arena_peer *add(struct thread *thread, int rank, enum peer_way way)
 {
     uint32_t id;
     tables_lock();
     struct arena_peer *peer = tables_next(ARENA_PEERS, 0, &id);
-    if (peer && map_put(&thread->peers, peer_key(rank, received), peer)) {
+    if (peer && map_put(&thread->peers, peer_key(rank, way), peer)) {
         *peer = (struct arena_peer){
             .peer = (uint32_t)rank,
-            .received = received,
+            .way = way,
             .min_bytes = UINT64_MAX,
         };
         tables_publish(ARENA_PEERS);
@@ -25,8 +25,8 @@ COLD static struct arena_peer *add(struct thread *thread, int rank, bool receive
     return peer;
 }
 
-struct arena_peer *peer_find_or_add(struct thread *thread, int rank, bool received)
+struct arena_peer *peer_find_or_add(struct thread *thread, int rank, enum peer_way way)
 {
-    struct arena_peer *peer = map_get(&thread->peers, peer_key(rank, received));
-    return *peer_recent(thread, rank, received) = peer ? peer : add(thread, rank, received);
+    struct arena_peer *peer = map_get(&thread->peers, peer_key(rank, way));
+    return *peer_recent(thread, rank, way) = peer ? peer : add(thread, rank, way);
 }

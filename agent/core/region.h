@@ -10,9 +10,10 @@ struct region {
     uint32_t id;   /* 0 until then */
     bool left_out; /* it gets no rows, and what it calls hangs beneath its caller */
     bool complained_of;
-    bool is_traced;     /* a call of a trace group, for which the next two may be set */
+    bool is_traced;     /* a call of a trace group, for which the next three may be set */
     bool hides_calls;   /* those inside it are its library's work, and get no rows */
     bool runs_program;  /* as a parallel region does */
+    uint8_t waits;      /* for a lock or the like: 0, or one of the two below */
     uintptr_t function; /* the address of an instrumented function, while that is loaded */
     const char *name, *group;
     uint32_t length; /* of the name, in a region from names.h */
@@ -22,6 +23,11 @@ struct region {
     uintptr_t address;
 
     struct region *next, *next_in_bucket;
+};
+
+enum {
+    REGION_WAITS = 1,   /* for all of its time */
+    REGION_TRIES_FIRST, /* and then tells of its wait */
 };
 
 /* The groups of what probes enclose. Groups are compared by address. */

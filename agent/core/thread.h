@@ -51,7 +51,7 @@ struct thread {
     struct arena_path stand_in;
 
     struct shortcut shortcuts[128];
-    struct arena_peer *recent_peers[2][128]; /* some of `peers`: sent to, and received from */
+    struct arena_peer *recent_peers[PEER_WAYS][128]; /* some of `peers` */
 };
 
 /* `thread_probed` is the same, but NULL before the thread's first probe and while it is quiet. */

@@ -11,6 +11,12 @@ from pathlib import Path
 
 import table
 
+REGION_FLAGS = {
+    "hides": ".hides_calls = true",
+    "waits": ".waits = REGION_WAITS",
+    "tries": ".waits = REGION_TRIES_FIRST",
+}
+
 
 def read_versions(libraries):
     """For each function of several versions, what follows its name: @OLD and @@DEFAULT."""
@@ -24,7 +30,7 @@ def read_versions(libraries):
 
 
 def region(group, call):
-    flags = ", .hides_calls = true" if "hides" in call.options else ""
+    flags = "".join(f", {flag}" for word, flag in REGION_FLAGS.items() if word in call.options)
     return f'TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
 
 
@@ -33,10 +39,13 @@ def body(call, own):
     returns = call.result != "void"
     invocation = options.get("through", f"next({', '.join(call.arguments)})")
     make = f"{call.result} result = {invocation};" if returns else f"{invocation};"
-    end = "traced_end(&call);"
+    way = "_plainly" if "plain" in options else ""
+    end = f"traced_end{way}(&call);"
     steps = [
+        "TRACED_UNWINDS;",
+        f"{options['first']};" if "first" in options else "",
         f"__typeof__(&wrap_{own}) next = (__typeof__(next))next_address(&next_{own});",
-        f"struct traced call = traced_begin(&region_{call.shown}, TRACED_ORIGIN);",
+        f"struct traced call = traced_begin{way}(&region_{call.shown}, TRACED_ORIGIN);",
         f"{options['before']};" if "before" in options else "",
         *([end, make] if "final" in options else [make, end]),
         f"traced_add_bytes(&call, {options['bytes']});" if "bytes" in options else "",
@@ -48,7 +57,7 @@ def body(call, own):
 
 def wrapper(call, version):
     """Only the assembler sees the true name, which headers may declare otherwise or redirect."""
-    own = call.name + re.sub(r"\W+", "_", version)
+    own = call.name + "_" + re.sub(r"\W+", "_", version)
     head = f"EXPORT {call.result} wrap_{own}({', '.join(call.parameters) or 'void'})"
     if version:
         naming = [

@@ -18,8 +18,14 @@ trace_groups = {
   'stdio': {'sources': files('io/formats.c', 'io/wanted.c')},
   'sysio': {'sources': files('io/wanted.c')},
   'math': {},
+  'omp': {'sources': files('omp/gomp.c', 'omp/locks.c', 'omp/ompt.c', 'omp/runtime.c', 'omp/tasks.c', 'omp/team.c')},
+  'pthreads': {},
+  'shmem': {'sources': files('shmem/pes.c')},
+  'system': {},
 }
 
+# A function in two parts would have its personality in only one of them.
+group_args = cc.get_supported_arguments('-fno-reorder-blocks-and-partition')
 group_deps = [support_dep, dl_dep]
 group_link_args = ['-Wl,--exclude-libs,ALL', '-Wl,-z,now', '-Wl,-z,nodelete']
 group_dir = get_option('libdir') / 'perfd'
@@ -56,7 +62,8 @@ foreach name, parts : trace_groups
     wrappers[0],
     parts.get('sources', []),
     next_source,
-    c_args: [agent_args, parts.get('c_args', [])],
+    files('personality.c'),
+    c_args: [agent_args, group_args, parts.get('c_args', [])],
     link_with: [agent, parts.get('link_with', [])],
     link_args: [group_link_args, '-Wl,--version-script,' + wrappers[1].full_path()],
     link_depends: wrappers[1],

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-FLAGS = {"hides", "final"}
-CODE = {"before", "through", "bytes", "after"}
+FLAGS = {"hides", "final", "waits", "tries", "plain"}
+CODE = {"first", "before", "through", "bytes", "after"}
 
 
 @dataclass
@@ -50,7 +50,7 @@ def names_of(pattern):
     return [name for choice in choices for name in names_of(choice)]
 
 
-def read_row(row):
+def read_row(row, shared):
     prototype, *options = re.split(r"\s+\|\s+", row)
     match = re.fullmatch(r"(.*?[ *])([\w{},]+)\((.*)\)", prototype)
     if not match:
@@ -62,7 +62,7 @@ def read_row(row):
             match[1].strip(),
             name,
             parameters,
-            dict(read_option(option.replace("$NAME", name)) for option in options),
+            dict(read_option(option.replace("$NAME", name)) for option in options + shared),
         )
         for name in names_of(match[2])
     ]
@@ -70,7 +70,8 @@ def read_row(row):
 
 def read_repeats(text):
     variables, _, cases = text.partition("=")
-    values = ([word.strip("-").replace("+", " ") for word in c.split()] for c in cases.split(","))
+    spelling = str.maketrans("+;", " ,", "-")
+    values = ([word.translate(spelling) for word in case.split()] for case in cases.split(","))
     return [dict(zip(variables.split(), case)) for case in values]
 
 
@@ -87,11 +88,15 @@ def read(path):
     text = re.sub(r"\n +", " ", re.sub(r"(?m)^#.*\n", "", path.read_text()))
     for line in text.splitlines():
         if heading := re.fullmatch(r"\[(\w+)\](.*)", line):
-            group = groups[heading[1]] = Group(heading[2].split())
+            words = heading[2].split()
+            shared = [word for word in words if word in FLAGS]
+            group = groups[heading[1]] = Group([word for word in words if word not in FLAGS])
         elif line.startswith("each "):
-            repeats = read_repeats(line.removeprefix("each "))
+            inner = read_repeats(line.removeprefix("each "))
+            repeats = [outer | case for outer in repeats for case in inner]
         elif line:
-            group.calls += [call for case in repeats for call in read_row(fill_in(line, case))]
+            for case in repeats:
+                group.calls += read_row(fill_in(line, case), shared)
         else:
             repeats = [{}]
     return groups

@@ -5,14 +5,15 @@
  *
  *     EXPORT int open(const char *file, int flags, ...)
  *     {
+ *         TRACED_UNWINDS;
  *         struct traced call = traced_begin(&open_region, TRACED_ORIGIN);
  *         int result = NEXT(open)(file, flags, mode);
  *         traced_end(&call);
  *         return result;
  *     }
  *
- * The call is a frame on the thread's stack of regions, so one that longjmp, an exception or
- * cancellation leaves needs no end. Nothing here changes errno or the floating-point flags. */
+ * The call is a frame on the thread's stack of regions, so one that is left without its end is
+ * closed by what comes next. Nothing here changes errno or the floating-point flags. */
 #pragma once
 
 #include "agent/core/next.h"
@@ -62,9 +63,6 @@ EXPORT void perfd_traced_end(struct arena_path *path, uintptr_t stack, uint64_t 
 /* Where the thread is, without beginning a call: as for a hidden one, `path` is the row that is
  * open. The state is TRACED_OPEN if a call would get a row. */
 EXPORT struct traced perfd_traced_where(struct traced_origin origin);
-
-/* The innermost call is about to wait: it is timed from now on, even if it was throttled. */
-EXPORT void perfd_traced_expect_wait(void);
 
 /* The clock of rows and tallies, while the process records. */
 EXPORT uint64_t perfd_traced_clock(void);
@@ -182,6 +180,23 @@ ALWAYS_INLINE void traced_end(const struct traced *call)
     /* The sooner a sample's clock is read, the less of ours it holds. */
     perfd_traced_end(call->path, call->stack, (throttle_fence(), clock_counter()));
 }
+
+/* The same two, out of line. */
+static NOINLINE __attribute__((unused)) struct traced
+traced_begin_plainly(struct region *region, struct traced_origin origin)
+{
+    return traced_begin(region, origin);
+}
+
+static NOINLINE __attribute__((unused)) void traced_end_plainly(const struct traced *call)
+{
+    traced_end(call);
+}
+
+/* In a wrapper, has its call closed at once if an exception or cancellation passes through. It is
+ * the function's personality, since a cleanup would make the program load the unwinder's library.
+ */
+#define TRACED_UNWINDS __asm__ volatile(".cfi_personality 0x1b, traced_personality")
 
 /* What reports show as the call's bytes. It does nothing for a call without a row of its own. */
 ALWAYS_INLINE void traced_add_bytes(const struct traced *call, uint64_t bytes)

@@ -102,7 +102,8 @@ struct arena_path *call_find_path(enum call_id id, const struct origin *origin)
     if (gate == GATE_SHUT || (unlikely(!thread || !thread->mpi) && !(thread = prepare_thread(id))))
         return NULL;
     close_abandoned_calls(thread, origin);
-    if (thread->frames.top && thread->frames.top->region->hides_calls)
+    if (thread->frames.top && thread->frames.top->region->hides_calls &&
+        !thread->frames.top->region->runs_program)
         return NULL;
 
     uintptr_t caller = origin->caller;

@@ -20,6 +20,8 @@ TYPES = {
     "void *": "sbuf rbuf session",
     "MPI_Comm": "comm",
     "MPI_Comm *": "newcomm oldcomm",
+    "MPI_Win": "window",
+    "MPI_Win *": "oldwindow",
     "MPI_Request *": "request requests",
     "MPI_Status *": "status statuses",
     "MPI_Message *": "message",

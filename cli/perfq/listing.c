@@ -116,6 +116,19 @@ bool listing_lacks_mpi(struct request *request)
     return true;
 }
 
+static bool is_said_to_be_empty(struct request *request, const struct listing *listing,
+                                sqlite3_stmt *rows)
+{
+    bool is_empty = sqlite3_step(rows) == SQLITE_DONE,
+         is_table = request->options.format == FORMAT_TABLE;
+    sqlite3_reset(rows);
+    if (is_empty && is_table)
+        output_line(STYLE_PLAIN, "%s", listing->if_empty);
+    else if (is_empty)
+        texts_add_once(&request->notes, listing->if_empty);
+    return is_empty && is_table;
+}
+
 int listing_report(struct request *request, const struct listing *listing)
 {
     AUTO_LISTER struct lister lister = {0};
@@ -127,6 +140,8 @@ int listing_report(struct request *request, const struct listing *listing)
     if (request->options.format == FORMAT_TABLE)
         request_print_headline(request);
     if (listing->needs_mpi && listing_lacks_mpi(request))
+        return 0;
+    if (listing->if_empty && is_said_to_be_empty(request, listing, rows))
         return 0;
     if (lister_add_rows(&lister, rows) < 0)
         return -1;

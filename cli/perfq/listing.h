@@ -12,6 +12,7 @@ struct listing {
     const char *mark;        /* what a table says of ~, if not that times were throttled */
     int64_t table_rows;      /* unless --limit says otherwise; 0 for the usual number */
     const char *way_to_more; /* for listing_aside: what shows the rows that it leaves out */
+    const char *if_empty;    /* said in place of a table without rows; else it is a note */
     bool needs_mpi;
 };
 

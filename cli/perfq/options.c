@@ -22,6 +22,7 @@ static const struct option long_options[] = {
     {"columns", required_argument, NULL, CODE_OF(OPTION_COLUMNS)},
     {"by", required_argument, NULL, CODE_OF(OPTION_BY)},
     {"side", required_argument, NULL, CODE_OF(OPTION_SIDE)},
+    {"kind", required_argument, NULL, CODE_OF(OPTION_KIND)},
     {"grid", no_argument, NULL, CODE_OF(OPTION_GRID)},
     {"pairs", no_argument, NULL, CODE_OF(OPTION_PAIRS)},
     {"metric", required_argument, NULL, CODE_OF(OPTION_METRIC)},
@@ -135,6 +136,7 @@ static void keep_text(struct options *options, uint64_t option, const char *valu
         {OPTION_TREE, &options->tree},       {OPTION_DEPTH, &options->depth},
         {OPTION_TO, &options->to},           {OPTION_OUTPUT, &options->output},
         {OPTION_FROM, &options->from},       {OPTION_FAIL_ABOVE, &options->fail_above},
+        {OPTION_KIND, &options->kind},
     };
     for (size_t i = 0; i < LENGTH(places); i++) {
         if (places[i].option == option)

@@ -35,6 +35,7 @@ enum {
     OPTION_OUTPUT = 1UL << 26,
     OPTION_OVERHEAD = 1UL << 27,
     OPTION_FROM = 1UL << 28,
+    OPTION_KIND = 1UL << 29,
     OPTION_LINES = 1UL << 40,
     OPTION_SAMPLED = 1UL << 41,
     OPTION_INSIDE_MPI = 1UL << 42,
@@ -51,7 +52,7 @@ struct options {
     uint64_t given;
     const struct report *report; /* NULL if none was named */
     const char *operand, *second_operand;
-    const char *job, *store, *sort, *columns, *by, *side, *metric;
+    const char *job, *store, *sort, *columns, *by, *side, *kind, *metric;
     const char *user, *program, *since, *until, *older_than, *fail_above;
     const char *tree, *depth, *from, *to, *output;
     enum format format;

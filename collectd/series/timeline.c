@@ -69,7 +69,7 @@ static void read_mpi(const struct moment *now, const struct times *times)
     uint64_t messages = 0, bytes = 0;
     for (size_t i = 0; i < profile->peers.count; i++) {
         const struct profile_peer *peer = &profile->peers.items[i];
-        if (!peer->received) {
+        if (peer->way == PEER_SENT) {
             messages += peer->messages;
             bytes += peer->bytes;
         }

@@ -94,13 +94,13 @@ CREATE TABLE size (
 
 CREATE TABLE peer (
     process INTEGER NOT NULL REFERENCES process,
-    received INTEGER NOT NULL,
+    way INTEGER NOT NULL,  -- enum peer_way of proto/arena.h
     peer INTEGER NOT NULL,
     messages INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
     min_bytes INTEGER NOT NULL,
     max_bytes INTEGER NOT NULL,
-    PRIMARY KEY (process, received, peer)
+    PRIMARY KEY (process, way, peer)
 ) WITHOUT ROWID;
 
 -- One metric of one process over time. sql/points.h has the units, and the form of the blobs.
@@ -167,6 +167,27 @@ CREATE TABLE file_use (
     other_s REAL NOT NULL,
     estimated INTEGER NOT NULL,
     PRIMARY KEY (process, file)
+) WITHOUT ROWID;
+
+-- A path that takes a lock or the like. Without `waits`, all of its time is taken for a wait.
+CREATE TABLE lock_wait (
+    process INTEGER NOT NULL REFERENCES process,
+    path INTEGER NOT NULL,
+    waits INTEGER,
+    wait_s REAL NOT NULL,
+    max_wait_s REAL,
+    PRIMARY KEY (process, path)
+) WITHOUT ROWID;
+
+-- A path that is one thread's part of a parallel region.
+CREATE TABLE team_member (
+    process INTEGER NOT NULL REFERENCES process,
+    path INTEGER NOT NULL,
+    forked_from INTEGER,  -- the leading thread's path; NULL in that one
+    member INTEGER NOT NULL,
+    barrier_s REAL NOT NULL,
+    lock_s REAL NOT NULL,
+    PRIMARY KEY (process, path)
 ) WITHOUT ROWID;
 
 CREATE TABLE loss (
@@ -351,10 +372,12 @@ JOIN sampled_function AS code ON code.id = sample.function;
 CREATE VIEW paths AS
 SELECT rank, thread, path.id AS path, parent, region.name, "group", site.label AS site,
        site.function, site.file, site.line, site.object, outermost,
-       calls, subrs, incl_s, excl_s, min_s, max_s, bytes, recurse, untimed, estimated_s, estimated
+       calls, subrs, incl_s, excl_s, min_s, max_s, bytes, recurse, untimed, estimated_s, estimated,
+       forked_from
 FROM path
 JOIN process ON process.id = path.process
 JOIN region ON region.id = path.region
+LEFT JOIN team_member ON team_member.process = path.process AND team_member.path = path.id
 LEFT JOIN site ON site.id = path.site;
 
 CREATE VIEW path_counts AS
@@ -402,6 +425,25 @@ FROM file_use
 JOIN process ON process.id = file_use.process
 JOIN file ON file.id = file_use.file;
 
+CREATE VIEW lock_waits AS
+SELECT rank, thread, path.id AS path, region.name, "group", site.label AS site, calls, waits,
+       wait_s, max_wait_s, waits IS NULL AND untimed > 0 AS estimated
+FROM lock_wait
+JOIN process ON process.id = lock_wait.process
+JOIN path ON path.process = lock_wait.process AND path.id = lock_wait.path
+JOIN region ON region.id = path.region
+LEFT JOIN site ON site.id = path.site;
+
+CREATE VIEW omp_threads AS
+SELECT rank, thread, member AS omp_thread, path.id AS path,
+       substr(region.name, instr(region.name, ': ') + 2) AS region, site.file, site.line, calls,
+       incl_s AS time_s, max(incl_s - barrier_s - lock_s, 0.0) AS work_s, barrier_s, lock_s
+FROM team_member
+JOIN process ON process.id = team_member.process
+JOIN path ON path.process = team_member.process AND path.id = team_member.path
+JOIN region ON region.id = path.region
+LEFT JOIN site ON site.id = path.site;
+
 CREATE VIEW sizes AS
 SELECT rank, region.name, site.label AS site,
        CASE bucket WHEN 0 THEN 0 ELSE 1 << (bucket - 1) END AS min_bytes,
@@ -414,8 +456,10 @@ JOIN region ON region.id = path.region
 LEFT JOIN site ON site.id = path.site;
 
 CREATE VIEW peers AS
-SELECT CASE received WHEN 0 THEN 'send' ELSE 'recv' END AS side,
-       CASE received WHEN 0 THEN rank ELSE peer.peer END AS src,
-       CASE received WHEN 0 THEN peer.peer ELSE rank END AS dst,
-       messages, bytes, min_bytes, max_bytes
+SELECT CASE WHEN way = 0 THEN 'send' WHEN way = 1 THEN 'recv' WHEN way < 5 THEN 'rma' ELSE 'shmem'
+       END AS side,
+       iif(way = 1, peer.peer, rank) AS src, iif(way = 1, rank, peer.peer) AS dst,
+       messages, bytes, min_bytes, max_bytes,
+       CASE WHEN way IN (2, 5) THEN 'put' WHEN way IN (3, 6) THEN 'get' WHEN way > 1 THEN 'atomic'
+       END AS operation
 FROM peer JOIN process ON process.id = peer.process;

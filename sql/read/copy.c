@@ -38,10 +38,12 @@ static const struct source {
     {"merged_heap_sites", DETAIL, "SELECT * FROM heap_sites WHERE selected(rank)"},
     {"merged_rank_heap", DETAIL, "SELECT * FROM rank_heap WHERE selected(rank)"},
     {"merged_files", DETAIL, "SELECT * FROM files WHERE selected(rank)"},
+    {"merged_lock_waits", DETAIL, "SELECT * FROM lock_waits WHERE selected(rank)"},
+    {"merged_omp_threads", DETAIL, "SELECT * FROM omp_threads WHERE selected(rank)"},
     {"merged_sizes", DETAIL, "SELECT * FROM sizes WHERE selected(rank)"},
     {"merged_peers", DETAIL,
      "SELECT * FROM peers"
-     " WHERE side = coalesce(?1, side) AND selected(iif(side = 'send', src, dst))"},
+     " WHERE side = coalesce(?1, side) AND selected(iif(side = 'recv', dst, src))"},
 };
 
 /* One pass over the nodes. */

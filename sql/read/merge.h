@@ -11,7 +11,7 @@
 /* The part of the run that the views show. It must outlive the merge. */
 struct merge_scope {
     const struct rank_set *ranks; /* NULL for all */
-    const char *side;             /* of `peers`: "send", "recv", or NULL for both */
+    const char *side;             /* of `peers`: one of its sides, or NULL for all */
 };
 
 struct merge;

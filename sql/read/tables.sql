@@ -44,7 +44,7 @@ CREATE TABLE merged_paths (
     rank INTEGER, thread INTEGER, path INTEGER, parent INTEGER, name TEXT, "group" TEXT, site TEXT,
     function TEXT, file TEXT, line INTEGER, object TEXT, outermost INTEGER, calls INTEGER,
     subrs INTEGER, incl_s REAL, excl_s REAL, min_s REAL, max_s REAL, bytes INTEGER,
-    recurse INTEGER, untimed INTEGER, estimated_s REAL, estimated INTEGER
+    recurse INTEGER, untimed INTEGER, estimated_s REAL, estimated INTEGER, forked_from INTEGER
 );
 
 CREATE TABLE merged_path_counts (
@@ -87,11 +87,21 @@ CREATE TABLE merged_files (
     other_s REAL, time_s REAL, estimated INTEGER
 );
 
+CREATE TABLE merged_lock_waits (
+    rank INTEGER, thread INTEGER, path INTEGER, name TEXT, "group" TEXT, site TEXT, calls INTEGER,
+    waits INTEGER, wait_s REAL, max_wait_s REAL, estimated INTEGER
+);
+
+CREATE TABLE merged_omp_threads (
+    rank INTEGER, thread INTEGER, omp_thread INTEGER, path INTEGER, region TEXT, file TEXT,
+    line INTEGER, calls INTEGER, time_s REAL, work_s REAL, barrier_s REAL, lock_s REAL
+);
+
 CREATE TABLE merged_sizes (
     rank INTEGER, name TEXT, site TEXT, min_bytes INTEGER, max_bytes INTEGER, messages INTEGER
 );
 
 CREATE TABLE merged_peers (
     side TEXT, src INTEGER, dst INTEGER, messages INTEGER, bytes INTEGER, min_bytes INTEGER,
-    max_bytes INTEGER
+    max_bytes INTEGER, operation TEXT
 );

@@ -27,6 +27,10 @@ CREATE VIEW rank_heap AS SELECT * FROM merged_rank_heap;
 
 CREATE VIEW files AS SELECT * FROM merged_files;
 
+CREATE VIEW lock_waits AS SELECT * FROM merged_lock_waits;
+
+CREATE VIEW omp_threads AS SELECT * FROM merged_omp_threads;
+
 CREATE VIEW sizes AS SELECT * FROM merged_sizes;
 
 CREATE VIEW peers AS SELECT * FROM merged_peers;

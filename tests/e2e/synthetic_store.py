@@ -74,7 +74,7 @@ class Rank:
     def messages(self, peer, lengths, received=False):
         """`lengths` maps a message's length to the number of such messages."""
         _insert(
-            self._db, "peer", process=self._id, received=received, peer=peer,
+            self._db, "peer", process=self._id, way=int(received), peer=peer,
             messages=sum(lengths.values()), min_bytes=min(lengths), max_bytes=max(lengths),
             bytes=sum(length * count for length, count in lengths.items()),
         )

@@ -17,7 +17,7 @@ NODE_VIEWS = {
     "rollup": "node name group ranks calls bytes excl_sum_s excl_min_s excl_min_rank excl_max_s "
     "excl_max_rank incl_sum_s incl_min_s incl_max_s estimated idle_rank",
     "paths": "rank thread path parent name group site function file line object outermost calls "
-    "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated",
+    "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated forked_from",
     "path_counts": "rank thread path event incl excl estimated",
     "packed_series": "rank metric kind unit is_level start points",
     "rank_samples": "rank event by_signals samples weight mpi_weight user_s kernel_s lost "
@@ -32,8 +32,11 @@ NODE_VIEWS = {
     "rank_heap": "rank allocations bytes peak_bytes leaked_bytes leaked_blocks",
     "files": "rank file kind opens reads read_bytes read_s writes write_bytes write_s other_calls "
     "other_s time_s estimated",
+    "lock_waits": "rank thread path name group site calls waits wait_s max_wait_s estimated",
+    "omp_threads": "rank thread omp_thread path region file line calls time_s work_s barrier_s "
+    "lock_s",
     "sizes": "rank name site min_bytes max_bytes messages",
-    "peers": "side src dst messages bytes min_bytes max_bytes",
+    "peers": "side src dst messages bytes min_bytes max_bytes operation",
 }
 
 RUN_VIEWS = {

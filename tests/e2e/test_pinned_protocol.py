@@ -69,7 +69,8 @@ def test_every_field_reaches_the_store(box, connect):
     assert sql(box, "SELECT name, min_bytes, max_bytes, messages FROM sizes") == [
         ("MPI_Send", 512, 1023, 4)
     ]
-    assert sql(box, "SELECT * FROM peers ORDER BY side") == [
+    pair = "side, src, dst, messages, bytes, min_bytes, max_bytes"
+    assert sql(box, f"SELECT {pair} FROM peers ORDER BY side") == [
         ("recv", 0, 1, 1, 8, 8, 8),
         ("send", 1, 0, 4, 4000, 900, 1020),
     ]

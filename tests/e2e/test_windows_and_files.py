@@ -1,4 +1,4 @@
-"""One-sided calls and MPI-IO have bytes, and stay out of the matrix."""
+"""One-sided calls and MPI-IO have bytes, and stay out of the matrix of messages."""
 
 import pytest
 
@@ -23,6 +23,25 @@ def test_one_sided_bytes_belong_to_the_origin(box, mpi, scenario, sizes, calls):
     assert box.report.bytes_by_rank(2) == {f"MPI_{name}": [n, 0] for name, n in sizes.items()}
     assert box.report.calls().items() >= {(f"MPI_Win_{name}", n) for name, n in calls.items()}
     assert box.report.matrix() == {}
+    (pair,) = box.report.rows("commmatrix", "--kind", "rma")
+    assert (pair["src"], pair["dst"], pair["bytes"]) == (0, 1, sum(sizes.values()))
+
+
+def test_one_sided_targets_are_world_ranks_in_each_window(box, mpi):
+    box.profile(mpi, 3, "one_sided.c", "reordered")
+    query = "SELECT side, operation, src, dst, messages, bytes FROM peers ORDER BY 2, 4"
+    assert box.report.lines("sql", query) == [
+        "rma,get,0,0,2,8",
+        "rma,get,0,1,2,8",
+        "rma,get,0,2,2,8",
+        "rma,put,0,0,1,8",
+        "rma,put,0,1,1,4",
+        "rma,put,0,2,1,12",
+    ]
+    grid = box.report.lines("commmatrix", "--kind", "rma", "--grid")
+    assert grid[0] == "0,16,12,20,48"
+    refusal = box.perfq("commmatrix", "--kind", "rma", "--side", "recv", status=2).stderr
+    assert "only the origin" in refusal
 
 
 @pytest.mark.parametrize(

@@ -40,11 +40,11 @@ OPENMPI = Mpi("openmpi", "mpirun.openmpi", "pmix")
 MPICH = Mpi("mpich", "mpiexec.hydra", "pmi2")
 
 
-def build(source, *flags, mpi=None):
+def build(source, *flags, mpi=None, compiler=None):
     """Returns the path of the binary, which is named after its source and has line numbers."""
     path = PROGRAMS / source
     plain, wrapper, language_flags = _LANGUAGES[path.suffix]
-    compiler = f"{wrapper}.{mpi.name}" if mpi else plain
+    compiler = compiler or (f"{wrapper}.{mpi.name}" if mpi else plain)
     command = [compiler, "-g", "-O0", *language_flags, str(path), *map(str, flags)]
 
     key = hashlib.sha256(repr(command).encode())

@@ -82,4 +82,27 @@ static void posted(void)
     MPI_Win_free(&window);
 }
 
-SCENARIOS(SCENARIO(fenced), SCENARIO(locked), SCENARIO(atomic), SCENARIO(posted))
+/* In each window another rank is first. MPI gives a freed window's handle to the next. */
+static void reordered(void)
+{
+    for (int round = 1; round <= ranks; round++) {
+        MPI_Comm comm;
+        MPI_Win window;
+        MPI_Comm_split(MPI_COMM_WORLD, 0, (rank + ranks - round % ranks) % ranks, &comm);
+        MPI_Win_allocate(sizeof local, sizeof(int), MPI_INFO_NULL, comm, &exposed, &window);
+        MPI_Comm_free(&comm);
+        MPI_Win_fence(0, window);
+        if (rank == 0) {
+            int count = (int[]){1, 3, 2}[round - 1];
+            MPI_Put(local, count, MPI_INT, 0, 0, count, MPI_INT, window);
+            MPI_Put(local, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, window);
+            for (int i = 0; i < 2; i++)
+                MPI_Get(&fetched[i], 1, MPI_INT, 1, 50, 1, MPI_INT, window);
+        }
+        MPI_Win_fence(0, window);
+        MPI_Win_free(&window);
+    }
+}
+
+SCENARIOS(SCENARIO(fenced), SCENARIO(locked), SCENARIO(atomic), SCENARIO(posted),
+          SCENARIO(reordered))

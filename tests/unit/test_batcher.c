@@ -47,7 +47,7 @@ TEST(layout_is_that_of_version_1)
     assert_int_equal(offsetof(struct arena_path, opened), 24);
     assert_int_equal(offsetof(struct arena_path, bytes), 64);
     assert_int_equal(offsetof(struct arena_path, address), 96);
-    assert_int_equal(offsetof(struct arena_peer, received), 40);
+    assert_int_equal(offsetof(struct arena_peer, way), 40);
     assert_int_equal(arena_row_limit(ARENA_TALLIES), 262144);
     assert_int_equal(arena_row_limit(ARENA_PATHS), 174762);
     assert_int_equal(arena_row_limit(ARENA_PEERS), 294912);

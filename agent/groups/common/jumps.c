@@ -14,7 +14,7 @@ EXPORT pid_t vfork(void)
     EXPORT void wrap_##name(void *place, int value) __asm__(#name);        \
     EXPORT void wrap_##name(void *place, int value)                        \
     {                                                                      \
-        perfd_traced_expect_jump();                                        \
+        perfd_traced_abandon(SIZE_MAX);                                    \
         ((void (*)(void *, int))next_address(&next_##name))(place, value); \
     }
 

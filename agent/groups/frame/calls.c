@@ -1,16 +1,19 @@
 /* The rare ways of traced.h: a thread's or a site's first call, and whatever is out of order. */
+#include "agent/groups/frame/calls.h"
+
 #include "agent/api/probe.h"
 #include "agent/core/memory.h"
 #include "agent/groups/frame/guests.h"
 #include "agent/groups/frame/pace.h"
+#include "agent/groups/scopes.h"
+#include "agent/groups/tallies.h"
 #include "agent/mpi/call.h"
 
-/* The agent's code lies between its header, which the linker names, and its data. */
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+static struct code_range runner;
 
-static bool is_in_agent(uintptr_t site)
+void perfd_scope_note_runner(struct code_range code)
 {
-    return site >= (uintptr_t)__ehdr_start && site < (uintptr_t)&tables;
+    runner = code;
 }
 
 /* Unlike a probe, a traced call neither makes a process join nor starts its flusher. */
@@ -30,7 +33,7 @@ COLD static struct thread *prepare_thread(void)
     return is_ready ? thread : NULL;
 }
 
-static struct thread *claim(uintptr_t stack)
+struct thread *calls_claim(uintptr_t stack)
 {
     struct thread *own = thread_self;
     if (unlikely(!own || !own->rows) && !(own = prepare_thread()))
@@ -41,11 +44,18 @@ static struct thread *claim(uintptr_t stack)
     return probe_claim_from(own, stack);
 }
 
-static void close_dead_calls(struct thread *thread, uintptr_t stack)
+void calls_close_dead(struct thread *thread, uintptr_t stack)
 {
     if (unlikely(stack > thread->frames.top->entrance.stack ||
                  (thread->inside && stack >= thread->inside)))
         unwind_to_stack(thread, stack);
+}
+
+uintptr_t calls_site(const struct thread *thread, uintptr_t site)
+{
+    const struct frame *top = thread->frames.top;
+    bool is_jump = top->region->runs_program && (!site || site - runner.start < runner.size);
+    return is_jump ? top->entrance.probe : site;
 }
 
 /* Whether the call is the work of MPI, of its Fortran bindings, or of a library like them. */
@@ -58,13 +68,13 @@ static bool is_hidden(const struct thread *thread, uintptr_t stack)
 static struct thread *locate(struct traced *call, struct traced_origin origin)
 {
     *call = (struct traced){.state = TRACED_OWN, .stack = origin.stack};
-    if (quiet_owns_calls() || is_in_agent(origin.site))
+    if (quiet_owns_calls() || next_is_own_code(origin.site))
         return NULL;
     call->state = TRACED_OFF;
-    struct thread *thread = claim(origin.stack);
+    struct thread *thread = calls_claim(origin.stack);
     if (!thread)
         return NULL;
-    close_dead_calls(thread, origin.stack);
+    calls_close_dead(thread, origin.stack);
     call->path = thread->current;
     call->outer = traced_outer(thread->frames.top);
     call->state = is_hidden(thread, origin.stack) ? TRACED_HIDDEN : TRACED_OPEN;
@@ -82,6 +92,23 @@ struct traced perfd_traced_where(struct traced_origin origin)
     return call;
 }
 
+COLD static struct arena_path *add_row(struct thread *thread, struct region *region, uintptr_t site)
+{
+    struct arena_path *path = path_find_or_add_at(thread, region, site, calls_site(thread, site));
+    struct arena_tally *tally = region->waits && path->region == region->id
+                                    ? perfd_traced_tally_of(TALLY_LOCK, path, NULL)
+                                    : NULL;
+    if (tally)
+        tally_set(tally, LOCK_IS_TRIED, region->waits == REGION_TRIES_FIRST);
+    return path;
+}
+
+static struct arena_path *find_row(struct thread *thread, struct region *region, uintptr_t site)
+{
+    struct arena_path *path = path_look_up(thread, load_relaxed(&region->id), site);
+    return likely(path != &path_vacant) ? path : add_row(thread, region, site);
+}
+
 void perfd_traced_begin(struct traced *call, struct region *region, struct traced_origin origin)
 {
     KEEP_ERRNO;
@@ -89,7 +116,7 @@ void perfd_traced_begin(struct traced *call, struct region *region, struct trace
     if (!thread)
         return;
     struct arena_path *path =
-        stack_make_room(thread) ? path_find(thread, region, origin.site) : NULL;
+        stack_make_room(thread) ? find_row(thread, region, origin.site) : NULL;
     if (path && path != &thread->stand_in) {
         call->path = path;
         pace_open(thread, region, path, traced_entrance(origin));
@@ -115,26 +142,12 @@ static struct frame *frame_of_call(const struct thread *thread, uintptr_t stack)
 void perfd_traced_end(struct arena_path *path, uintptr_t stack, uint64_t now)
 {
     KEEP_ERRNO;
-    struct thread *thread = thread_self && !quiet_now() ? claim(stack) : NULL;
+    struct thread *thread = thread_self && !quiet_now() ? calls_claim(stack) : NULL;
     struct frame *frame = thread ? frame_of_call(thread, stack) : NULL;
     if (frame && frame == thread->frames.top && thread->current == path)
         pace_close(thread, tables.use_counter ? now : clock_ticks());
     else if (frame)
         unwind_frame(thread, frame);
-    probe_release(thread);
-}
-
-void perfd_traced_expect_wait(void)
-{
-    KEEP_ERRNO;
-    struct thread *thread = claim((uintptr_t)__builtin_dwarf_cfa());
-    struct frame *top = thread ? thread->frames.top : NULL;
-    if (top && (top->kind == FRAME_UNTIMED || top->kind == FRAME_SAMPLE)) {
-        if (top->kind == FRAME_UNTIMED)
-            watch_path(thread, WATCH_OPEN, top->path);
-        top->kind = FRAME_TIMED;
-        store_release(&top->path->opened, clock_ticks());
-    }
     probe_release(thread);
 }
 

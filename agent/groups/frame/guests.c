@@ -29,7 +29,7 @@ bool guests_hold_thread(void)
 
 /* A library's function holds no setjmp of the program's. So a signal handler or a callback that
  * jumps leaves it, unless it jumps within itself: then the call is merely closed too early. */
-void perfd_traced_expect_jump(void)
+void perfd_traced_abandon(size_t count)
 {
     struct thread *thread = thread_self;
     if (!thread || !thread->rows || thread->busy || thread->inside || quiet_now() ||
@@ -37,7 +37,7 @@ void perfd_traced_expect_jump(void)
         return;
     KEEP_ERRNO;
     traced_claim(thread, (uintptr_t)__builtin_dwarf_cfa());
-    while (traced_outer(thread->frames.top))
+    while (count-- > 0 && traced_outer(thread->frames.top))
         unwind_frame(thread, thread->frames.top);
     probe_release(thread);
 }

@@ -11,8 +11,8 @@ EXPORT void perfd_traced_expect_vfork(void);
  * thread, or is about to end. */
 EXPORT void perfd_traced_leave_thread_out(void);
 
-/* Goes right before longjmp: closes the traced calls that it is going to leave. */
-EXPORT void perfd_traced_expect_jump(void);
+/* Closes up to `count` of the innermost traced calls, which longjmp or an exception is leaving. */
+EXPORT void perfd_traced_abandon(size_t count);
 
 /* True after perfd_traced_leave_thread_out, in a thread that has no row. */
 bool guests_hold_thread(void);

@@ -32,7 +32,8 @@
     X(Query_thread)               \
     X(Request_get_status)         \
     X(Topo_test)                  \
-    X(Type_size_x)
+    X(Type_size_x)                \
+    X(Win_get_group)
 
 struct abi {
 #define ABI_MEMBER(name) __typeof__(&PMPI_##name) name;

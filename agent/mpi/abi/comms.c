@@ -92,6 +92,31 @@ static struct comm *with_group(struct comm *comm, MPI_Comm handle)
     return comm;
 }
 
+/* Another thread must not find it without its group, and ask MPI about it as a communicator. */
+COLD int comms_add_window(MPI_Win window, int rank)
+{
+    KEEP_ERRNO;
+    int size = 0;
+    MPI_Group group;
+    if (abi.Win_get_group(window, &group) != MPI_SUCCESS)
+        return PEER_NONE;
+    abi.Group_size(group, &size);
+    pthread_mutex_lock(&lock);
+    struct comm *comm =
+        map_get(&comms, (word)WINDOW_KEY(window)) ? NULL : create(WINDOW_KEY(window));
+    if (comm) {
+        comm->group = group;
+        store_release(&comm->size, size);
+    }
+    pthread_mutex_unlock(&lock);
+    if (!comm)
+        abi.Group_free(&group);
+    int peer = comms_look_up(WINDOW_KEY(window), rank, false);
+    if (peer == PEER_UNKNOWN)
+        tables_count_loss(LOSS_NO_MEMORY);
+    return peer;
+}
+
 struct comm *comms_hold(MPI_Comm handle)
 {
     return with_group(hold(handle, true), handle);

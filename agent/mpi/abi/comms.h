@@ -28,6 +28,12 @@ int comms_peer(struct comm *comm, int rank) PER_ABI(comms_peer);
 
 int comms_look_up(MPI_Comm handle, int rank, bool valid) PER_ABI(comms_look_up);
 
+/* A window's ranks are known as a communicator's are. The two kinds of handle never are equal. */
+#define WINDOW_KEY(window) ((MPI_Comm)(window))
+
+/* For a valid window that is new to us. Returns the peer of one of its ranks. */
+int comms_add_window(MPI_Win window, int rank) PER_ABI(comms_add_window);
+
 /* Safe before a call, whatever the arguments. */
 ALWAYS_INLINE int peer_of(struct mpi_thread *own, MPI_Comm comm, int rank)
 {

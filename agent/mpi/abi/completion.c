@@ -13,19 +13,19 @@ void finish_unusual(struct thread *thread, struct request *request, const MPI_St
 
     uint64_t bytes = status_bytes(status);
     if (request->kind == REQUEST_READ) {
-        count_message(thread, path, PEER_NONE, false, bytes);
+        count_message(thread, path, PEER_NONE, PEER_SENT, bytes);
         mpi_files_arrive(request->file, bytes);
     } else if (status_cancelled(status)) {
         return;
     } else if (request->bytes && !bytes) {
         tables_count_loss(LOSS_ASSUMED_SIZES);
-        count_message(thread, path, request->peer, true, request->bytes);
+        count_message(thread, path, request->peer, PEER_RECEIVED, request->bytes);
     } else if (status->MPI_SOURCE >= 0) {
         int peer = request->peer;
         if (peer == PEER_UNKNOWN)
             peer =
                 request->comm ? comms_peer(request->comm, status->MPI_SOURCE) : status->MPI_SOURCE;
-        count_message(thread, path, peer, true, bytes);
+        count_message(thread, path, peer, PEER_RECEIVED, bytes);
     }
 }
 

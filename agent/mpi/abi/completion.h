@@ -53,7 +53,7 @@ ALWAYS_INLINE void finish_request(struct thread *thread, struct request *request
     uint64_t bytes = status_bytes(status);
     if (likely(request->path && request->thread == thread && request->peer >= 0 && bytes &&
                !status_cancelled(status)))
-        count_message(thread, TAKE(request->path), request->peer, true, bytes);
+        count_message(thread, TAKE(request->path), request->peer, PEER_RECEIVED, bytes);
     else
         finish_unusual(thread, request, status);
 }

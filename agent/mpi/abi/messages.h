@@ -14,34 +14,45 @@ ALWAYS_INLINE int call_aim_at(const struct call *call, MPI_Comm comm, int rank, 
 }
 
 ALWAYS_INLINE void count_message(struct thread *thread, struct arena_path *path, int peer,
-                                 bool received, uint64_t bytes)
+                                 enum peer_way way, uint64_t bytes)
 {
     path_add_message(path, bytes);
     if (likely(peer >= 0))
-        peer_add_message(thread, peer, received, bytes);
+        peer_add_message(thread, peer, way, bytes);
     else if (peer == PEER_OUTSIDE)
         tables_count_loss(LOSS_OUTSIDE_WORLD);
 }
 
-/* Bytes that are not a message between two ranks: collectives, one-sided calls and files. */
+/* Bytes that are not a message between two ranks: collectives and files. */
 ALWAYS_INLINE void count_block(const struct call *call, uint64_t bytes)
 {
     if (!call_is_muted(call))
-        count_message(call->thread, call->span.path, PEER_NONE, false, bytes);
+        count_message(call->thread, call->span.path, PEER_NONE, PEER_SENT, bytes);
 }
 
 ALWAYS_INLINE void count_sent(const struct call *call, MPI_Comm comm, int dest, int peer,
                               uint64_t bytes)
 {
     if (likely(dest != MPI_PROC_NULL) && !call_is_muted(call))
-        count_message(call->thread, call->span.path, peer_confirmed(comm, dest, peer), false,
+        count_message(call->thread, call->span.path, peer_confirmed(comm, dest, peer), PEER_SENT,
                       bytes);
+}
+
+ALWAYS_INLINE void count_access(const struct call *call, MPI_Win window, int target,
+                                enum peer_way way, uint64_t bytes)
+{
+    if (target == MPI_PROC_NULL || call_is_muted(call))
+        return;
+    int peer = peer_of(call->thread->mpi, WINDOW_KEY(window), target);
+    if (unlikely(peer == PEER_UNKNOWN))
+        peer = comms_add_window(window, target);
+    count_message(call->thread, call->span.path, peer, way, bytes);
 }
 
 ALWAYS_INLINE void count_matched(const struct call *call, int peer, const MPI_Status *status)
 {
     if (likely(status->MPI_SOURCE != MPI_PROC_NULL) && !call_is_muted(call))
-        count_message(call->thread, call->span.path, peer, true, status_bytes(status));
+        count_message(call->thread, call->span.path, peer, PEER_RECEIVED, status_bytes(status));
 }
 
 ALWAYS_INLINE int sender_of(struct mpi_thread *own, MPI_Comm comm, const MPI_Status *status)

@@ -69,7 +69,7 @@ void start_requests(struct thread *thread, struct arena_path *path, int count,
             request->path = path;
             request->thread = thread;
         } else {
-            count_message(thread, path, request->peer, false, request->bytes);
+            count_message(thread, path, request->peer, PEER_SENT, request->bytes);
         }
         requests_unclaim(request);
     }

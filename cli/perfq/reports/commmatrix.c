@@ -65,17 +65,39 @@ static const struct metric metrics[] = {
     {"messages", "Messages", COLUMN_COUNT, 2},
 };
 
+/* What is said of each side of the view `peers`. */
+static const struct traffic {
+    const char *side, *verb, *if_none;
+} traffics[] = {
+    {"send", "sent", NULL},
+    {"recv", "received", NULL},
+    {"rma", "put, got or updated by MPI", "No one-sided calls of MPI were seen."},
+    {"shmem", "put, got or updated by OpenSHMEM",
+     "No OpenSHMEM traffic was seen (see: perfd-wrap -g shmem)."},
+};
+
+static const struct traffic *traffic_of(const struct request *request)
+{
+    const struct traffic *traffic = traffics;
+    while (strcmp(traffic->side, request->side) != 0)
+        traffic++;
+    return traffic;
+}
+
 static const char *verb(const struct request *request)
 {
-    return strcmp(request->side, "send") == 0 ? "sent" : "received";
+    return traffic_of(request)->verb;
 }
 
 static void print_total(const struct request *request, sqlite3_stmt *total)
 {
     int64_t messages = sqlite3_column_int64(total, MESSAGES);
     if (messages == 0) {
-        output_line(STYLE_PLAIN, "No point-to-point messages were seen. For collectives and "
-                                 "one-sided calls, see: perfq mpi");
+        const char *own = traffic_of(request)->if_none;
+        output_line(STYLE_PLAIN, "%s",
+                    own ? own
+                        : "No point-to-point messages were seen. For collectives, see: perfq mpi; "
+                          "for one-sided calls: --kind rma or shmem");
         return;
     }
     putchar('\n');
@@ -178,18 +200,35 @@ static int print_grid_as_data(struct request *request, const struct metric *metr
     return 0;
 }
 
+static int choose_side(struct request *request)
+{
+    static const char *const sides[] = {"send", "recv", NULL}, *const kinds[] = {"p2p", "rma",
+                                                                                 "shmem", NULL};
+    const struct options *options = &request->options;
+    int side = options->side ? suggest_or_find(&request->error, "side", options->side, sides) : 0;
+    int kind = options->kind ? suggest_or_find(&request->error, "kind", options->kind, kinds) : 0;
+    if (side < 0 || kind < 0)
+        return -1;
+    if (side > 0 && kind > 0)
+        return error_set(
+            &request->error,
+            "--side recv does not apply to --kind %s: only the origin sees one-sided traffic",
+            kinds[kind]);
+    request->side = kind > 0 ? kinds[kind] : sides[side];
+    return 0;
+}
+
 static int print(struct request *request)
 {
-    static const char *const sides[] = {"send", "recv", NULL}, *const by_words[] = {"rank", NULL};
+    static const char *const by_words[] = {"rank", NULL};
     const uint64_t of_lists = OPTION_PAIRS | OPTION_BY | OPTIONS_OF_ROWS;
     const struct options *options = &request->options;
     struct error *error = &request->error;
 
-    request->side = options->side ? options->side : "send";
     bool grid_asked = options->given & (OPTION_GRID | OPTION_METRIC);
     int metric =
         options->metric ? suggest_or_find(error, "metric", options->metric, metric_words) : 0;
-    if (metric < 0 || suggest_or_find(error, "side", request->side, sides) < 0 ||
+    if (metric < 0 || choose_side(request) < 0 ||
         (options->by && suggest_or_find(error, "--by value", options->by, by_words) < 0) ||
         (options->by && options_refuse(options, OPTION_PAIRS, "--by rank", error) < 0) ||
         (grid_asked && options_refuse(options, of_lists, "the grid", error) < 0))
@@ -204,9 +243,12 @@ static int print(struct request *request)
 
 const struct report report_commmatrix = {
     .name = "commmatrix",
-    .purpose = "Point-to-point messages and bytes between each pair of ranks",
+    .purpose = "Messages and bytes between each pair of ranks",
     .help = "A table is a grid, or a shaded map if that is too wide. CSV and JSON list the\n"
             "pairs that talked. --rank chooses senders, or receivers with --side recv.\n\n"
+            "  --kind KIND       MPI's point-to-point messages (p2p, the default), its one-sided\n"
+            "                    calls (rma), or OpenSHMEM's (shmem). Those are from origin to\n"
+            "                    target, whichever way the data went\n"
             "  --side SIDE       As counted by the senders (send, the default) or by the\n"
             "                    receivers (recv)\n"
             "  --grid            Senders down and receivers across, with totals\n"
@@ -218,7 +260,7 @@ const struct report report_commmatrix = {
             "  perfq commmatrix --pairs --rank 0\n"
             "  perfq commmatrix --sort bytes --limit 10\n"
             "  perfq commmatrix --grid --metric messages --format csv\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SIDE | OPTION_GRID | OPTION_PAIRS |
-               OPTION_METRIC | OPTION_BY,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SIDE | OPTION_KIND | OPTION_GRID |
+               OPTION_PAIRS | OPTION_METRIC | OPTION_BY,
     .print = print,
 };

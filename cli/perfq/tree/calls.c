@@ -25,7 +25,8 @@ enum {
     INCL,
     MIN,
     MAX,
-    ESTIMATED
+    ESTIMATED,
+    FORKED_FROM
 };
 
 struct reader {
@@ -134,6 +135,19 @@ static void add_counts(struct reader *reader, struct branch *branch, sqlite3_stm
     add_reading(&branch->routine->total, &reading, !branch->recursive);
 }
 
+/* A worker's part of a parallel region moves, with its time, beside the part of the leader. */
+static struct branch *move_to_fork(const struct reader *reader, sqlite3_stmt *row,
+                                   struct branch *parent)
+{
+    const struct branch *fork =
+        map_get(&reader->paths, (uint64_t)sqlite3_column_int64(row, FORKED_FROM));
+    if (!fork || !fork->parent || !parent)
+        return parent;
+    double rest_s = parent->figures.incl_s - sqlite3_column_double(row, INCL);
+    parent->figures.incl_s = rest_s < 1e-9 ? 0 : rest_s;
+    return fork->parent;
+}
+
 static void add_path(struct reader *reader, sqlite3_stmt *row)
 {
     if (sqlite3_column_int64(row, RANK) != reader->rank) {
@@ -143,7 +157,8 @@ static void add_path(struct reader *reader, sqlite3_stmt *row)
     }
     struct routine *routine = find_routine(reader, row_text(row, NAME), row_text(row, GROUP));
     const char *site = reader->by_site ? row_text(row, SITE) : "";
-    struct branch *branch = find_branch(reader, parent_of(reader, row), routine, site);
+    struct branch *parent = move_to_fork(reader, row, parent_of(reader, row));
+    struct branch *branch = find_branch(reader, parent, routine, site);
     must_put(&reader->paths, (uint64_t)sqlite3_column_int64(row, PATH), branch);
     struct figures figures = figures_of(row);
     figures_add(&branch->figures, &figures);

@@ -1,0 +1,27 @@
+/* What the rows of the group pthreads use to tell a wait from a lock that was free. */
+#pragma once
+
+#include <pthread.h>
+#include <semaphore.h>
+
+#include "agent/groups/waits.h"
+
+NEXT_OF(pthread_mutex_trylock);
+NEXT_OF(pthread_rwlock_tryrdlock);
+NEXT_OF(pthread_rwlock_trywrlock);
+NEXT_OF(pthread_spin_trylock);
+
+extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+
+#define TAKE_LOCK(try, lock, take) TRY_THEN_WAIT(call, NEXT(try)(lock), EBUSY, take)
+
+/* With one thread, glibc takes a mutex without the atomic instruction that a try costs. Another
+ * process may hold it all the same. */
+ALWAYS_INLINE bool is_sure_to_be_free(const pthread_mutex_t *mutex)
+{
+    return &__libc_single_threaded && __libc_single_threaded &&
+           !load_relaxed(&mutex->__data.__lock);
+}
+
+#define TAKE_MUTEX(mutex, take) \
+    (is_sure_to_be_free(mutex) ? (take) : TAKE_LOCK(pthread_mutex_trylock, mutex, take))

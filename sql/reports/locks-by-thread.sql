@@ -1,0 +1,5 @@
+SELECT rank, thread, name, site, "group", sum(calls) AS calls, sum(waits) AS waits,
+       100.0 * sum(waits) / sum(calls) AS waits_percent, total(wait_s) AS wait_s,
+       max(max_wait_s) AS max_wait_s, max(estimated) AS estimated
+FROM lock_waits GROUP BY rank, thread, name, site, "group"
+ORDER BY rank, thread, wait_s DESC, calls DESC, name, site

@@ -1,0 +1,28 @@
+// An exception leaves a traced call, from the handler of a signal that the call raises.
+#include <csignal>
+#include <sched.h>
+
+static int (*volatile raise_signal)(int) = raise;
+
+static void yield_deep_down()
+{
+    volatile char room[16384];
+    room[0] = 0;
+    if (room[0] == 0)
+        sched_yield();
+}
+
+int main()
+{
+    struct sigaction action = {};
+    action.sa_handler = [](int number) { throw number; };
+    action.sa_flags = SA_NODEFER;
+    sigaction(SIGUSR1, &action, nullptr);
+    for (int round = 0; round < 5; round++) {
+        try {
+            raise_signal(SIGUSR1);
+        } catch (int) {
+            yield_deep_down();
+        }
+    }
+}
