@@ -117,6 +117,7 @@ def test_division_by_zero_is_missing(box):
     rows = totals(box)
     assert fields(rows["IPC"], "value note") == [None, "division by zero"]
     assert [rows[name]["value"] for name in (CYC, "FPI")] == [0, 0]
+    assert "is a division by zero" in box.perfq("counters").stdout
 
 
 def test_sums_beyond_64_bits_are_exact(box):
@@ -208,7 +209,7 @@ def test_the_table_fits_and_says_what_each_row_means(box):
     assert values == [["3,000", "5,000", "0.6"], ["0.0003"]]
     text = box.perfq("counters", "--limit", "2").stdout
     assert f"IPC: Instructions per cycle ({INS} / {CYC})\n" in text
-    assert f"Not counted: {OPS}: {NO_PMU}\n" in text
+    assert f"Not counted: {OPS}: {NO_PMU}\nSo there is no FPC, FPI, MFLOPS\n" in text
     assert "… and 2 more rows" in text
 
 

@@ -175,6 +175,15 @@ const struct measure *measures_find(const struct measures *measures, const char 
     return place < 0 ? NULL : &measures->all.items[place];
 }
 
+int measures_lack(const struct measures *measures, const struct measure *measure)
+{
+    for (size_t i = 0; i < measure->way_count; i++) {
+        if (!(measure->ways[i].needs & ~measures->counted))
+            return -1;
+    }
+    return __builtin_ctzll(measure->ways[0].needs & ~measures->counted);
+}
+
 const char *measure_heading(const struct measure *measure)
 {
     const char *name = measure->name;

@@ -51,6 +51,9 @@ int measures_place(const struct measures *measures, const char *event);
 /* By a user's word: in any letter case, and by any of an event's names. NULL if there is none. */
 const struct measure *measures_find(const struct measures *measures, const char *word);
 
+/* The place of an event that no rank counted, if that rules the measure out; else -1. */
+int measures_lack(const struct measures *measures, const struct measure *measure);
+
 /* The name without its PAPI_ or perf::, for a heading. */
 const char *measure_heading(const struct measure *measure);
 

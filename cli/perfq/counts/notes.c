@@ -123,6 +123,14 @@ void notes_print_reasons(const struct measures *measures)
     for (size_t i = 0; i < lines.count; i++)
         output_hanging_line(i < remarks ? STYLE_PLAIN : STYLE_ALERT, 2, "%s%s",
                             i < remarks ? "" : "Not counted: ", lines.items[i]);
+    AUTO_TEXTS struct texts metrics = {0};
+    for (size_t i = measures->event_count; i < measures->all.count; i++) {
+        if (measures_lack(measures, &measures->all.items[i]) >= 0)
+            texts_add(&metrics, "%s", measures->all.items[i].name);
+    }
+    AUTO_FREE char *joined = texts_join(&metrics, ", ", MOST_NAMED);
+    if (metrics.count > 0)
+        output_hanging_line(STYLE_ALERT, 2, "So there is no %s", joined);
     if (lines.count > remarks)
         output_line(STYLE_DIM, "For what a node can count, run there: perfq events");
 }

@@ -29,20 +29,10 @@ static void refuse_absent(const struct measures *measures, struct request *reque
               is_real ? word : "counters", known.count ? ", only " : "", others, quoted);
 }
 
-/* The place of an event whose absence rules the measure out, or -1. */
-static int find_lack(const struct measures *measures, const struct measure *measure)
-{
-    for (size_t i = 0; i < measure->way_count; i++) {
-        if (!(measure->ways[i].needs & ~measures->counted))
-            return -1;
-    }
-    return __builtin_ctzll(measure->ways[0].needs & ~measures->counted);
-}
-
 const struct measure *pick_measure(const struct measures *measures, struct request *request)
 {
     const struct measure *measure = measures_find(measures, request->options.metric);
-    int lack = measure ? find_lack(measures, measure) : -1;
+    int lack = measure ? measures_lack(measures, measure) : -1;
     if (lack >= 0) {
         const char *why = measures->reasons.missing[lack];
         error_set(&request->error, "%s was not counted%s%s", measures->all.items[lack].name,

@@ -26,7 +26,7 @@ struct screen {
         const struct way *way; /* the first that gave a value anywhere, or NULL */
         bool in_lines;
     } * shown; /* by measure */
-    bool has_estimates, has_gaps;
+    bool has_estimates, has_gaps, has_undefined;
 };
 
 static const struct column total_columns[] = {
@@ -51,6 +51,7 @@ static char *spell(struct screen *screen, size_t measure, const struct amount *a
     bool is_estimated = is_known && amount->is_estimated,
          is_partial = is_known && amount->is_partial;
     screen->has_estimates |= is_estimated;
+    screen->has_undefined |= amount->way && !is_known;
     screen->has_gaps |= is_partial;
     if (!screen->shown[measure].way)
         screen->shown[measure].way = amount->way;
@@ -181,6 +182,8 @@ static void print_legend(const struct screen *screen)
         output_line(STYLE_DIM, "~ is an estimate");
     if (screen->has_gaps)
         output_line(STYLE_DIM, "* leaves out ranks or calls that were not counted");
+    if (screen->has_undefined)
+        output_line(STYLE_DIM, "- for a metric is a division by zero, or a count that is missing");
     if (measures->counted)
         putchar('\n');
     for (size_t i = 0; i < measures->all.count; i++) {
@@ -188,10 +191,8 @@ static void print_legend(const struct screen *screen)
             notes_print_meaning(&measures->all.items[i], screen->shown[i].way);
     }
     if (measures->in_paths)
-        output_line(STYLE_DIM,
-                    "Counts are inclusive%s. For exclusive ones, see: perfq timing --metric EVENT",
-                    (const char *[]){" sums over ranks and threads", " sums over threads",
-                                     ""}[screen->breakdown]);
+        output_line(STYLE_DIM, "Counts are inclusive%s (exclusive: perfq timing --metric EVENT)",
+                    (const char *[]){" sums", " sums over threads", ""}[screen->breakdown]);
     else if (measures->counted)
         output_line(STYLE_DIM,
                     "For each routine's counts, run the program with: perfd-wrap -c LIST");
