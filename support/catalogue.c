@@ -169,6 +169,9 @@ static int check_unknown(const struct catalogue *catalogue, const char *word, st
 {
     if (catalogue_check_event(word, error) < 0)
         return -1;
+    /* It may be in the file that was left out, which is no reason to refuse a job. */
+    if (catalogue->fault.text[0])
+        return 0;
     if (is_number(word))
         return error_set(error, "there is no counter group %s (see: perfq events)", word);
     if (without("GPTL_", word) == word)

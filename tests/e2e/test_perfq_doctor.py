@@ -98,6 +98,15 @@ def test_a_slow_clock_and_full_disks_are_found(box):
     assert_finds(rows, "runtime directory", "fault", "No space left")
 
 
+@needs_user_namespaces
+def test_a_paranoid_kernel_is_found(box):
+    (box.directory / "level").write_text("3\n")
+    before = after_mounting("mount --bind level /proc/sys/kernel/perf_event_paranoid")
+    rows = doctor(box, before=before, env=with_fault("paranoid"))
+    assert_finds(rows, "counter access", "warning", "sysctl kernel.perf_event_paranoid=2")
+    assert rows["hardware counters"]["status"] == "skipped"
+
+
 def test_unusable_directories_are_faults(box):
     (box.directory / "file").touch()
     shared = box.runtime / f"perfd-{os.geteuid()}"
@@ -177,6 +186,8 @@ def test_a_program_that_cannot_be_recorded_is_found(box):
 
     finds(using(), "fault", "no profiling interface")
     finds(using("-DPROFILING_NAMES"), "fault", "an ABI that perfd does not know")
+    like_open_mpi = "-Wl,--defsym,ompi_mpi_comm_world=MPI_Init"
+    finds(using("-DPROFILING_NAMES", like_open_mpi), "warning", "built with that release")
     finds(using("-Wl,-soname,libgone.so"), "fault", "libgone.so, which is not found")
     whole = build("foreign_user.c", PROGRAMS / "foreign_mpi.c", "-DPROFILING_NAMES")
     finds(whole, "fault", "linked into it")

@@ -25,8 +25,8 @@ static bool has(const char *fault)
 static long open_event(struct perf_event_attr attributes, const long *more)
 {
     bool is_hardware = attributes.type != PERF_TYPE_SOFTWARE;
-    if (has("forbidden") || (is_hardware && has("no PMU"))) {
-        errno = has("forbidden") ? EPERM : ENOENT;
+    if (has("forbidden") || has("paranoid") || (is_hardware && has("no PMU"))) {
+        errno = has("forbidden") ? EPERM : has("paranoid") ? EACCES : ENOENT;
         return -1;
     }
     if (is_hardware) {
