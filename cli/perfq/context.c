@@ -58,7 +58,7 @@ const char *context_job(void)
     return job ? job : launch_batch_job();
 }
 
-bool context_ask_to_publish(int socket, const char *store)
+bool context_ask_to_publish(int socket, const char *store, int wait_ms)
 {
     CLIENT(client, CLIENT_SMALL, CLIENT_SMALL);
     Wire__Sync sync = WIRE__SYNC__INIT;
@@ -71,7 +71,7 @@ bool context_ask_to_publish(int socket, const char *store)
     client_attach(&client, socket);
     int64_t now = clock_ms();
     enum client_result result =
-        client_request(&client, &request, now + ALIVE_WAIT_MS, now + DONE_WAIT_MS, &error);
+        client_request(&client, &request, now + wait_ms, now + DONE_WAIT_MS, &error);
     client_close(&client);
     return result != CLIENT_LATE;
 }
@@ -91,7 +91,7 @@ int context_next_collector(DIR *entries)
 static void refresh(const char *runtime, DIR *entries, void *store)
 {
     for (int socket; (socket = context_next_collector(entries)) >= 0;) {
-        if (!context_ask_to_publish(socket, store))
+        if (!context_ask_to_publish(socket, store, ALIVE_WAIT_MS))
             say("perfq",
                 "a collector on this node does not answer, so its runs may be out of date");
     }

@@ -17,8 +17,8 @@ void context_each_runtime_of(const struct config *config, runtime_visitor *visit
 /* A connection to the next collector among a runtime directory's entries, or -1 at their end. */
 int context_next_collector(DIR *entries);
 
-/* Takes over the connection. False if the collector does not answer. */
-bool context_ask_to_publish(int socket, const char *store);
+/* Takes over the connection. False if the collector shows no life within `wait_ms`. */
+bool context_ask_to_publish(int socket, const char *store, int wait_ms);
 
 /* PERFD_JOB, else the batch job that this process runs in, else NULL. */
 const char *context_job(void);

@@ -134,9 +134,10 @@ def test_monitors_are_checked_but_not_paused(box):
     assert rows["daemon"]["status"] == "ok" and not (box.directory / "ran").exists()
 
 
-def test_the_site_service_is_asked(box):
+def test_the_site_service_is_asked(box, monkeypatch):
+    monkeypatch.chdir(box.directory)
     with socket.socket(socket.AF_UNIX) as left_behind:
-        left_behind.bind(str(box.directory / "service.sock"))
+        left_behind.bind("service.sock")
     assert_finds(doctor(box, status=1), "site service", "fault", "not running")
 
 

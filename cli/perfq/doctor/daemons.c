@@ -14,6 +14,7 @@
 #include "support/text.h"
 
 #define TRIAL_JOB "doctor"
+#define ANSWER_WAIT_MS 3000 /* on a busy node */
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
@@ -87,7 +88,8 @@ static void ask_collectors(const char *runtime, DIR *entries, void *context)
     for (int socket; (socket = context_next_collector(entries)) >= 0;) {
         struct ucred peer = {0};
         socket_peer(socket, &peer);
-        if (context_ask_to_publish(socket, runtime)) { /* which is no store, so that is no work */
+        /* The runtime directory is nobody's store, so this makes no work. */
+        if (context_ask_to_publish(socket, runtime, ANSWER_WAIT_MS)) {
             round->answering++;
             continue;
         }
