@@ -114,25 +114,27 @@ int perf_event_open(struct perf_event_attr *attributes, pid_t thread, int group)
 }
 
 /* The kernel checks the right to it before it looks for the thread, which is none. */
-static bool is_refused(void)
+int perf_events_check(struct error *why)
 {
     struct perf_event_attr attributes = perf_event_attributes(perf_event_find("TASK-CLOCK"));
-    return perf_event_open(&attributes, INT_MAX, -1) < 0 && errno != ESRCH;
+    bool is_refused = perf_event_open(&attributes, INT_MAX, -1) < 0 && errno != ESRCH;
+    return is_refused ? perf_event_explain(&attributes, why) : 0;
 }
 
 bool perf_events_are_forbidden(void)
 {
+    struct error why;
     if (prctl(PR_GET_SECCOMP) > 0) {
         /* With no signal at its end, which a program that we become could find pending. */
         pid_t child = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, NULL);
         if (child == 0) {
             prctl(PR_SET_DUMPABLE, 0);
-            _exit(is_refused());
+            _exit(perf_events_check(&why) < 0);
         }
         int status = 0;
         is_fatal = child > 0 && waitpid(child, &status, __WCLONE) == child && WIFSIGNALED(status);
     }
-    return is_refused();
+    return perf_events_check(&why) < 0;
 }
 
 /* By raw calls, since the agent may ask from a thread with a table of descriptors of its own. */

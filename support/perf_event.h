@@ -31,9 +31,11 @@ struct perf_event_attr perf_event_attributes(const struct perf_event *event);
  * exec, or -1 with errno. The first call on an idle machine can take 20 ms. */
 int perf_event_open(struct perf_event_attr *attributes, pid_t thread, int group);
 
-/* Whether this process may open none at all. It is quick, but starts a child where system calls are
- * filtered, since a filter may kill the caller; perf_event_open then fails from now on instead. Not
- * for the inside of a program. */
+/* Whether this process may open any at all; if not, why. It takes no time. */
+int perf_events_check(struct error *why);
+
+/* The same question, asked first by a child where system calls are filtered, since a filter may
+ * kill the caller. perf_event_open then fails from now on instead. Not for inside a program. */
 bool perf_events_are_forbidden(void);
 
 /* Says why perf_event_open failed with errno, in words that read well after "not counted: ".

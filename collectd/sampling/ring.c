@@ -129,9 +129,8 @@ struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t perio
         error_set(why, "the collector is out of descriptors (see: ulimit -Hn)");
     else if (errno == EACCES && perf_event_paranoia() <= (attributes.exclude_kernel ? 2 : 1))
         error_set(why, "the kernel lets no other process watch it, as when it is not dumpable");
-    else if (perf_event_explain(&attributes, why) < 0 &&
-             (errno == EACCES || errno == EPERM || errno == ENOSYS))
-        error_set(why, "%s; where perf events are forbidden, --sample HZ uses a timer", why->text);
+    else
+        perf_event_explain(&attributes, why);
     return NULL;
 }
 

@@ -146,23 +146,25 @@ static bool can_see_processes(void)
     return readlink("/proc/self", own, sizeof own - 1) > 0 && strtol(own, NULL, 10) == getpid();
 }
 
-/* NULL if it can be sampled. */
-static const char *prepare(struct target *target, const Wire__Hello *hello, pid_t pid, int arena)
+static int prepare(struct target *target, const Wire__Hello *hello, pid_t pid, int arena,
+                   struct error *why)
 {
     if (!start_thread())
-        return "the collector could not start a thread";
+        return error_set(why, "the collector could not start a thread");
     if (hello->sampling->problem[0])
-        return hello->sampling->problem;
+        return error_set(why, "%s", hello->sampling->problem);
     if (pid <= 0 || !can_see_processes())
-        return "the collector cannot see the process from its pid namespace";
+        return error_set(why, "the collector cannot see the process from its pid namespace");
     if (target->plan.by_signals) {
         if (!(target->slots = slots_create(fcntl(arena, F_DUPFD_CLOEXEC, 0))))
-            return "the process shares too little memory (see: ulimit -f, ulimit -v)";
+            return error_set(why, "the process shares too little memory (see: ulimit -f -v)");
         if (hello->sampling->resumes)
             slots_skip(target->slots);
+    } else if (perf_events_check(why) < 0) {
+        return error_set(why, "%s; perfd-wrap --sample HZ can use a timer instead", why->text);
     }
     target->space.pid = pid;
-    return NULL;
+    return 0;
 }
 
 struct target *sampler_follow(const Wire__Hello *hello, pid_t pid, int arena)
@@ -179,8 +181,9 @@ struct target *sampler_follow(const Wire__Hello *hello, pid_t pid, int arena)
     target = must_calloc(1, sizeof *target);
     *target =
         (struct target){hello->token, hello->image, clock_ns(CLOCK_MONOTONIC), plan, .holders = 1};
-    const char *problem = prepare(target, hello, pid, arena);
-    snprintf(target->outcome.note, sizeof target->outcome.note, "%s", problem ? problem : "");
+    struct error why;
+    if (prepare(target, hello, pid, arena, &why) < 0)
+        outcome_note(&target->outcome, why.text);
     pthread_mutex_lock(&lock);
     *array_push(&targets) = target;
     pthread_mutex_unlock(&lock);

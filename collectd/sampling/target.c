@@ -1,5 +1,6 @@
 #include "collectd/sampling/target.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "collectd/sampling/threads.h"
@@ -30,6 +31,11 @@ uint64_t plan_period(const struct plan *plan, uint64_t samples)
         return plan->event.period;
     unsigned falling = MAX(FIRST_HZ >> MIN(samples / SAMPLES_AT_A_RATE, 16), LEAST_HZ);
     return sample_period_ns(plan->hz ? plan->hz : falling);
+}
+
+void outcome_note(struct outcome *outcome, const char *text)
+{
+    snprintf(outcome->note, sizeof outcome->note, "%.*s", SAMPLE_NOTE_LIMIT - 1, text);
 }
 
 static void read_news(struct target_thread *thread)

@@ -28,6 +28,8 @@ struct outcome {
     char note[SAMPLE_NOTE_LIMIT]; /* why the process, or some of it, was not sampled; or empty */
 };
 
+void outcome_note(struct outcome *outcome, const char *text);
+
 struct target_thread {
     struct target *target;
     pid_t tid;

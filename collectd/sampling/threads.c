@@ -1,6 +1,5 @@
 #include "collectd/sampling/threads.h"
 
-#include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
 
@@ -26,12 +25,6 @@ static void close_rings(struct target_thread *thread)
 {
     ring_close(TAKE(thread->ring));
     ring_close(TAKE(thread->bell));
-}
-
-static void note_problem(struct target *target, const char *text)
-{
-    snprintf(target->outcome.note, sizeof target->outcome.note, "%.*s", SAMPLE_NOTE_LIMIT - 1,
-             text);
 }
 
 static void watch(struct target_thread *thread, const struct ring *ring, int epoll)
@@ -91,7 +84,7 @@ void threads_add(struct target *target, pid_t tid, int epoll)
     *array_push(&target->threads) = thread;
     if (failed) {
         target->outcome.missed_threads++;
-        note_problem(target, why.text);
+        outcome_note(&target->outcome, why.text);
     }
     /* Until now it could map code and start threads unseen. */
     target->wants_listing |= !!thread->ring;

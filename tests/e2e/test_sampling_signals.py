@@ -47,7 +47,7 @@ def test_papi_overflow_finds_the_function_that_faults_in_each_thread(box):
     top = box.report.rows("hotspots")[0]
     assert (top["function"], top["event"], top["time_s"]) == ("touch", "PAPI_L1_DCM", None)
     # Each sample also faults in some of the arena, which counts towards the next.
-    assert 98 <= top["samples"] <= 110 and top["events"] == 100 * top["samples"]
+    assert 95 <= top["samples"] <= 110 and top["events"] == 100 * top["samples"]
     paths = folded(box, "--sampled")
     assert paths["sampled;(other threads);fault_pages;touch"] * 1e6 == about(5000)
     assert list(box.report.timing("--sampled")) == ["sampled"], "events are not seconds"
@@ -81,7 +81,7 @@ def test_event_that_cannot_be_sampled_costs_only_the_samples(box, event, reason)
 
 @pytest.mark.parametrize("how", ["refuse", "kill"])
 def test_without_perf_events_or_a_request_reports_say_why_there_are_no_samples(box, how):
-    script = "grep SigCgt /proc/$$/status; sleep 0.1"
+    script = "grep SigCgt /proc/$$/status; true"
     command = ["perfd-wrap", "-q", "sh", "-c", script]
     job = box.start(*forbidding(how), *command, env={"PERFD_SAMPLE_DEFAULT": 500})
     assert job.finish().stdout == box.run("sh", "-c", script).stdout

@@ -60,7 +60,7 @@ OWN_FUNCTION static void recurse(int depth)
 
 OWN_FUNCTION static void large_frame(void)
 {
-    volatile char room[100000];
+    volatile unsigned char room[100000];
     room[0] = 0;
     light(0.2);
     sink = room[0];
