@@ -40,6 +40,12 @@ the site's configuration.
 	The job's name, of up to 64 bytes. The default is the batch system's id for
 	the job, else a short new one.
 
+*-c*, *--counters* _LIST_ (*PERFD_COUNTERS*)
+	Counts up to 25 events for each thread, region and call. The list has
+	PAPI's events, metrics, and groups by name or number; *perfq events* shows
+	them. Without it, *COUNTER1* to *COUNTER25* and *PAT_RT_HWPC* are read. An
+	event that cannot be counted here is named, and the program runs without it.
+
 *--interval* _SECONDS_ (*PERFD_INTERVAL*)
 	The time between two batches to the collector, from 0.01 to 86400. The
 	default is 1.

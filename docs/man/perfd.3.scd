@@ -18,6 +18,11 @@ void perfd_begin_handle(perfd_handle handle);
 void perfd_end_handle(perfd_handle handle);
 
 double perfd_seconds(const char *name);
+
+int perfd_add_counters(const char *list);
+double perfd_count(const char *name, const char *event);
+int perfd_event_code(const char *event, int *code);
+int perfd_event_name(int code, char *event, int size);
 ```
 
 Build with *pkg-config --cflags --libs perfd*, or link the CMake target
@@ -50,6 +55,22 @@ negative if the region is not being recorded.
 The calls need no set-up, never fail and keep _errno_. They may be made from any
 thread, and from a signal handler. The first one starts a thread of perfd's own.
 
+# COUNTERS
+
+*perfd_add_counters*() has all threads count a list of events, metrics or groups
+from now on, as *perfd-wrap -c* does. It returns -1, after a line on standard
+error, if any of them cannot be counted. The others are.
+
+*perfd_count*() is the calling thread's inclusive count of an event in the
+region so far, or a metric of such counts. It is negative if that is not being
+counted, or if the metric would divide by zero.
+
+*perfd_event_code*() and *perfd_event_name*() convert between an event's name
+and its code, which for a preset is PAPI's constant. They return -1 if there is
+no such event, or if the name does not fit; *PERFD_EVENT_SIZE* bytes always do.
+
+These four keep _errno_, but are not for signal handlers.
+
 # C++
 
 *perfd::scope* takes a name or a handle, and times the rest of its block,
@@ -58,8 +79,9 @@ however that is left. *PERFD_SCOPE*(_name_) declares one.
 # FORTRAN
 
 *use perfd* gives the subroutines *perfd_begin* and *perfd_end*, which take a
-name or a *type(perfd_handle)*, and the functions *perfd_handle_of* and
-*perfd_seconds*. Trailing blanks in a name do not count. Build with
+name or a *type(perfd_handle)*, and the functions *perfd_handle_of*,
+*perfd_seconds* and the four for counters, of which *perfd_event_name* takes no
+size. Trailing blanks in a name do not count. Build with
 *pkg-config perfd-fortran*, or link *perfd::fortran*.
 
 # ENVIRONMENT
