@@ -134,8 +134,8 @@ static void begin_recording(void)
     }
     if (counted.event_count)
         totals_refresh(false);
-    if (counted.term_count && may_start_thread)
-        totals_start_thread(refresh_s);
+    if (counted.term_count)
+        counters_resume_thread();
 }
 
 /* The program's own list of what it needs has no directories. */
@@ -214,13 +214,26 @@ void counters_refresh(bool is_final)
 
 void counters_lose_thread(void)
 {
+    store_relaxed(&may_start_thread, false);
     totals_stop_thread();
+}
+
+bool counters_pause_thread(void)
+{
+    return load_relaxed(&counted.term_count) && getpid() == counted.process && totals_stop_thread();
+}
+
+void counters_resume_thread(void)
+{
+    if (load_relaxed(&may_start_thread))
+        totals_start_thread(refresh_s);
 }
 
 void counters_forget(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     is_recording = false;
+    may_start_thread = false;
     totals_forget();
     if (!counted.event_count)
         return;

@@ -24,5 +24,10 @@ void counters_refresh(bool is_final);
 /* The main thread has ended, so the agent must keep no thread of its own. */
 void counters_lose_thread(void);
 
+/* For a call that needs a process with one thread. True if the thread has gone, until it is
+ * resumed. */
+bool counters_pause_thread(void);
+void counters_resume_thread(void);
+
 /* After fork. The child counts the same events anew, if it comes to record. */
 void counters_forget(void);

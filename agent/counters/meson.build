@@ -12,6 +12,7 @@ counters_sources = files(
   'ledger.c',
   'meter.c',
   'meters.c',
+  'namespaces.c',
   'path_rows.c',
   'totals.c',
 )

@@ -14,12 +14,13 @@
 
 #define READINGS_PER_INTERVAL 4
 #define LONGEST_PERIOD_S 0.25
+#define GONE_WAIT_MS 1000
 #define NEVER_RAN "it never got its turn on the CPU's counters"
 
 enum {
-    NOT_STARTED,
+    STOPPED,
     RUNNING,
-    STOPPED
+    STOPPING
 };
 
 static struct arena_tally *tallies[MOST_EVENTS];
@@ -28,6 +29,7 @@ static bool is_over;
 
 static int state;
 static pthread_t thread;
+static pid_t thread_id;
 static struct timespec period;
 
 static const char *reason_for(const struct event *event, const struct reading *terms,
@@ -92,6 +94,7 @@ void totals_refresh(bool is_final)
 static void *refresh_until_stopped(void *unused)
 {
     own_thread_begin("perfd-counters");
+    thread_id = gettid();
     while (syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, RUNNING, &period, NULL, 0),
            load_acquire(&state) == RUNNING)
         totals_refresh(false);
@@ -101,30 +104,39 @@ static void *refresh_until_stopped(void *unused)
 
 void totals_start_thread(double interval_s)
 {
+    KEEP_ERRNO;
     meters_lock();
-    if (state == NOT_STARTED) {
+    if (load_acquire(&state) == STOPPED) {
         period.tv_nsec = (long)(MIN(interval_s / READINGS_PER_INTERVAL, LONGEST_PERIOD_S) * 1e9);
         store_release(&state, RUNNING);
         if (!own_thread_start(&thread, refresh_until_stopped))
-            store_release(&state, NOT_STARTED);
+            store_release(&state, STOPPED);
     }
     meters_unlock();
 }
 
-void totals_stop_thread(void)
+bool totals_stop_thread(void)
 {
+    QUIET;
     meters_lock();
-    bool was_running = __atomic_exchange_n(&state, STOPPED, __ATOMIC_ACQ_REL) == RUNNING;
+    bool was_running = state == RUNNING;
+    if (was_running)
+        store_release(&state, STOPPING);
     meters_unlock();
     if (!was_running)
-        return;
+        return false;
     syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
     pthread_join(thread, NULL);
+    int64_t deadline = clock_ms() + GONE_WAIT_MS; /* a debugger may hold on to it */
+    while (syscall(SYS_tgkill, counted.process, thread_id, 0) == 0 && clock_ms() < deadline)
+        sched_yield();
+    store_release(&state, STOPPED);
+    return true;
 }
 
 void totals_forget(void)
 {
     tally_count = 0;
     is_over = false;
-    state = NOT_STARTED;
+    state = STOPPED;
 }

@@ -10,8 +10,8 @@ void totals_refresh(bool is_final);
 /* From now on that is done several times in each interval. */
 void totals_start_thread(double interval_s);
 
-/* Waits for the thread to end, if there is one. It is not started again. */
-void totals_stop_thread(void);
+/* Waits until the kernel knows the thread no more. False if there was none. */
+bool totals_stop_thread(void);
 
 /* After fork. */
 void totals_forget(void);

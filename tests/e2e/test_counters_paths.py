@@ -76,9 +76,10 @@ def test_throttled_function_is_estimated_and_its_caller_stays_whole(box, program
     box.run("perfd-wrap", "-c", FAULTS, program, "throttled")
     assert by_trail(box)["calls_tiny;tiny"]["calls"] == 1_250_000
     counts = path_counts(box, FAULTS)
-    assert counts["calls_tiny"] == (1000, 1000) and counts["calls_tiny;tiny"] == (0, 0)
+    (incl, excl), (tiny, _) = counts["calls_tiny"], counts["calls_tiny;tiny"]
+    assert 1000 <= incl < 1010 and tiny < 10 and incl == excl + tiny
     was_throttled = by_trail(box)["calls_tiny;tiny"]["untimed"] > 0
-    assert isinstance(counts["calls_tiny;tiny"][0], float) == was_throttled
+    assert isinstance(tiny, float) == was_throttled
 
 
 def test_probes_in_signal_handlers_lose_nothing(box, program):

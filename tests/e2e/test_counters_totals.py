@@ -7,6 +7,7 @@ import pytest
 
 from counting import (CLOCK, FAULTS, needs_perf_events, needs_pmu, papi_without_cpu, path_counts,
                       played_pmu, software_papi, thread_counts, totals)
+from harness import needs_user_namespaces
 from probed import linked, losses
 from processes import wait_until
 from toolchain import build
@@ -128,6 +129,19 @@ def test_linked_program_reads_the_variables_and_counts_from_its_start(box):
 def test_counting_goes_on_through_exec(box):
     box.run("perfd-wrap", "-c", FAULTS, "env", build("counted_plain.c", "-fopenmp"), "openmp")
     assert_exact(totals(box)[FAULTS], 10000)
+
+
+@needs_user_namespaces
+def test_program_may_still_enter_a_user_namespace(box):
+    program = build("counted_plain.c", "-fopenmp")
+    box.run("perfd-wrap", "-c", FAULTS, "unshare", "-U", program, "openmp")
+
+
+def test_without_the_helper_events_are_missing(box):
+    (box.copy_installation("broken") / "lib/perfd/perfd-events").unlink()
+    (line,) = count(box, FAULTS).perfd_lines
+    total = totals(box)[FAULTS]
+    assert "perfd-events" in line and "perfd-events" in total["note"] and total["value"] is None
 
 
 @pytest.mark.parametrize("arguments, variables, cause", [

@@ -5,11 +5,11 @@ if not cmocka_dep.found()
 endif
 
 programs = []
-foreach name : ['batcher', 'client', 'sampling', 'select', 'series', 'service', 'store', 'support', 'symbols', 'times']
+foreach name : ['batcher', 'client', 'counters', 'sampling', 'select', 'series', 'service', 'store', 'support', 'symbols', 'times']
   programs += executable(
     'test_' + name,
     'test_@0@.c'.format(name),
-    dependencies: [cmocka_dep, collector_dep, service_dep, store_read_dep, select_dep],
+    dependencies: [cmocka_dep, collector_dep, events_dep, service_dep, store_read_dep, select_dep],
     override_options: 'debug=true',
     pie: true,
   )
