@@ -109,7 +109,7 @@ static int print(struct request *request)
 
 const struct report report_counters = {
     .name = "counters",
-    .purpose = "Counters and derived metrics, for the program and each routine",
+    .purpose = "Counts and derived metrics, in all and for each routine",
     .help = "Counts are inclusive, and summed over ranks. A metric is worked out from those\n"
             "sums. Routines have counts if the job ran with perfd-wrap -c. CSV, JSON, --sort\n"
             "and --columns give a row for each value; its note says why it is missing,\n"

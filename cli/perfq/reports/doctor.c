@@ -105,7 +105,7 @@ static int print(struct request *request)
 const struct report report_doctor = {
     .name = "doctor",
     .operand = "[PROGRAM]",
-    .purpose = "Whether perfd works on this node, and how to mend what does not",
+    .purpose = "Checks this node, and says how to mend each fault",
     .help = "It tries the store, the runtime directory, the daemons, the MPI library, the\n"
             "clock, counters and sampling. With PROGRAM, the MPI library is that program's.\n"
             "A warning means that jobs are recorded with less than could be. The exit status\n"

@@ -226,7 +226,7 @@ static int print(struct request *request)
 const struct report report_events = {
     .name = "events",
     .operand = "[LIST]",
-    .purpose = "Counter groups, metrics and events, and whether each works on this node",
+    .purpose = "Counter groups, metrics and events, and which work here",
     .help = "Each is tried for real, so run it where your job runs. LIST is as for\n"
             "perfd-wrap -c, and shows what that would count. A word with * or ? is a\n"
             "pattern, which also finds this CPU's native events.\n\n"
