@@ -30,13 +30,13 @@ def heap(lab: Lab) -> Iterator[Figure]:
                 ns[tool] = min(each for (each,) in rounds)
             for tool in (PERFD, HEAPTRACK):
                 added.setdefault((tool, threads), []).append(ns[tool] - ns[BARE])
-    for threads, what in ((1, "malloc + free"), (2, "malloc + free, 2 threads")):
+    for threads, what in ((1, "malloc + free"), (2, "Same in 2 threads")):
         for tool in (PERFD, HEAPTRACK):
             yield Figure(f"{what}, added", tool, added[tool, threads], "ns")
         ratios = [own / other for own, other in zip(added[PERFD, threads], added[HEAPTRACK, threads])]
         yield Figure(f"{what}, to heaptrack", PERFD, ratios, "x", 0.5)
     ratios = [two / one for one, two in zip(added[PERFD, 1], added[PERFD, 2])]
-    yield Figure("malloc + free, 2 threads against 1", PERFD, ratios, "x", 1.5)
+    yield Figure("Same in 2 threads, to 1 thread", PERFD, ratios, "x", 1.5)
 
     def peak_bytes(tool: str) -> float:
         return 1024 * run(lab, tool, BLOCKS, "live", BLOCKS).numbers_after("peak")[0][0]

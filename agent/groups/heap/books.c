@@ -27,7 +27,7 @@ struct page {
     unsigned thread;
 };
 
-static struct arena_tally *tally_at(struct ledger *ledger, uint32_t key)
+ALWAYS_INLINE struct arena_tally *tally_at(struct ledger *ledger, uint32_t key)
 {
     struct arena_tally *tally = ledger_get(ledger, key);
     if (likely(tally))
@@ -36,20 +36,20 @@ static struct arena_tally *tally_at(struct ledger *ledger, uint32_t key)
                             : perfd_ledger_add(ledger, key, TALLY_HEAP_SITE, key - 1, NULL);
 }
 
-static struct page open_shared_page(void)
+static struct ledger *take_shared(void)
 {
     if ((load_acquire(&is_started) && !perfd_ledger_is_open()) || !turn_take(&shared_turn))
-        return (struct page){0};
-    struct ledger *ledger = is_started || perfd_ledger_is_open() ? &shared : &early;
-    return (struct page){ledger, tally_at(ledger, TOTAL_KEY), 0};
+        return NULL;
+    return is_started || perfd_ledger_is_open() ? &shared : &early;
 }
 
-ALWAYS_INLINE struct page open_page(const struct traced *call)
+ALWAYS_INLINE struct page open_page(const struct arena_path *path)
 {
-    struct ledger *ledger = likely(call->path) ? ledger_own(LEDGER_HEAP) : NULL;
+    struct ledger *ledger = likely(path) ? ledger_own(LEDGER_HEAP) : NULL;
     if (likely(ledger))
-        return (struct page){ledger, tally_at(ledger, TOTAL_KEY), call->path->thread};
-    return open_shared_page();
+        return (struct page){ledger, tally_at(ledger, TOTAL_KEY), path->thread};
+    ledger = take_shared();
+    return (struct page){ledger, ledger ? tally_at(ledger, TOTAL_KEY) : NULL, 0};
 }
 
 static void close_page(const struct page *page)
@@ -59,7 +59,7 @@ static void close_page(const struct page *page)
 }
 
 /* If the mark has risen since the row last changed, then the row was as it is now at that peak. */
-static void enter(struct arena_tally *site, int count, int sum, uint64_t bytes)
+ALWAYS_INLINE void enter(struct arena_tally *site, int count, int sum, uint64_t bytes)
 {
     uint64_t *values = site->values, mark = level_mark();
     arena_update_begin(&site->sequence);
@@ -80,13 +80,13 @@ static void enter_total(struct arena_tally *total, uint64_t change, uint64_t ris
     arena_update_end(&total->sequence);
 }
 
-static void count_loss(const struct page *page)
+static void count_loss(const struct ledger *ledger)
 {
-    if (page->ledger && page->ledger != &early)
+    if (ledger && ledger != &early)
         perfd_traced_count_loss(LOSS_HEAP_CALLS);
 }
 
-static void enter_free(const struct page *page, struct block block)
+ALWAYS_INLINE void enter_free(const struct page *page, struct block block)
 {
     struct arena_tally *site = page->total ? tally_at(page->ledger, block.site + 1) : NULL;
     if (likely(site)) {
@@ -94,7 +94,7 @@ static void enter_free(const struct page *page, struct block block)
         level_fall(page->thread, block.bytes);
         enter_total(page->total, -(uint64_t)block.bytes, 0);
     } else {
-        count_loss(page);
+        count_loss(page->ledger);
     }
 }
 
@@ -121,12 +121,10 @@ void books_open(void)
     turn_end(&shared_turn);
 }
 
-void books_allocate(const struct traced *call, const void *address, size_t bytes)
+void books_allocate(const struct arena_path *path, const void *address, size_t bytes)
 {
-    if (unlikely(call->state == TRACED_OWN))
-        return;
-    struct page page = open_page(call);
-    struct block block = {MIN(bytes, BLOCK_MOST_BYTES), call->path ? call->path->id : 0}, stale;
+    struct page page = open_page(path);
+    struct block block = {MIN(bytes, BLOCK_MOST_BYTES), path ? path->id : 0}, stale;
     struct arena_tally *site = page.total ? tally_at(page.ledger, block.site + 1) : NULL;
     enum blocks_result result =
         likely(site) ? blocks_add((uintptr_t)address, block, &stale) : BLOCKS_NO_ROOM;
@@ -136,7 +134,7 @@ void books_allocate(const struct traced *call, const void *address, size_t bytes
         enter(site, HEAP_SITE_ALLOCATIONS, HEAP_SITE_BYTES, block.bytes);
         enter_total(page.total, block.bytes, level_rise(page.thread, block.bytes));
     } else {
-        count_loss(&page);
+        count_loss(page.ledger);
     }
     close_page(&page);
 }
@@ -146,17 +144,17 @@ bool books_withdraw(const void *address, struct block *block)
     return address && blocks_remove((uintptr_t)address, block);
 }
 
-void books_free(const struct traced *call, struct block block)
+void books_free(const struct arena_path *path, struct block block)
 {
-    struct page page = open_page(call);
+    struct page page = open_page(path);
     enter_free(&page, block);
     close_page(&page);
 }
 
-void books_restore(const struct traced *call, const void *address, struct block block)
+void books_restore(const struct arena_path *path, const void *address, struct block block)
 {
     if (blocks_add((uintptr_t)address, block, &(struct block){0}) == BLOCKS_NO_ROOM)
-        books_free(call, block);
+        books_free(path, block);
 }
 
 void books_forget(void)

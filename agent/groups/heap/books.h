@@ -9,14 +9,14 @@
  * allocated so far. */
 void books_open(void);
 
-/* `call` is the one that has allocated the block. */
-void books_allocate(const struct traced *call, const void *address, size_t bytes);
+/* `path` is that of the call, as in struct traced. */
+void books_allocate(const struct arena_path *path, const void *address, size_t bytes);
 
 /* Goes before the allocator has the block back, since another thread may get its address at once.
  * False if the block is unknown. Then one of the two below follows. */
 bool books_withdraw(const void *address, struct block *block);
-void books_free(const struct traced *call, struct block block);
-void books_restore(const struct traced *call, const void *address, struct block block);
+void books_free(const struct arena_path *path, struct block block);
+void books_restore(const struct arena_path *path, const void *address, struct block block);
 
 /* In the child of a fork. */
 void books_forget(void);

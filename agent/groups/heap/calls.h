@@ -7,10 +7,12 @@
 /* An operator new or delete that is under way. The first call of the allocator right beneath it is
  * part of it, and no call of its own. */
 struct operation {
-    struct traced call; /* its `stack` is 0 if there is none */
+    uintptr_t stack; /* 0 if there is none, or it has had that call */
     size_t bytes, alignment;
     const void *block;  /* what that call has allocated, for the operator to count */
     const void *latest; /* the block that the thread has counted last */
+    struct block freed;
+    bool has_freed;
 };
 
 struct heap_thread {
@@ -33,7 +35,7 @@ ALWAYS_INLINE bool heap_is_inside(struct traced_origin origin)
 
 ALWAYS_INLINE bool heap_is_in_operator(struct traced_origin origin)
 {
-    return heap_thread.operation.call.stack - origin.stack - 1 < OPERATOR_REACH;
+    return heap_thread.operation.stack - origin.stack - 1 < OPERATOR_REACH;
 }
 
 ALWAYS_INLINE void heap_set_inside(uintptr_t stack)
@@ -43,9 +45,10 @@ ALWAYS_INLINE void heap_set_inside(uintptr_t stack)
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* traced_begin, with the user's function as the site. */
+/* traced_begin, with the user's function as the site. The thread is then inside. */
 ALWAYS_INLINE struct traced heap_begin(struct region *region, struct traced_origin origin)
 {
+    heap_set_inside(origin.stack);
     const struct thread *thread = perfd_thread_traced;
     if (unlikely(!thread || thread->inside)) {
         struct traced where = perfd_traced_where(origin);
@@ -60,13 +63,7 @@ ALWAYS_INLINE struct traced heap_begin(struct region *region, struct traced_orig
 ALWAYS_INLINE void heap_count_block(const struct traced *call, const void *block, size_t bytes)
 {
     traced_add_bytes(call, bytes);
-    books_allocate(call, block, bytes);
+    if (likely(call->state != TRACED_OWN))
+        books_allocate(call->path, block, bytes);
     heap_thread.operation.latest = block;
-}
-
-ALWAYS_INLINE void heap_count_free(const struct traced *call, const void *address)
-{
-    struct block block;
-    if (books_withdraw(address, &block))
-        books_free(call, block);
 }

@@ -50,54 +50,55 @@ COLD static void *move_early(void *old, size_t bytes)
     return block;
 }
 
-struct step {
-    struct traced call;
-    bool is_part; /* of an operator, which ends the call */
-};
-
-static struct step begin(struct region *region, struct traced_origin origin)
+/* The first call beneath an operator is part of it. The operator ends the call, and counts a block.
+ */
+ALWAYS_INLINE bool joins_operator(struct traced_origin origin)
 {
-    heap_set_inside(origin.stack);
     if (!heap_is_in_operator(origin))
-        return (struct step){heap_begin(region, origin), false};
-    struct step step = {heap_thread.operation.call, true};
-    heap_thread.operation.call.stack = 0;
-    return step;
-}
-
-ALWAYS_INLINE void end(const struct step *step)
-{
-    if (!step->is_part)
-        traced_end(&step->call);
+        return false;
+    heap_thread.operation.stack = 0;
+    heap_set_inside(origin.stack);
+    return true;
 }
 
 /* An operator rounds its size up, but the program asked for no more than it said. */
-static void hand_to_operator(struct operation *operation, const void *block, size_t bytes)
+static void *hand_to_operator(void *block, size_t bytes)
 {
+    struct operation *operation = &heap_thread.operation;
     operation->block = block;
     if (bytes - operation->bytes > operation->alignment)
         operation->bytes = bytes;
-}
-
-static void *end_allocation(const struct step *step, void *block, size_t bytes)
-{
-    end(step);
-    if (step->is_part)
-        hand_to_operator(&heap_thread.operation, block, bytes);
-    else if (likely(block))
-        heap_count_block(&step->call, block, bytes);
     heap_set_inside(0);
     return block;
 }
 
-#define ALLOCATE(name, bytes, ...)                           \
-    __auto_type next = NEXT(name);                           \
-    if (unlikely(!next))                                     \
-        return allocate_early(bytes);                        \
-    if (heap_is_inside(TRACED_ORIGIN))                       \
-        return next(__VA_ARGS__);                            \
-    struct step step = begin(&name##_region, TRACED_ORIGIN); \
-    return end_allocation(&step, next(__VA_ARGS__), bytes)
+ALWAYS_INLINE void *end_allocation(const struct traced *call, void *block, size_t bytes)
+{
+    if (likely(block))
+        heap_count_block(call, block, bytes);
+    heap_set_inside(0);
+    return block;
+}
+
+/* The body of a wrapper. `make` calls `next`, and gives the block. */
+#define ALLOCATE(name, bytes, make)                                         \
+    ({                                                                      \
+        __auto_type next = NEXT(name);                                      \
+        void *block;                                                        \
+        if (unlikely(!next)) {                                              \
+            block = allocate_early(bytes);                                  \
+        } else if (heap_is_inside(TRACED_ORIGIN)) {                         \
+            block = (make);                                                 \
+        } else if (joins_operator(TRACED_ORIGIN)) {                         \
+            block = hand_to_operator(make, bytes);                          \
+        } else {                                                            \
+            struct traced call = heap_begin(&name##_region, TRACED_ORIGIN); \
+            block = (make);                                                 \
+            traced_end(&call);                                              \
+            end_allocation(&call, block, bytes);                            \
+        }                                                                   \
+        block;                                                              \
+    })
 
 static size_t product(size_t count, size_t size)
 {
@@ -107,64 +108,59 @@ static size_t product(size_t count, size_t size)
 
 EXPORT void *malloc(size_t size)
 {
-    ALLOCATE(malloc, size, size);
+    return ALLOCATE(malloc, size, next(size));
 }
 
 EXPORT void *calloc(size_t nmemb, size_t size)
 {
-    ALLOCATE(calloc, product(nmemb, size), nmemb, size);
+    return ALLOCATE(calloc, product(nmemb, size), next(nmemb, size));
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
-    ALLOCATE(aligned_alloc, size, alignment, size);
+    return ALLOCATE(aligned_alloc, size, next(alignment, size));
 }
 
 EXPORT void *memalign(size_t alignment, size_t size)
 {
-    ALLOCATE(memalign, size, alignment, size);
+    return ALLOCATE(memalign, size, next(alignment, size));
 }
 
 EXPORT void *valloc(size_t size)
 {
-    ALLOCATE(valloc, size, size);
+    return ALLOCATE(valloc, size, next(size));
 }
 
 EXPORT void *pvalloc(size_t size)
 {
-    ALLOCATE(pvalloc, size, size);
+    return ALLOCATE(pvalloc, size, next(size));
 }
 
 EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-    __auto_type next = NEXT(posix_memalign);
-    if (unlikely(!next))
-        return ENOMEM;
-    if (heap_is_inside(TRACED_ORIGIN))
-        return next(memptr, alignment, size);
-    struct step step = begin(&posix_memalign_region, TRACED_ORIGIN);
-    int result = next(memptr, alignment, size);
-    end_allocation(&step, result == 0 ? *memptr : NULL, size);
+    int result = ENOMEM;
+    ALLOCATE(posix_memalign, size, (result = next(memptr, alignment, size)) == 0 ? *memptr : NULL);
     return result;
 }
 
 /* A block that changes its size is freed, and is allocated anew by this site. Without a result, it
  * was freed if no bytes were asked for, and is otherwise as it was. */
-#define REALLOCATE(name, old, bytes, ...)                    \
-    __auto_type next = NEXT(name);                           \
-    if (unlikely(!next) || is_early(old))                    \
-        return move_early(old, bytes);                       \
-    if (heap_is_inside(TRACED_ORIGIN))                       \
-        return next(old, __VA_ARGS__);                       \
-    struct step step = begin(&name##_region, TRACED_ORIGIN); \
-    struct block known;                                      \
-    bool is_known = books_withdraw(old, &known);             \
-    void *block = next(old, __VA_ARGS__);                    \
-    if (is_known && (block || !(bytes)))                     \
-        books_free(&step.call, known);                       \
-    else if (is_known)                                       \
-        books_restore(&step.call, old, known);               \
-    return end_allocation(&step, block, bytes)
+#define REALLOCATE(name, old, bytes, ...)                           \
+    __auto_type next = NEXT(name);                                  \
+    if (unlikely(!next) || is_early(old))                           \
+        return move_early(old, bytes);                              \
+    if (heap_is_inside(TRACED_ORIGIN))                              \
+        return next(old, __VA_ARGS__);                              \
+    struct traced call = heap_begin(&name##_region, TRACED_ORIGIN); \
+    struct block known;                                             \
+    bool is_known = books_withdraw(old, &known);                    \
+    void *block = next(old, __VA_ARGS__);                           \
+    traced_end(&call);                                              \
+    if (is_known && (block || !(bytes)))                            \
+        books_free(call.path, known);                               \
+    else if (is_known)                                              \
+        books_restore(call.path, old, known);                       \
+    return end_allocation(&call, block, bytes)
 
 EXPORT void *realloc(void *ptr, size_t size)
 {
@@ -185,14 +181,20 @@ EXPORT void free(void *ptr)
         next(ptr);
         return;
     }
-    heap_set_inside(TRACED_ORIGIN.stack);
-    struct block known;
-    bool is_known = books_withdraw(ptr, &known);
-    struct step step = begin(&free_region, TRACED_ORIGIN);
-    next(ptr);
-    end(&step);
-    if (is_known)
-        books_free(&step.call, known);
+    if (joins_operator(TRACED_ORIGIN)) {
+        struct operation *operation = &heap_thread.operation;
+        operation->has_freed = books_withdraw(ptr, &operation->freed);
+        next(ptr);
+    } else {
+        heap_set_inside(TRACED_ORIGIN.stack);
+        struct block known;
+        bool is_known = books_withdraw(ptr, &known);
+        struct traced call = heap_begin(&free_region, TRACED_ORIGIN);
+        next(ptr);
+        traced_end(&call);
+        if (is_known)
+            books_free(call.path, known);
+    }
     heap_set_inside(0);
 }
 

@@ -46,16 +46,15 @@ static void *allocate(struct form *form, struct traced_origin origin, uintptr_t 
     any_operator *next = next_address(form->next);
     if (heap_is_inside(origin) || heap_is_in_operator(origin))
         return next(bytes, second, third);
-    heap_set_inside(origin.stack);
     struct traced call = heap_begin(form->region, origin);
-    heap_thread.operation =
-        (struct operation){call, bytes, form->is_aligned ? second : 1, NULL, NULL};
+    heap_thread.operation = (struct operation){
+        .stack = origin.stack, .bytes = bytes, .alignment = form->is_aligned ? second : 1};
     heap_set_inside(0);
 
     void *block = next(bytes, second, third);
 
     heap_set_inside(origin.stack);
-    heap_thread.operation.call.stack = 0;
+    heap_thread.operation.stack = 0;
     traced_end(&call);
     const void *from_malloc = TAKE(heap_thread.operation.block);
     if (from_malloc)
@@ -75,16 +74,24 @@ static void release(struct form *form, struct traced_origin origin, uintptr_t bl
         return;
     }
     heap_set_inside(origin.stack);
+    struct block known;
+    bool is_known = has_own_heap(form) && books_withdraw((const void *)block, &known);
     struct traced call = heap_begin(form->region, origin);
-    if (has_own_heap(form))
-        heap_count_free(&call, (const void *)block);
-    heap_thread.operation.call = call;
+    struct operation *operation = &heap_thread.operation;
+    operation->stack = origin.stack;
     heap_set_inside(0);
 
     next(block, second, third);
 
-    heap_thread.operation.call.stack = 0;
+    heap_set_inside(origin.stack);
+    operation->stack = 0;
     traced_end(&call);
+    if (is_known)
+        books_free(call.path, known);
+    if (operation->has_freed)
+        books_free(call.path, operation->freed);
+    operation->has_freed = false;
+    heap_set_inside(0);
 }
 
 #define OPERATOR(result, symbol, work, region, is_aligned)                          \

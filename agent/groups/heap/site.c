@@ -36,7 +36,7 @@ struct walk {
 };
 
 /* Other code may come to lie where a library was, and then the epoch has changed. */
-static uint64_t key_of(uintptr_t address)
+ALWAYS_INLINE uint64_t key_of(uintptr_t address)
 {
     static const uint64_t *epoch;
     if (unlikely(!load_relaxed(&epoch)))
@@ -45,7 +45,7 @@ static uint64_t key_of(uintptr_t address)
 }
 
 /* Where the lesson is, or else where it would go. */
-static union lesson *place_of(uint64_t key)
+ALWAYS_INLINE union lesson *place_of(uint64_t key)
 {
     union lesson *ways = &lessons[(key >> (45 - LESSON_BITS)) & ~(WAYS - 1UL)];
     for (int i = 0; i < WAYS; i++) {
@@ -57,7 +57,7 @@ static union lesson *place_of(uint64_t key)
 }
 
 /* All zeros if nothing is known. */
-static union lesson recall(uintptr_t address)
+ALWAYS_INLINE union lesson recall(uintptr_t address)
 {
     uint64_t key = key_of(address);
     union lesson lesson = {.whole = load_relaxed(&place_of(key)->whole)};
@@ -80,7 +80,7 @@ static union lesson learn_role(uintptr_t address)
 }
 
 /* Takes in the frame at walk->at. True if the walk has found its site. */
-static bool arrives(struct walk *walk, enum role role)
+ALWAYS_INLINE bool arrives(struct walk *walk, enum role role)
 {
     if (role == ROLE_USER)
         walk->site = walk->keeper ? walk->keeper : walk->at;
