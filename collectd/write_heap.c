@@ -32,15 +32,16 @@ void write_heap(struct writer *writer, const struct written *written)
         high_water += tally->values[1];
         is_recorded = true;
     }
+    WRITE(writer, NULL, "DELETE FROM heap_mark WHERE process = ?", "i", written->process);
+    WRITE(writer, NULL, "DELETE FROM allocation WHERE process = ?", "i", written->process);
     if (!is_recorded)
         return;
 
     AUTO_FREE struct allocations *sums = must_calloc(profile->paths.count + 1, sizeof *sums);
     FOR_TALLIES (tally, profile, TALLY_HEAP_SITE)
         add(&sums[tally->path], tally->values, high_water);
-    WRITE(writer, NULL, "REPLACE INTO heap_mark VALUES (?, ?)", "ii", written->process,
+    WRITE(writer, NULL, "INSERT INTO heap_mark VALUES (?, ?)", "ii", written->process,
           not_negative(high_water));
-    WRITE(writer, NULL, "DELETE FROM allocation WHERE process = ?", "i", written->process);
     for (size_t path = 0; path <= profile->paths.count; path++) {
         const struct allocations *sum = &sums[path];
         if (sum->count)

@@ -29,6 +29,8 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
                                        "whose blocks the heap's figures lack"},
     [LOSS_FOLDED_FILES] = {"folded_files", "opened files were folded into (other files) because "
                                            "the table of files was full"},
+    [LOSS_INLINED_IO] = {"inlined_io", "buffers were filled or read by inlined putc_unlocked or "
+                                       "getc_unlocked, whose bytes their files' figures lack"},
     [LOSS_FILE_CALLS] = {"file_calls", "calls are not in their files' figures for lack of room"},
     [LOSS_UNCOUNTED_PATHS] = {"uncounted_paths", "call paths have their counters' counts in their "
                                                  "callers' because the table of counts was full"},

@@ -15,7 +15,7 @@ trace_groups = {
     # The program gets no libgcc_s from us: the unwinder is linked in, and hidden.
     'dependencies': declare_dependency(link_args: '-static-libgcc'),
   },
-  'stdio': {'sources': files('io/formats.c', 'io/wanted.c')},
+  'stdio': {'sources': files('io/formats.c', 'io/inlined.c', 'io/wanted.c')},
   'sysio': {'sources': files('io/wanted.c')},
   'math': {},
   'omp': {'sources': files('omp/gomp.c', 'omp/locks.c', 'omp/ompt.c', 'omp/runtime.c', 'omp/tasks.c', 'omp/team.c')},

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from toolchain import OPENMPI, SHARED, build, line_of
+from toolchain import SHARED, build, line_of
 
 JEMALLOC = "libjemalloc.so.2"
 START_UP = "(libraries: start-up and threads)"
@@ -159,6 +159,20 @@ def test_allocator_inside_the_program_is_named_as_unseen(box):
     assert "an allocator linked into the program" in box.perfq("heap").stderr
 
 
+def test_sanitized_programs_run(box):
+    record(box, build("heap.c", "-fsanitize=address"), "thousand")
+    assert by_function(box)["thousand"] == (1000, 64000, 64000, 0)
+    result = record(box, build("files.c", "-fsanitize=thread"), "unlocked")
+    assert "not recorded in a program with ThreadSanitizer" in result.perfd_lines[-1]
+
+
+def test_series_sums_the_threads(box):
+    record(box, build("heap.c"), "threads")
+    (rank,) = box.report.rows("heap", "--by", "rank")
+    points = box.report.rows("series", "--metric", "heap_bytes")
+    assert points[-1]["value"] == rank["leaked_bytes"] > 4000
+
+
 def test_ranks_have_their_own_marks_and_mpi_its_own_rows(box, mpi):
     box.run(*mpi.launch(2, "perfd-wrap", "-g", "heap", mpi.build("heap_mpi.c"), "field"))
     assert by_function(box, ("allocations", "bytes", "leaked_bytes"))["field"] == (4, 3000200, 200)
@@ -168,8 +182,7 @@ def test_ranks_have_their_own_marks_and_mpi_its_own_rows(box, mpi):
     assert "(inside MPI_Init_thread)" in sites
     # Nothing of perfd's is a call, nor of what MPI does when perfd asks it something.
     query = "SELECT DISTINCT function FROM paths WHERE \"group\" = 'heap' AND name != 'free'"
-    if mpi is OPENMPI:
-        assert box.report.lines("sql", query) == ["field"]
+    assert box.report.lines("sql", query) == ["field"]
 
 
 def test_run_without_the_group_says_how_to_record_it(box):

@@ -2,7 +2,7 @@
 
 import os
 import re
-import subprocess
+import signal
 from collections import Counter
 
 import pytest
@@ -105,6 +105,19 @@ def test_files_beyond_the_limit_are_folded_and_long_names_stay_apart(box):
     assert "103 opened files were folded into (other files)" in box.perfq("io").stderr
 
 
+def test_unlocked_calls_count_or_are_named_as_unseen(box):
+    box.run("perfd-wrap", "-g", "stdio", build("files.c"), "unlocked")
+    assert files(box) == {"unlocked": (1, 1, 1, 1, 1)}
+    assert box.perfq("io").stderr == ""
+    box.run("perfd-wrap", "-g", "stdio", build("files.c", *FORTIFIED), "unlocked")
+    assert "inlined putc_unlocked" in box.perfq("io").stderr
+
+
+def test_signal_handler_cancellation_and_kill(box):
+    box.run("perfd-wrap", "-g", "io", build("files.c"), "interrupted", status=-signal.SIGKILL)
+    assert files(box)["handler"] == (1, 0, 0, 2, 7)
+
+
 def test_cxx_streams(box):
     assert box.run("perfd-wrap", "-g", "io", build("file_streams.cc")).stdout == "20000 42\n"
     found = {name: (opens, got, put) for name, (opens, _, got, _, put) in files(box).items()}
@@ -140,7 +153,7 @@ def test_python_equals_strace(box):
     script = "import json, decimal; open('out', 'w').write(json.dumps(list(range(50000))))"
     command = ["/usr/bin/python3", "-S", "-B", "-c", script]
     box.run("strace", "-y", "-s", "0", "-o", "trace", "-e", "trace=read,write", *command)
-    box.run("perfd-wrap", "-g", "io", *command, stdin=subprocess.DEVNULL)
+    box.run("perfd-wrap", "-g", "io", *command)
     expected = Counter()
     trace = (box.directory / "trace").read_text()
     for call, name, size in re.findall(r"^(\w+)\(\d+<(.*?\.pyc?|.*?/out)>.* = (\d+)$", trace, re.M):

@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <sys/eventfd.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
@@ -240,4 +242,40 @@ static void many(void)
     }
 }
 
-SERIAL_SCENARIOS(SCENARIO(forms), SCENARIO(threads), SCENARIO(many))
+static void unlocked(void)
+{
+    FILE *stream = fopen("unlocked", "w+");
+    CHECK(putc_unlocked('x', stream) == 'x' && fseek(stream, 0, SEEK_SET) == 0);
+    CHECK(getc_unlocked(stream) == 'x');
+}
+
+static void interrupt(int signal)
+{
+    put(100, signal == SIGUSR1 ? 3 : 0);
+}
+
+static void *wait_for_ever(void *fd)
+{
+    put(101, 1);
+    CHECK(read(*(int *)fd, data, 1) < 0);
+    return NULL;
+}
+
+/* A handler writes to a descriptor that nobody has used, and a thread is cancelled in a read. */
+static void interrupted(void)
+{
+    int silent[2], ready[2];
+    void *result;
+    pthread_t thread;
+    CHECK(syscall(SYS_dup3, create("handler"), 100, 0) == 100);
+    CHECK(signal(SIGUSR1, interrupt) != SIG_ERR && raise(SIGUSR1) == 0);
+    CHECK(pipe(silent) + pipe(ready) == 0 && dup2(ready[1], 101) == 101);
+    CHECK(pthread_create(&thread, NULL, wait_for_ever, silent) == 0);
+    CHECK(read(ready[0], data, 1) == 1 && pthread_cancel(thread) == 0);
+    CHECK(pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED);
+    put(100, 4);
+    (void)raise(SIGKILL);
+}
+
+SERIAL_SCENARIOS(SCENARIO(forms), SCENARIO(unlocked), SCENARIO(interrupted), SCENARIO(threads),
+                 SCENARIO(many))

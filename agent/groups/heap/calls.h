@@ -28,9 +28,14 @@ extern __thread struct heap_thread heap_thread
 /* Room for the frames between an operator and the allocator. */
 #define OPERATOR_REACH 512
 
+/* ThreadSanitizer allocates in threads that it has not set up yet, where any call of ours that it
+ * intercepts would crash. So beside it, all calls pass unseen. */
+__attribute__((weak, visibility("default"))) void
+heap_thread_sanitizer(void) __asm__("__tsan_init");
+
 ALWAYS_INLINE bool heap_is_inside(struct traced_origin origin)
 {
-    return unlikely(origin.stack < heap_thread.inside);
+    return unlikely(origin.stack < heap_thread.inside || heap_thread_sanitizer);
 }
 
 ALWAYS_INLINE bool heap_is_in_operator(struct traced_origin origin)

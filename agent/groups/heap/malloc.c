@@ -8,6 +8,7 @@
 
 #include "agent/groups/frame/ledger.h"
 #include "agent/groups/heap/calls.h"
+#include "support/say.h"
 
 __thread struct heap_thread heap_thread;
 
@@ -232,6 +233,11 @@ __attribute__((constructor)) static void load(void)
 {
     KEEP_ERRNO;
     OWN_CALLS;
+    if (heap_thread_sanitizer) {
+        if (perfd_ledger_is_open())
+            say("perfd", "the heap is not recorded in a program with ThreadSanitizer");
+        return;
+    }
     pthread_atfork(before_fork, in_parent, in_child);
     books_open();
     if (perfd_ledger_is_open() && program_defines_malloc())

@@ -12,7 +12,7 @@
 #include "support/macros.h"
 
 /* Lists are words with commas between. */
-#define C_HELPERS                                                                               \
+#define C_GIVERS                                                                                \
     "strdup,strndup,wcsdup,asprintf,vasprintf,__asprintf_chk,__vasprintf_chk,getline,getdelim," \
     "__getdelim,realpath,canonicalize_file_name,getcwd,get_current_dir_name,reallocarray,"      \
     "scandir,tempnam,tsearch,_obstack_begin,_obstack_newchunk"
@@ -65,9 +65,9 @@ static bool any_word(const char *text, bool (*fits)(const char *, const char *, 
     return false;
 }
 
-static bool is_c_helper(const char *symbol)
+static bool is_giver(const char *symbol)
 {
-    return any_word(symbol, equals, C_HELPERS);
+    return any_word(symbol, equals, C_GIVERS);
 }
 
 static bool is_fortran_io(const char *symbol)
@@ -94,7 +94,7 @@ static const struct rule {
     {"libperfd", ROLE_AGENT, ROLE_AGENT, NULL, false},
     {"libstdc++.,libc++.,libc++abi.,libifcore,libflang,libjemalloc,libtcmalloc,libmimalloc",
      ROLE_HELPER, ROLE_HELPER, NULL, false},
-    {"libc.so,libc-2.,ld-,ld64.,libdl.,libpthread.", ROLE_KEEPER, ROLE_HELPER, is_c_helper, false},
+    {"libc.so,libc-2.,ld-,ld64.,libdl.,libpthread.", ROLE_KEEPER, ROLE_GIVER, is_giver, false},
     {"libgfortran", ROLE_HELPER, ROLE_KEEPER, is_fortran_io, true},
     {NULL, ROLE_USER, ROLE_HELPER, is_helper, false},
 };

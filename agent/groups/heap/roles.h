@@ -6,7 +6,8 @@
 
 enum role {
     ROLE_USER,
-    ROLE_HELPER,  /* what it allocates is its caller's: strdup, std::vector, Fortran's PACK */
+    ROLE_HELPER,  /* what it allocates is its caller's: std::vector, Fortran's PACK */
+    ROLE_GIVER,   /* and so is what keepers allocate for it: strdup, getline */
     ROLE_KEEPER,  /* what it allocates is the library's own: printf, dlopen, Fortran's OPEN */
     ROLE_WRAPPER, /* of a trace group */
     ROLE_AGENT,   /* what it allocates is not the program's */

@@ -30,7 +30,7 @@ static union lesson lessons[1 << LESSON_BITS];
 struct walk {
     uintptr_t first, stack;
     uintptr_t at;     /* the return address whose frame starts at `stack` */
-    uintptr_t keeper; /* the last one passed, if that was a keeper's */
+    uintptr_t keeper; /* the outermost keeper's, unless a giver has called it */
     uintptr_t site;   /* `first`, until a better one is found */
     int frames;
 };
@@ -86,7 +86,7 @@ ALWAYS_INLINE bool arrives(struct walk *walk, enum role role)
         walk->site = walk->keeper ? walk->keeper : walk->at;
     else if (role == ROLE_AGENT)
         walk->site = 0;
-    else if (role != ROLE_WRAPPER)
+    else if (role == ROLE_KEEPER || role == ROLE_GIVER)
         walk->keeper = role == ROLE_KEEPER ? walk->at : 0;
     return role == ROLE_USER || role == ROLE_AGENT || ++walk->frames == MOST_FRAMES;
 }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "agent/core/quiet.h"
 #include "agent/mpi/abi/world.h"
 #include "support/cleanup.h"
 
@@ -23,6 +24,7 @@ void comms_release(struct comm *comm)
     if (!comm || __atomic_sub_fetch(&comm->holders, 1, __ATOMIC_ACQ_REL) > 0)
         return;
     KEEP_ERRNO;
+    OWN_CALLS;
     if (comm->size)
         abi.Group_free(&comm->group);
     map_clear(&comm->peers);
@@ -73,6 +75,7 @@ static struct comm *with_group(struct comm *comm, MPI_Comm handle)
     if (!comm || load_acquire(&comm->size))
         return comm;
     KEEP_ERRNO;
+    OWN_CALLS;
     int inter = 0, size = 0;
     MPI_Group group;
     if (abi.Comm_test_inter(handle, &inter) != MPI_SUCCESS ||
@@ -133,6 +136,7 @@ int comms_peer(struct comm *comm, int rank)
         return map_int_of(known);
 
     KEEP_ERRNO;
+    OWN_CALLS;
     int peer = world_rank_of(comm->group, rank);
     if (peer == MPI_UNDEFINED)
         peer = PEER_OUTSIDE;

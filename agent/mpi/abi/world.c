@@ -1,6 +1,7 @@
 #include "agent/mpi/abi/world.h"
 
 #include "agent/core/process.h"
+#include "agent/core/quiet.h"
 #include "agent/mpi/abi/sync.h"
 #include "agent/mpi/library.h"
 #include "agent/mpi/requests.h"
@@ -15,6 +16,7 @@ static session_handle open_session;
 void world_start(void)
 {
     KEEP_ERRNO;
+    OWN_CALLS;
     int started = 0, rank = 0, size = 1, level = MPI_THREAD_MULTIPLE;
     abi.Initialized(&started);
     if (!started) {
@@ -46,6 +48,7 @@ static bool get_world_group(MPI_Group *group)
 void world_start_session(const void *session)
 {
     KEEP_ERRNO;
+    OWN_CALLS;
     requests_share();
     sync_start();
     store_release(&open_session, *(const session_handle *)session);
