@@ -40,7 +40,7 @@ struct thread {
         uint64_t seen, seen_at; /* its last value, and the ticks when that was first seen */
     } beat;
     bool has_vforked;
-    struct ledger *ledgers[LEDGERS];
+    struct arena_tally **ledgers[LEDGERS];
 
     struct arena_path *root;
     struct map peers;

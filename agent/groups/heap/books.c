@@ -9,52 +9,59 @@
 
 #define TOTAL_KEY 0 /* a site's is one more than its path's id */
 
-_Static_assert(ARENA_MAX_SIZE / 2 / sizeof(struct arena_path) < LEDGER_KEYS, "too many paths");
-_Static_assert(LEDGER_KEYS <= 1 << BLOCK_SITE_BITS, "too many sites");
+_Static_assert(ARENA_MAX_SIZE / sizeof(struct arena_path) <= 1 << BLOCK_SITE_BITS,
+               "too many sites");
 
 /* For the threads that have no row: those of libraries, and those that are ending. */
-static struct ledger shared;
+static struct arena_tally **shared;
 static struct turn shared_turn;
 
 /* Other libraries' constructors run before it is known whether the process records. */
 static struct arena_tally early_total, early_site;
-static struct ledger early = {{(struct arena_tally *[LEDGER_PAGE]){&early_total, &early_site}}};
+static struct arena_tally *early[] = {&early_total, &early_site};
 static bool is_started;
 
 struct page {
-    struct ledger *ledger;
+    struct arena_tally **ledger;
     struct arena_tally *total; /* NULL if nothing can be entered */
     unsigned thread;
+    bool is_shared;
 };
 
-ALWAYS_INLINE struct arena_tally *tally_at(struct ledger *ledger, uint32_t key)
+ALWAYS_INLINE struct arena_tally *tally_at(struct arena_tally **ledger, uint32_t key)
 {
-    struct arena_tally *tally = ledger_get(ledger, key);
+    struct arena_tally *tally = ledger[key];
     if (likely(tally))
         return tally;
     return key == TOTAL_KEY ? perfd_ledger_add(ledger, key, TALLY_HEAP, 0, NULL)
                             : perfd_ledger_add(ledger, key, TALLY_HEAP_SITE, key - 1, NULL);
 }
 
-static struct ledger *take_shared(void)
+static struct arena_tally **take_shared(void)
 {
-    if ((load_acquire(&is_started) && !perfd_ledger_is_open()) || !turn_take(&shared_turn))
+    bool is_open = perfd_ledger_is_open();
+    if ((!is_open && load_acquire(&is_started)) || !turn_take(&shared_turn))
         return NULL;
-    return is_started || perfd_ledger_is_open() ? &shared : &early;
+    if (is_open && !shared)
+        shared = perfd_ledger_create(LEDGER_HEAP);
+    struct arena_tally **ledger = is_open ? shared : is_started ? NULL : early;
+    if (!ledger)
+        turn_end(&shared_turn);
+    return ledger;
 }
 
 ALWAYS_INLINE struct page open_page(const struct arena_path *path)
 {
-    struct ledger *ledger = likely(path) ? ledger_own(LEDGER_HEAP) : NULL;
+    struct arena_tally **ledger = likely(path) ? ledger_own(LEDGER_HEAP) : NULL;
     if (likely(ledger))
-        return (struct page){ledger, tally_at(ledger, TOTAL_KEY), path->thread};
+        return (struct page){ledger, tally_at(ledger, TOTAL_KEY), path->thread, false};
     ledger = take_shared();
-    return (struct page){ledger, ledger ? tally_at(ledger, TOTAL_KEY) : NULL, 0};
+    return (struct page){ledger, ledger ? tally_at(ledger, TOTAL_KEY) : NULL, 0, ledger};
 }
 
 static void close_page(const struct page *page)
 {
-    if (unlikely(page->ledger == &shared || page->ledger == &early))
+    if (unlikely(page->is_shared))
         turn_end(&shared_turn);
 }
 
@@ -80,9 +87,9 @@ static void enter_total(struct arena_tally *total, uint64_t change, uint64_t ris
     arena_update_end(&total->sequence);
 }
 
-static void count_loss(const struct ledger *ledger)
+static void count_loss(struct arena_tally **ledger)
 {
-    if (ledger && ledger != &early)
+    if (ledger && ledger != early)
         perfd_traced_count_loss(LOSS_HEAP_CALLS);
 }
 
@@ -98,21 +105,21 @@ ALWAYS_INLINE void enter_free(const struct page *page, struct block block)
     }
 }
 
-static void carry_over(struct ledger *ledger, uint32_t key)
+static void carry_over(struct arena_tally **ledger, uint32_t key)
 {
     struct arena_tally *tally = tally_at(ledger, key);
     for (int i = 0; tally && i < TALLY_VALUES; i++)
-        tally_set(tally, i, ledger_get(&early, key)->values[i]);
+        tally_set(tally, i, early[key]->values[i]);
 }
 
 void books_open(void)
 {
-    static struct ledger carried;
+    struct arena_tally *carried[LENGTH(early)] = {0};
     if (!turn_take(&shared_turn))
         return;
     if (perfd_ledger_is_open()) {
-        carry_over(&carried, TOTAL_KEY);
-        carry_over(&carried, TOTAL_KEY + 1);
+        carry_over(carried, TOTAL_KEY);
+        carry_over(carried, TOTAL_KEY + 1);
     } else {
         blocks_forget();
         level_forget();
@@ -161,7 +168,6 @@ void books_forget(void)
 {
     blocks_forget();
     level_forget();
-    if (shared.pages[0])
-        shared = (struct ledger){0};
+    shared = NULL;
     shared_turn = (struct turn){0};
 }

@@ -13,8 +13,10 @@
 /* One of the file's two tallies in this thread, made if need be. NULL if there is no room. */
 EXPORT struct arena_tally *perfd_files_tally(file_id file, enum tally_kind kind);
 
-/* The ticks that stand for one untimed call of a row. It marks the file's time as an estimate. */
-EXPORT uint64_t perfd_files_guess_ticks(file_id file, const struct arena_path *path);
+/* For a throttled row's sample, which took `ticks`: that, and the time of the untimed calls up to
+ * the next one. It marks the file's time as an estimate. */
+EXPORT uint64_t perfd_files_weigh_sample(file_id file, const struct arena_path *path,
+                                         uint64_t ticks);
 
 ALWAYS_INLINE uint32_t io_key(file_id file, enum tally_kind kind)
 {
@@ -24,8 +26,8 @@ ALWAYS_INLINE uint32_t io_key(file_id file, enum tally_kind kind)
 ALWAYS_INLINE struct arena_tally *io_tally(file_id file, enum tally_kind kind)
 {
     const struct thread *thread = perfd_thread_traced;
-    struct ledger *ledger = likely(thread) ? thread->ledgers[LEDGER_FILES] : NULL;
-    struct arena_tally *tally = likely(ledger) ? ledger_get(ledger, io_key(file, kind)) : NULL;
+    struct arena_tally **ledger = likely(thread) ? thread->ledgers[LEDGER_FILES] : NULL;
+    struct arena_tally *tally = likely(ledger) ? ledger[io_key(file, kind)] : NULL;
     return likely(tally) ? tally : perfd_files_tally(file, kind);
 }
 
@@ -60,14 +62,22 @@ ALWAYS_INLINE bool io_counts(const struct traced *call)
     return likely(call->state == TRACED_OPEN);
 }
 
-/* `before` is what the call's row had when it began. */
-ALWAYS_INLINE uint64_t io_ticks(const struct arena_path *path, uint64_t before, file_id file)
+/* What a call's row had when it began. */
+struct io_before {
+    uint64_t ticks, samples;
+};
+
+ALWAYS_INLINE uint64_t io_ticks(const struct arena_path *path, struct io_before before,
+                                file_id file)
 {
-    return path->ticks != before ? path->ticks - before : perfd_files_guess_ticks(file, path);
+    uint64_t ticks = path->ticks - before.ticks;
+    return likely(path->extras.samples == before.samples)
+               ? ticks
+               : perfd_files_weigh_sample(file, path, ticks);
 }
 
 /* A failure, which is negative, moves nothing. */
-ALWAYS_INLINE void io_move(const struct traced *call, uint64_t before, int fd, int first,
+ALWAYS_INLINE void io_move(const struct traced *call, struct io_before before, int fd, int first,
                            int64_t result)
 {
     uint64_t bytes = result > 0 ? (uint64_t)result : 0;
@@ -78,7 +88,7 @@ ALWAYS_INLINE void io_move(const struct traced *call, uint64_t before, int fd, i
 }
 
 /* Nothing tells how the time divides between the two files. */
-static inline void io_copy(const struct traced *call, uint64_t before, int from, int to,
+static inline void io_copy(const struct traced *call, struct io_before before, int from, int to,
                            int64_t result)
 {
     uint64_t bytes = result > 0 ? (uint64_t)result : 0;
@@ -90,13 +100,13 @@ static inline void io_copy(const struct traced *call, uint64_t before, int from,
         io_enter_move(target, FILE_WRITES, 1, bytes, io_ticks(call->path, before, target) / 2);
 }
 
-static inline void io_other(const struct arena_path *path, uint64_t before, file_id file)
+static inline void io_other(const struct arena_path *path, struct io_before before, file_id file)
 {
     if (file)
         io_enter_other(file, false, io_ticks(path, before, file));
 }
 
-static inline void io_open(const struct arena_path *path, uint64_t before, int fd)
+static inline void io_open(const struct arena_path *path, struct io_before before, int fd)
 {
     file_id file = fd < 0 ? perfd_files_failed() : perfd_files_look_up(fd);
     if (file)
@@ -121,20 +131,24 @@ ALWAYS_INLINE int io_descriptor(const FILE *stream)
 
 #define IO_IF_COUNTED(step) (io_counts(&call) ? (step) : (void)0)
 
-#define IO_BEGIN uint64_t ticks_before = io_counts(&call) ? call.path->ticks : 0
-#define IO_READ(fd, bytes) \
-    IO_IF_COUNTED(io_move(&call, ticks_before, fd, FILE_READS, (int64_t)(bytes)))
-#define IO_WRITE(fd, bytes) \
-    IO_IF_COUNTED(io_move(&call, ticks_before, fd, FILE_WRITES, (int64_t)(bytes)))
-#define IO_COPY(from, to, bytes) IO_IF_COUNTED(io_copy(&call, ticks_before, from, to, bytes))
-#define IO_OPEN(fd) IO_IF_COUNTED(io_open(call.path, ticks_before, fd))
-#define IO_OTHER(fd) IO_IF_COUNTED(io_other(call.path, ticks_before, files_of(fd)))
+#define IO_BEGIN                                                                           \
+    struct io_before before =                                                              \
+        io_counts(&call) ? (struct io_before){call.path->ticks, call.path->extras.samples} \
+                         : (struct io_before)                                              \
+    {                                                                                      \
+        0                                                                                  \
+    }
+#define IO_READ(fd, bytes) IO_IF_COUNTED(io_move(&call, before, fd, FILE_READS, (int64_t)(bytes)))
+#define IO_WRITE(fd, bytes) IO_IF_COUNTED(io_move(&call, before, fd, FILE_WRITES, (int64_t)(bytes)))
+#define IO_COPY(from, to, bytes) IO_IF_COUNTED(io_copy(&call, before, from, to, bytes))
+#define IO_OPEN(fd) IO_IF_COUNTED(io_open(call.path, before, fd))
+#define IO_OTHER(fd) IO_IF_COUNTED(io_other(call.path, before, files_of(fd)))
 #define IO_DUPLICATE(fd, copy) IO_IF_COUNTED(io_duplicate(fd, copy))
 
 #define IO_CONTROL(fd, command, result)                   \
     ((command) == F_DUPFD || (command) == F_DUPFD_CLOEXEC \
          ? IO_DUPLICATE(fd, result)                       \
-         : IO_IF_COUNTED(io_other(call.path, ticks_before, files_known(fd))))
+         : IO_IF_COUNTED(io_other(call.path, before, files_known(fd))))
 
 /* The byte will be read again. */
 #define IO_UNREAD(fd) IO_IF_COUNTED(io_enter_move(files_of(fd), FILE_READS, 0, UINT64_MAX, 0))
@@ -143,4 +157,4 @@ ALWAYS_INLINE int io_descriptor(const FILE *stream)
 #define IO_BEGIN_CLOSE(fd) \
     IO_BEGIN;              \
     file_id closed = files_known(fd)
-#define IO_CLOSE IO_IF_COUNTED(io_other(call.path, ticks_before, closed))
+#define IO_CLOSE IO_IF_COUNTED(io_other(call.path, before, closed))

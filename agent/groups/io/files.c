@@ -15,7 +15,6 @@
 
 #define BUCKETS 4096
 #define MOST_NAME_BYTES ((size_t)1500 << 10) /* the program's regions share their room */
-#define SPARE_IDS 16                         /* for the rows that are no one file */
 
 file_id perfd_files_by_descriptor[FILES_DESCRIPTORS];
 bool perfd_files_wanted;
@@ -28,7 +27,7 @@ struct file {
 
 /* Under the tables' lock. */
 static struct table {
-    struct file *by_id[1 + FILES_LIMIT + SPARE_IDS];
+    struct file *by_id[FILES_IDS];
     file_id buckets[BUCKETS];
     file_id count, named_count;
     size_t name_bytes;
@@ -39,9 +38,8 @@ static file_id add(struct file_name name, file_id *bucket)
 {
     size_t size = strlen(name.text) + 1;
     bool is_named = name.text[0] == '/';
-    if (table->count == FILES_LIMIT + SPARE_IDS ||
-        (is_named &&
-         (table->named_count == FILES_LIMIT || table->name_bytes + size > MOST_NAME_BYTES)))
+    if (table->count == FILES_IDS - 1 || (is_named && (table->named_count == FILES_LIMIT ||
+                                                       table->name_bytes + size > MOST_NAME_BYTES)))
         return 0;
     struct file *file = memory_take(sizeof *file + size);
     if (!file)

@@ -9,7 +9,8 @@
 #include "support/macros.h"
 
 #define FILES_LIMIT 10000
-#define FILES_DESCRIPTORS 65536 /* a higher one is looked up on each call */
+#define FILES_IDS (FILES_LIMIT + 32UL) /* with the rows that are no one file */
+#define FILES_DESCRIPTORS 65536        /* a higher one is looked up on each call */
 
 /* 0 is no file. */
 typedef uint16_t file_id;
