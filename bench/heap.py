@@ -6,7 +6,11 @@ from figures import Figure
 from lab import BARE, PERFD, BenchError, Lab, Run, Word
 
 HEAPTRACK = "heaptrack"
-WRAPPERS = {BARE: [], PERFD: ["perfd-wrap", "-q", "-g", "heap"], HEAPTRACK: ["heaptrack"]}
+WRAPPERS: dict[str, list[str]] = {
+    BARE: [],
+    PERFD: ["perfd-wrap", "-q", "-g", "heap"],
+    HEAPTRACK: ["heaptrack"],
+}
 PAIRS = 15 * 20 * 1000
 BLOCKS = 10_000_000
 
@@ -33,7 +37,8 @@ def heap(lab: Lab) -> Iterator[Figure]:
     for threads, what in ((1, "malloc + free"), (2, "Same in 2 threads")):
         for tool in (PERFD, HEAPTRACK):
             yield Figure(f"{what}, added", tool, added[tool, threads], "ns")
-        ratios = [own / other for own, other in zip(added[PERFD, threads], added[HEAPTRACK, threads])]
+        both = zip(added[PERFD, threads], added[HEAPTRACK, threads])
+        ratios = [own / other for own, other in both]
         yield Figure(f"{what}, to heaptrack", PERFD, ratios, "x", 0.5)
     ratios = [two / one for one, two in zip(added[PERFD, 1], added[PERFD, 2])]
     yield Figure("Same in 2 threads, to 1 thread", PERFD, ratios, "x", 1.5)

@@ -6,6 +6,7 @@
 struct contents {
     bool threads;  /* beside the main ones */
     bool own_code; /* regions, functions or loops */
+    bool heap, io;
 };
 
 int contents_read(struct contents *contents, struct request *request);

@@ -97,6 +97,10 @@ the site's configuration.
 	_perfd-UID_ beneath it, unless the site service provides a directory. The
 	default is _/tmp_.
 
+*PERFD_HEAP_SKIP*
+	With *-g heap*: functions, with commas between, whose allocations count for
+	their callers.
+
 *PERFD_NODE*
 	The node's name. The default is Slurm's, else the host name.
 

@@ -77,6 +77,15 @@ be measured are warnings on standard error. The report has the rest.
 	and JSON, lists each pair with its shortest, longest and average message.
 	*--by rank* gives the same for each rank.
 
+*heap* [*--by rank*]
+	For a run with *perfd-wrap -g heap*: each call site's allocations, bytes, bytes
+	live at the rank's peak and bytes leaked at exit. *--by rank* gives each
+	rank's totals and high-water mark.
+
+*io* [*--by rank*]
+	For a run with *perfd-wrap -g io*: each file's opens, reads, writes, bytes,
+	time, bandwidth, typical size, and the ranks that shared it.
+
 *series* [*--metric* _LIST_] [*--from* _TIME_] [*--to* _TIME_]
 	Time in MPI, messages, bytes, CPU time, memory, counters and the heaviest
 	routines over time, drawn with their spread over the ranks. *--metric* gives a
@@ -153,7 +162,8 @@ be measured are warnings on standard error. The report has the rest.
 	A report by CrayPat's name: *profile* for *timing*, *calltree* or *ct*,
 	*callers* or *ca*, *load_balance* or *lb* for *balance*, and *mpi*. *ct+src*
 	and *ca+src* add *--sites*; *profile_pe.th* and *load_imbalance_thread* add
-	*--by thread*. *heap* fails, since heap use is not recorded.
+	*--by thread*. *heap* and *heap_leaks* are *heap*, and *read_stats* and
+	*write_stats* are *io*.
 
 *-h*, *--help*
 	Help with examples; after a report's name, that report's.

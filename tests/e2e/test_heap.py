@@ -86,6 +86,9 @@ def test_threads_that_free_for_others_and_end(box):
     assert sites["brief"] == (2000, 100000, 0, 0)
     assert_sites_add_up(box)
     assert box.report.timing()["malloc"]["bytes"] == 32900000
+    (rank,) = box.report.rows("heap", "--by", "rank")
+    points = box.report.rows("series", "--metric", "heap")
+    assert max(point["value"] for point in points) == rank["peak_bytes"]
     assert box.report.rows("sql", "SELECT max(thread) AS n FROM paths")[0]["n"] <= 5
 
 
@@ -164,13 +167,6 @@ def test_sanitized_programs_run(box):
     assert by_function(box)["thousand"] == (1000, 64000, 64000, 0)
     result = record(box, build("files.c", "-fsanitize=thread"), "unlocked")
     assert "not recorded in a program with ThreadSanitizer" in result.perfd_lines[-1]
-
-
-def test_series_sums_the_threads(box):
-    record(box, build("heap.c"), "threads")
-    (rank,) = box.report.rows("heap", "--by", "rank")
-    points = box.report.rows("series", "--metric", "heap_bytes")
-    assert points[-1]["value"] == rank["leaked_bytes"] > 4000
 
 
 def test_ranks_have_their_own_marks_and_mpi_its_own_rows(box, mpi):

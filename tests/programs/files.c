@@ -251,7 +251,8 @@ static void unlocked(void)
 
 static void interrupt(int signal)
 {
-    put(100, signal == SIGUSR1 ? 3 : 0);
+    if (write(100, data, 3) != 3)
+        _exit(signal);
 }
 
 static void *wait_for_ever(void *fd)

@@ -39,6 +39,7 @@ void operator delete(void *block, size_t) noexcept
 }
 #endif
 
+#ifdef __cpp_aligned_new // the linter reads an older C++
 SITE scalars()
 {
     const std::align_val_t wide{128};
@@ -62,6 +63,10 @@ SITE arrays()
     operator delete[](kept = operator new[](1600, wide), 1600, wide);
     operator delete[](kept = operator new[](3200, wide, std::nothrow), wide, std::nothrow);
 }
+#else
+void scalars();
+void arrays();
+#endif
 
 static int handler_calls;
 
@@ -110,7 +115,7 @@ SITE maps()
 SITE strings()
 {
     std::string text(999, 'x');
-    kept = text.data();
+    kept = &text.front();
 }
 
 SITE in_callback()

@@ -30,9 +30,8 @@ static const struct column rank_columns[] = {
 static const struct listing sites = {
     .sql = sql_reports_heap,
     .columns = COLUMNS(site_columns),
-    .legend =
-        "Sums over the ranks. At the peak: live when the rank's heap was at its largest. "
-        "Leaked: still live at exit. For the heap over time, see: perfq series --metric heap_bytes",
+    .legend = "Sums over the ranks. At the peak: live when the rank's heap was at its largest. "
+              "Leaked: still live at exit. For the heap over time, see: perfq series --metric heap",
     .table_rows = 25,
 };
 

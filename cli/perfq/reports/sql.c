@@ -43,10 +43,11 @@ const struct report report_sql = {
     .purpose = "Your own read-only SQL, across all of the run's nodes",
     .help = "QUERY is one statement in SQLite's dialect, over these views:\n"
             "  as recorded       nodes ranks losses launchers rollup paths sizes peers\n"
+            "                    heap_sites rank_heap files\n"
             "  samples           rank_samples sample_rollup function_samples line_samples\n"
             "                    stack_samples\n"
             "  as in reports     timing rank_timing thread_timing balance thread_balance\n"
-            "                    mpi commmatrix\n\n"
+            "                    mpi commmatrix heap io\n\n"
             "Examples:\n"
             "  perfq sql 'PRAGMA table_info(paths)'      The columns of a view\n"
             "  perfq sql 'SELECT node, avg(mpi_s) FROM ranks GROUP BY node'\n"

@@ -97,10 +97,11 @@ static void print_next_steps(const struct request *request, const struct content
     putchar('\n');
     if (contents->threads)
         output_line(STYLE_DIM, "Times add up a rank's threads (see: perfq timing --by thread)");
-    output_line(STYLE_DIM, "More: perfq timing%s%s%s",
+    output_line(STYLE_DIM, "More: perfq timing%s%s%s%s%s",
                 contents->own_code ? " | calltree | callers" : "",
                 has_mpi || contents->threads ? " | balance" : "",
-                has_mpi ? " | mpi | commmatrix | ranks" : "");
+                has_mpi ? " | mpi | commmatrix | ranks" : "", contents->heap ? " | heap" : "",
+                contents->io ? " | io" : "");
 }
 
 static int print_screen(struct lister *lister, const struct findings *findings)
