@@ -7,7 +7,7 @@
 #include "proto/clock.h"
 #include "support/papi_loader.h"
 
-#define STEPS 500
+#define STEPS 50
 #define MOST_EVENTS 25
 
 static double ns_each_since(uint64_t start)

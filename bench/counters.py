@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from statistics import median
 
 from figures import Figure
-from lab import PERFD, BenchError, Lab
+from lab import PERFD, BenchError, Lab, Word
 
-ROUNDS = 60
+ROUNDS = 400
 EVENTS = ("perf::PAGE-FAULTS", "perf::TASK-CLOCK", "perf::MINOR-FAULTS", "perf::MAJOR-FAULTS")
 
 
@@ -14,7 +14,7 @@ def run_once(lab: Lab, events: tuple[str, ...]) -> list[list[float]]:
     lab.use_fresh_store()
     # Without the shim, Debian's PAPI reads nothing on a CPU that it does not know.
     env = {"LD_PRELOAD": str(lab.program("libpapi-shim.so"))}
-    command = (lab.program("counters"), ROUNDS, *events)
+    command: list[Word] = [lab.program("counters"), ROUNDS, *events]
     run = lab.run("perfd-wrap", "-q", "-c", ",".join(events), *command, env=env)
     counted = {row["event"] for row in lab.report("counters") if row["name"] == "region"}
     if not counted.issuperset(events):

@@ -12,9 +12,10 @@
 #define SYS_close_range 436
 #endif
 
-/* An older C library has neither. */
-EXPORT int close_range(unsigned first, unsigned last, int flags) __THROW;
-EXPORT void closefrom(int first) __THROW;
+#if !__GLIBC_PREREQ(2, 34)
+int close_range(unsigned first, unsigned last, int flags);
+void closefrom(int first);
+#endif
 
 NEXT_OF(close);
 NEXT_OF(dup2);
@@ -45,7 +46,7 @@ EXPORT int dup3(int from, int to, int flags)
     return NEXT(dup3)(from, to, flags);
 }
 
-int close_range(unsigned first, unsigned last, int flags)
+EXPORT int close_range(unsigned first, unsigned last, int flags)
 {
     for (int ours; flags == 0 && (ours = descriptors_first(first, last)) >= 0;) {
         if ((unsigned)ours > first && syscall(SYS_close_range, first, ours - 1, 0) < 0)
@@ -56,7 +57,7 @@ int close_range(unsigned first, unsigned last, int flags)
     return (int)syscall(SYS_close_range, first, last, flags);
 }
 
-void closefrom(int first)
+EXPORT void closefrom(int first)
 {
     for (int ours; (ours = descriptors_first(first < 0 ? 0 : (unsigned)first, INT_MAX)) >= 0;
          first = ours + 1) {

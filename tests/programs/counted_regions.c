@@ -223,7 +223,7 @@ PLAIN static void on_alarm(int signal)
 
 PLAIN static void is_interrupted(void)
 {
-    signal(SIGALRM, on_alarm);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     perfd_begin("loop");
     while (alarms < 300)
