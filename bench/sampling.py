@@ -29,7 +29,7 @@ def _pair_errors(lab: Lab) -> list[float]:
     for _ in range(lab.rounds(7)):
         run = lab.mpirun(PERFD, ranks, "lmp", "-in", MELT, "-var", "steps", 4000, "-log", "none")
         timer = re.search(r"^Pair +\| *\S+ *\| *(\S+)", run.stdout, re.MULTILINE)
-        top = lab.report("hotspots")[0]
+        top = next(row for row in lab.report("hotspots") if not row["in_mpi"])
         if not timer or top["function"] != PAIR:
             raise BenchError(f"LAMMPS printed no Pair timer, or its top function is {top}")
         errors.append(100 * abs(top["time_s"] / ranks / float(timer.group(1)) - 1))
