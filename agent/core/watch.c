@@ -20,7 +20,10 @@ void watch_tell(struct thread *thread, enum watch_step step, const struct arena_
     if (path == &thread->stand_in)
         return;
     OWN_CALLS;
-    for (const struct watcher *each = load_acquire(&watchers); each; each = each->next)
+    const struct watcher *each = load_acquire(&watchers);
+    for (; each && each->next; each = each->next)
+        each->step(thread, step, path);
+    if (each) /* by a jump */
         each->step(thread, step, path);
 }
 

@@ -91,11 +91,26 @@ COLD static bool undo_read(const struct dial *dial, long length)
     return false;
 }
 
+/* The kernel leaves the CPU unable to predict returns, so each frame around the call is dear. */
+ALWAYS_INLINE long read_bare(int fd, struct answer *answer, size_t size)
+{
+#if defined(__x86_64__) && !defined(__clang_analyzer__)
+    long result;
+    __asm__ volatile("syscall"
+                     : "=a"(result), "=m"(*answer)
+                     : "0"((long)SYS_read), "D"((long)fd), "S"(answer), "d"(size)
+                     : "rcx", "r11");
+    return result;
+#else
+    return syscall(SYS_read, fd, answer, size);
+#endif
+}
+
 ALWAYS_INLINE bool read_by_call(struct bank bank)
 {
     struct answer answer;
     size_t size = (bank.size > 1 ? 3 + 2 * bank.size : 4) * sizeof(uint64_t);
-    long length = syscall(SYS_read, bank.dials[0].fd, &answer, size);
+    long length = read_bare(bank.dials[0].fd, &answer, size);
     if (unlikely(length != (long)size))
         return undo_read(bank.dials, length);
     if (bank.size == 1) {
