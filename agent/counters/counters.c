@@ -138,17 +138,31 @@ static void begin_recording(void)
         counters_resume_thread();
 }
 
-/* The program's own list of what it needs has no directories. */
+/* The first object is the program. */
+static int find_program(struct dl_phdr_info *object, size_t size, void *data)
+{
+    (void)size;
+    struct link_map *program = data;
+    program->l_addr = object->dlpi_addr;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            program->l_ld = (ElfW(Dyn) *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+    }
+    return 1;
+}
+
+/* By its own list of libraries, since a preloaded one says nothing of the program. */
 static bool program_needs_agent(void)
 {
-    const struct link_map *program = _r_debug.r_map;
+    struct link_map program = {0};
+    dl_iterate_phdr(find_program, &program);
     const char *names = NULL;
-    for (const ElfW(Dyn) *entry = program->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = program.l_ld; entry && entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag == DT_STRTAB)
             names = (const char *)entry->d_un.d_ptr +
-                    (entry->d_un.d_ptr < program->l_addr ? program->l_addr : 0);
+                    (entry->d_un.d_ptr < program.l_addr ? program.l_addr : 0);
     }
-    for (const ElfW(Dyn) *entry = program->l_ld; names && entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = program.l_ld; names && entry->d_tag != DT_NULL; entry++) {
         const char *name = entry->d_tag == DT_NEEDED ? names + entry->d_un.d_val : "";
         if (text_starts_with(name, "libperfd") || text_starts_with(name, "libmpi"))
             return true;
