@@ -16,7 +16,7 @@
 #define TURN_WAIT_MS 200
 #define LAST_ROUND 3 /* of destructors: after the one in which the thread's row is closed */
 
-__thread struct meter *meters_own;
+__thread struct meter *meters_own __attribute__((tls_model("initial-exec")));
 static __thread int rounds_of_ending __attribute__((tls_model("initial-exec")));
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
