@@ -13,6 +13,7 @@ from node_file import days
 from probes import functions, gptl, regions, scaling
 from sampling import sampling
 from site_service import service, srun
+from traced import traced
 
 MIX_CALLS = ("MPI_Iprobe", "MPI_Allreduce", "MPI_Irecv", "MPI_Send", "MPI_Wait")
 
@@ -90,6 +91,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     for benchmark in (
         *(mix, regions, gptl, functions, scaling),
         counters,
+        traced,
         heap,
         sampling,
         *(lammps, startup, memory, query, days, service, srun),

@@ -26,6 +26,7 @@ shared_library(
 executable('days', 'days.c', dependencies: collector_dep)
 
 executable('heap', 'heap.c', dependencies: dependency('threads'))
+executable('traced', 'traced.c', dependencies: [support_dep, math_dep])
 executable('shares', 'shares.c')
 
 bench_mpi_dep = dependency('ompi-c', required: get_option('openmpi'), include_type: 'system')

@@ -41,15 +41,18 @@ def run_case(lab: Lab, case: Case) -> Run:
     return run
 
 
+def added_and_ratio(run: Run) -> tuple[float, float]:
+    """Over a process's rounds: the nanoseconds added, and their ratio to the yardstick's."""
+    added = [(other - bare, own - bare) for bare, other, own in run.numbers_after("round")]
+    ratios = (own / other if other > 0 else inf for other, own in added)
+    return median(own for _, own in added), median(ratios)
+
+
 def measure(lab: Lab, *cases: Case) -> Iterator[Figure]:
     for case in cases:
-        added_ns, ratios = [], []
-        for _ in range(lab.rounds(11)):
-            rounds = run_case(lab, case).numbers_after("round")
-            added = [(yardstick - bare, own - bare) for bare, yardstick, own in rounds]
-            added_ns.append(median(own for _, own in added))
-            ratios.append(median(own / other if other > 0 else inf for other, own in added))
-        yield Figure(f"{case.what}, added", case.tool, added_ns, "ns")
+        samples = [added_and_ratio(run_case(lab, case)) for _ in range(lab.rounds(11))]
+        ratios = [ratio for _, ratio in samples]
+        yield Figure(f"{case.what}, added", case.tool, [ns for ns, _ in samples], "ns")
         against = "the floor" if case.against == "floor" else "one"
         yield Figure(f"  against {against}", case.tool, ratios, "x", case.bar)
 

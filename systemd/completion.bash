@@ -43,6 +43,7 @@ _perfq() {
     --job) _perfd_offer "$word" < <(_perfq_jobs "$1") ;;
     --format) _perfd_offer "$word" < <(printf '%s\n' table csv json) ;;
     --side) _perfd_offer "$word" < <(printf '%s\n' send recv) ;;
+    --kind) _perfd_offer "$word" < <(printf '%s\n' p2p rma shmem) ;;
     --by) _perfd_offer "$word" < <(printf '%s\n' rank thread) ;;
     --store | -o) COMPREPLY=() ;;
     *)
@@ -62,12 +63,14 @@ _perfd_wrapper() {
     local i=1 with_values
     with_values=$("$1" --help 2>/dev/null | grep -oE -- '--[a-z-]+ ([A-Z]+|on\|off)' | cut -d' ' -f1)
     while ((i < COMP_CWORD)) && [[ ${COMP_WORDS[i]} == -* ]]; do
-        ! grep -qxF -- "${COMP_WORDS[i]}" <<<"$with_values" || ((i++))
+        ! grep -qxF -- "${COMP_WORDS[i]}" <<<"$with_values"$'\n-g' || ((i++))
         ((i++))
     done
     COMPREPLY=()
     if ((i >= COMP_CWORD)) && [[ $1 == *perfd-wrap && $3 =~ ^(-c|--counters)$ ]]; then
         _perfd_counters "${1%perfd-wrap}perfq" "$2"
+    elif ((i >= COMP_CWORD)) && [[ $1 == *perfd-wrap && $3 =~ ^(-g|--groups)$ ]]; then
+        _perfd_offer "$2" < <(printf '%s\n' "${2%"${2##*,}"}"{heap,io,stdio,sysio,math,system,omp,pthreads,shmem,all})
     elif ((i == COMP_CWORD)) && [[ $2 == -* ]]; then
         _perfd_options "$2" "$1"
     elif ((i == COMP_CWORD)); then

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "agent/core/quiet.h"
 #include "agent/gptl/columns.h"
 #include "agent/gptl/faults.h"
 #include "agent/gptl/figures.h"
@@ -197,11 +198,13 @@ static int write_report(const char *path, const char *function)
 
 int GPTLpr_file(const char *path)
 {
+    OWN_CALLS;
     return write_report(path, __func__);
 }
 
 int GPTLpr(int id)
 {
+    OWN_CALLS;
     char path[32];
     snprintf(path, sizeof path, "timing.%d", id);
     return write_report(id < 0 || id > LARGEST_ID ? "stderr" : path, __func__);

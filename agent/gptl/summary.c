@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "agent/core/quiet.h"
 #include "agent/gptl/faults.h"
 #include "agent/gptl/listed.h"
 #include "agent/gptl/running.h"
@@ -87,11 +88,13 @@ static int write_summary(comm_word comm, const char *path, const char *function)
 
 int GPTLpr_summary(comm_word comm)
 {
+    OWN_CALLS;
     return write_summary(comm, "timing.summary", __func__);
 }
 
 int GPTLpr_summary_file(comm_word comm, const char *path)
 {
+    OWN_CALLS;
     return write_summary(comm, path, __func__);
 }
 

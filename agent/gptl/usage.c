@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "agent/core/quiet.h"
 #include "agent/gptl/faults.h"
 #include "agent/gptl/settings.h"
 #include "agent/gptl/ticks.h"
@@ -59,12 +60,14 @@ int GPTLstamp(double *wall, double *user, double *system)
 
 int GPTLget_memusage(float *peak)
 {
+    OWN_CALLS;
     *peak = (float)peak_mib();
     return 0;
 }
 
 int GPTLget_procsiz(float *size, float *resident)
 {
+    OWN_CALLS;
     KEEP_ERRNO;
     char pages[128], *rest;
     if (read_small_file("/proc/self/statm", pages, sizeof pages) < 0)
@@ -77,6 +80,7 @@ int GPTLget_procsiz(float *size, float *resident)
 
 int GPTLprint_memusage(const char *label)
 {
+    OWN_CALLS;
     KEEP_ERRNO;
     printf("%s: %s rss=%f MB\n", __func__, label, peak_mib());
     return 0;
@@ -84,6 +88,7 @@ int GPTLprint_memusage(const char *label)
 
 int GPTLprint_rusage(const char *label)
 {
+    OWN_CALLS;
     KEEP_ERRNO;
     struct rusage usage = own_usage();
     printf("%s: %s usr=%f s sys=%f s maxrss=%ld KiB minflt=%ld majflt=%ld\n", __func__, label,

@@ -46,6 +46,10 @@ the site's configuration.
 	them. Without it, *COUNTER1* to *COUNTER25* and *PAT_RT_HWPC* are read. An
 	event that cannot be counted here is named, and the program runs without it.
 
+*-g*, *--groups* _LIST_ (*PERFD_GROUPS*)
+	Also traces the calls of these groups: *heap*, *io*, *stdio*, *sysio*,
+	*math*, *system*, *omp*, *pthreads*, *shmem*, or *all*.
+
 *--interval* _SECONDS_ (*PERFD_INTERVAL*)
 	The time between two batches to the collector, from 0.01 to 86400. The
 	default is 1.

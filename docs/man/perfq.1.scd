@@ -69,9 +69,18 @@ be measured are warnings on standard error. The report has the rest.
 *mpi* [*--sizes*]
 	MPI calls by call site, or each call's histogram of message sizes.
 
-*commmatrix* [*--side* *send*|*recv*] [*--grid*|*--pairs*|*--by rank*]
+*omp* [*--by thread*]
+	OpenMP's parallel regions, with work, waits and imbalance. It needs
+	*perfd-wrap -g omp*.
+
+*locks* [*--by thread*]
+	The time waited for locks, by call site. It needs *perfd-wrap -g pthreads*
+	or *omp*.
+
+*commmatrix* [*--kind* *p2p*|*rma*|*shmem*] [*--side* *send*|*recv*] [*--grid*|*--pairs*|*--by rank*]
 	Point-to-point messages and bytes between ranks, as the senders or the
-	receivers counted them. *--grid*, a table's default, has senders down,
+	receivers counted them; or with *--kind*, one-sided traffic from origin to
+	target. *--grid*, a table's default, has senders down,
 	receivers across, and totals; it becomes a shaded map if it is too wide.
 	*--metric* *bytes*|*messages* chooses one grid. *--pairs*, the default in CSV
 	and JSON, lists each pair with its shortest, longest and average message.

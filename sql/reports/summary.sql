@@ -3,7 +3,7 @@ SELECT name, "group",
        CASE "group" WHEN 'program' THEN name || ' (own code)'
                     WHEN 'thread' THEN 'other threads (own code or idle)'
                     ELSE name END AS routine,
-       CASE WHEN sum("group" IN ('user', 'function', 'loop')) OVER () > 0
+       CASE WHEN sum("group" NOT IN ('mpi', 'program', 'thread', 'other', 'sampled')) OVER () > 0
             THEN replace("group", 'user', 'region') END AS kind,
        excl_avg_s * ranks / (SELECT count(DISTINCT rank) FROM ranks) AS time_s,
        100 * excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS percent,

@@ -9,7 +9,12 @@
 #include "agent/groups/tallies.h"
 #include "agent/mpi/call.h"
 
-static struct code_range runner;
+static struct code_range runner, gptl;
+
+void perfd_traced_note_own_code(struct code_range code)
+{
+    gptl = code;
+}
 
 void perfd_scope_note_runner(struct code_range code)
 {
@@ -68,7 +73,7 @@ static bool is_hidden(const struct thread *thread, uintptr_t stack)
 static struct thread *locate(struct traced *call, struct traced_origin origin)
 {
     *call = (struct traced){.state = TRACED_OWN, .stack = origin.stack};
-    if (quiet_owns_calls() || next_is_own_code(origin.site))
+    if (quiet_owns_calls() || next_is_own_code(origin.site) || origin.site - gptl.start < gptl.size)
         return NULL;
     call->state = TRACED_OFF;
     struct thread *thread = calls_claim(origin.stack);

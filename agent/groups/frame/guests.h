@@ -4,6 +4,9 @@
 
 #include "agent/groups/traced.h"
 
+/* Names the code of GPTL's library, whose calls are perfd's own as the agent's are. */
+EXPORT void perfd_traced_note_own_code(struct code_range code);
+
 /* Goes right before vfork. */
 EXPORT void perfd_traced_expect_vfork(void);
 
