@@ -104,31 +104,53 @@ ALWAYS_INLINE struct arena_path *traced_look_up(const struct thread *thread, uin
                                                 uintptr_t site)
 {
     uint32_t parent = thread->current->id;
-    for (uint32_t at = path_hash(parent, region, site);; at++) {
-        struct arena_path *path = thread->index[at & thread->index_mask];
-        if (likely(path_is(path, parent, region, site)))
-            return path;
+    uint32_t at = path_hash(parent, region, site);
+    struct arena_path *path = thread->index[at & thread->index_mask];
+    while (unlikely(path->caller != site) || unlikely(path->parent != parent) ||
+           unlikely(path->region != region)) {
         if (!path->region)
             return NULL;
+        path = thread->index[++at & thread->index_mask];
     }
+    return path;
+}
+
+/* stack_push, field by field: a copy of the whole entrance would stall on its own stores. */
+ALWAYS_INLINE void traced_push(struct thread *thread, struct frame *frame, struct region *region,
+                               const struct traced *call, enum frame_kind kind, uintptr_t site)
+{
+    frame->region = region;
+    frame->path = call->path;
+    frame->parent = thread->current;
+    frame->entrance.stack = call->stack - sizeof(void *);
+    frame->entrance.caller = 0;
+    frame->entrance.probe = site;
+    frame->kind = kind;
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    thread->frames.top = frame;
+    thread->current = call->path;
 }
 
 ALWAYS_INLINE bool traced_try_begin(struct traced *call, struct thread *thread,
                                     struct region *region, struct traced_origin origin)
 {
     struct arena_path *path = traced_look_up(thread, load_relaxed(&region->id), origin.site);
-    const struct frame *top = thread->frames.top;
+    struct frame *top = thread->frames.top;
     if (unlikely(!path || origin.stack > top->entrance.stack || top >= thread->frames.last))
         return false;
     *call = (struct traced){TRACED_OPEN, path, traced_outer(top), origin.stack, thread->beat.seen};
-    if (!path->sample_at) {
-        stack_push(thread, region, path, FRAME_TIMED, traced_entrance(origin));
-        store_release(&path->opened, clock_counter());
+    if (likely(throttle_spares(path))) {
+        if (unlikely(traced_beat(thread) != call->beat))
+            return false;
+        traced_push(thread, top + 1, region, call, FRAME_UNTIMED, origin.site);
+        store_release(&path->opened, thread->beat.seen_at);
         return true;
     }
-    if (unlikely(!throttle_spares(path) || traced_beat(thread) != call->beat))
+    if (unlikely(path->sample_at))
         return false;
-    throttle_open_untimed(thread, region, path, traced_entrance(origin), thread->beat.seen_at);
+    uint64_t now = clock_counter(); /* the CPU stores the frame while it waits for this */
+    traced_push(thread, top + 1, region, call, FRAME_TIMED, origin.site);
+    store_release(&path->opened, now);
     return true;
 }
 
@@ -154,7 +176,7 @@ ALWAYS_INLINE bool traced_try_end(const struct traced *call, struct thread *thre
     struct arena_path *path = call->path;
     if (unlikely(top->path != path || thread->current != path))
         return false;
-    if (top->kind == FRAME_UNTIMED && likely(traced_beat(thread) == call->beat))
+    if (likely(top->kind == FRAME_UNTIMED) && likely(traced_beat(thread) == call->beat))
         throttle_finish_untimed(path);
     else if (likely(top->kind == FRAME_TIMED && (path->calls + 1) % THROTTLE_PERIOD))
         path_count_call(path, clock_counter() - path->opened);
