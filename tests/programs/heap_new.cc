@@ -100,7 +100,7 @@ SITE vectors()
     for (int round = 0; round < 3; round++) {
         std::vector<double> values;
         for (int i = 0; i < 8; i++)
-            values.push_back(i); // grows to 1, 2, 4 and 8
+            values.push_back(i); // NOLINT(performance-*): it is to grow to 1, 2, 4 and 8
         kept = values.data();
     }
 }
