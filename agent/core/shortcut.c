@@ -7,10 +7,14 @@ void leaf_give_frame(struct thread *thread)
         return;
     struct entrance entrance = {thread->busy, {leaf->caller}, leaf->probe};
     struct arena_path **last_used = &thread->rows[leaf->path->region];
-    if (!(*last_used)->opened && thread->frames.top < thread->frames.last)
+    if (leaf->region->is_traced) { /* its row is open already */
+        if (stack_make_room(thread))
+            stack_push(thread, leaf->region, leaf->path, FRAME_UNTIMED, entrance);
+    } else if (!(*last_used)->opened && thread->frames.top < thread->frames.last) {
         throttle_open_untimed(thread, leaf->region, *last_used = leaf->path, entrance, leaf->beat);
-    else
+    } else {
         stack_open(thread, leaf->region, &entrance);
+    }
     leaf->path->late_frames++;
     leaf->probe = 0;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -18,7 +18,7 @@
 
 #include "agent/core/next.h"
 #include "agent/core/quiet.h"
-#include "agent/core/throttle.h"
+#include "agent/core/shortcut.h"
 
 /* Further arguments set the flags of struct region, such as `.hides_calls = true`. Wrappers that
  * reports are to show under one name share a region. */
@@ -131,6 +131,41 @@ ALWAYS_INLINE void traced_push(struct thread *thread, struct frame *frame, struc
     thread->current = call->path;
 }
 
+/* A throttled call is a leaf, as in shortcut.h: it gets no frame unless something happens inside
+ * it. The thread must be claimed, and stays so on success. */
+ALWAYS_INLINE bool traced_try_leaf(struct traced *call, struct thread *thread,
+                                   const struct region *region, struct traced_origin origin)
+{
+    struct shortcut *leaf = shortcut_slot(thread, origin.site);
+    if (unlikely(!shortcut_fits(thread, leaf, origin.site) || leaf->region != region))
+        return false;
+    struct arena_path *path = leaf->path;
+    const struct frame *top = thread->frames.top;
+    *call = (struct traced){TRACED_OPEN, path, traced_outer(top), origin.stack, thread->beat.seen};
+    if (unlikely(!throttle_spares(path) || traced_beat(thread) != call->beat ||
+                 path->caller != origin.site || origin.stack > top->entrance.stack))
+        return false;
+    store_release(&path->opened, thread->beat.seen_at);
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    thread->leaf = leaf;
+    return true;
+}
+
+/* On success the claim is ended. Only the innermost call can be a leaf. */
+ALWAYS_INLINE bool traced_try_end_leaf(const struct traced *call, struct thread *thread)
+{
+    if (unlikely(!thread->leaf || thread->leaf->path != call->path ||
+                 traced_beat(thread) != call->beat))
+        return false;
+    thread->leaf = NULL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (unlikely(!thread->busy))
+        return false; /* a signal handler has just given it a frame */
+    throttle_finish_untimed(call->path);
+    traced_claim(thread, 0);
+    return true;
+}
+
 ALWAYS_INLINE bool traced_try_begin(struct traced *call, struct thread *thread,
                                     struct region *region, struct traced_origin origin)
 {
@@ -139,7 +174,7 @@ ALWAYS_INLINE bool traced_try_begin(struct traced *call, struct thread *thread,
     if (unlikely(!path || origin.stack > top->entrance.stack || top >= thread->frames.last))
         return false;
     *call = (struct traced){TRACED_OPEN, path, traced_outer(top), origin.stack, thread->beat.seen};
-    if (likely(throttle_spares(path))) {
+    if (unlikely(throttle_spares(path))) {
         if (unlikely(traced_beat(thread) != call->beat))
             return false;
         traced_push(thread, top + 1, region, call, FRAME_UNTIMED, origin.site);
@@ -159,7 +194,9 @@ ALWAYS_INLINE struct traced traced_begin(struct region *region, struct traced_or
     struct traced call;
     struct thread *thread = perfd_thread_traced;
     if (likely(thread && !(thread->busy | thread->inside))) {
-        traced_claim(thread, origin.stack);
+        traced_claim(thread, traced_entrance(origin).stack);
+        if (likely(traced_try_leaf(&call, thread, region, origin)))
+            return call;
         bool done = traced_try_begin(&call, thread, region, origin);
         traced_claim(thread, 0);
         if (likely(done))
@@ -176,7 +213,7 @@ ALWAYS_INLINE bool traced_try_end(const struct traced *call, struct thread *thre
     struct arena_path *path = call->path;
     if (unlikely(top->path != path || thread->current != path))
         return false;
-    if (likely(top->kind == FRAME_UNTIMED) && likely(traced_beat(thread) == call->beat))
+    if (unlikely(top->kind == FRAME_UNTIMED) && likely(traced_beat(thread) == call->beat))
         throttle_finish_untimed(path);
     else if (likely(top->kind == FRAME_TIMED && (path->calls + 1) % THROTTLE_PERIOD))
         path_count_call(path, clock_counter() - path->opened);
@@ -192,6 +229,8 @@ ALWAYS_INLINE void traced_end(const struct traced *call)
     if (unlikely(call->state != TRACED_OPEN))
         return;
     struct thread *thread = perfd_thread_traced;
+    if (likely(thread && traced_try_end_leaf(call, thread)))
+        return;
     if (likely(thread && !thread->busy)) {
         traced_claim(thread, call->stack);
         bool done = traced_try_end(call, thread);

@@ -32,10 +32,11 @@ bool guests_hold_thread(void)
 void perfd_traced_abandon(size_t count)
 {
     struct thread *thread = thread_self;
-    if (!thread || !thread->rows || thread->busy || thread->inside || quiet_now() ||
-        (thread->has_vforked && guests_is_vfork_child(thread)))
+    if (!thread || !thread->rows || (thread->busy && !thread->leaf) || thread->inside ||
+        quiet_now() || (thread->has_vforked && guests_is_vfork_child(thread)))
         return;
     KEEP_ERRNO;
+    leaf_give_frame(thread);
     traced_claim(thread, (uintptr_t)__builtin_dwarf_cfa());
     while (count-- > 0 && traced_outer(thread->frames.top))
         unwind_frame(thread, thread->frames.top);

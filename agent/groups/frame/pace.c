@@ -63,6 +63,11 @@ void pace_open(struct thread *thread, struct region *region, struct arena_path *
         return;
     }
     watch_path(thread, WATCH_OPEN, path);
+    if (path->sample_at) {
+        uintptr_t probe = leaf_is_likely(path) ? entrance.probe : 0;
+        *shortcut_slot(thread, entrance.probe) = (struct shortcut){
+            .probe = probe, .parent = thread->current, .path = path, .region = region};
+    }
     if (!path->sample_at) {
         stack_open_timed(thread, region, path, entrance);
     } else if (is_new_beat) {
