@@ -21,7 +21,7 @@ static struct client {
 } * clients;
 
 /* All at once: a team that a constructor starts would wait for the loader's lock for ever. */
-static bool bind(struct runtime *runtime, void *handle)
+static bool bind_entries(struct runtime *runtime, void *handle)
 {
 #define BIND(name, words)                               \
     runtime->name = (__typeof__(runtime->name))next_in( \
@@ -63,7 +63,7 @@ static void bind_to_any(struct runtime *runtime)
     static struct next any = {.name = "GOMP_parallel_start"};
     Dl_info holder;
     dladdr(next_address(&any), &holder);
-    bind(runtime, dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD));
+    bind_entries(runtime, dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD));
 }
 
 static struct client *keep(const struct client *found)
@@ -86,9 +86,9 @@ COLD static const struct client *add_client(uintptr_t code)
     OWN_CALLS;
     struct client found = {.start = code, .end = code + 1};
     bool is_library = dl_iterate_phdr(find_object, &found) && found.name[0];
-    bool is_global = bind(&found.runtime, RTLD_NEXT);
+    bool is_global = bind_entries(&found.runtime, RTLD_NEXT);
     void *handle = is_library && !is_global ? dlopen(found.name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    found.has_runtime = is_global || (handle && bind(&found.runtime, handle));
+    found.has_runtime = is_global || (handle && bind_entries(&found.runtime, handle));
     if (!found.has_runtime)
         bind_to_any(&found.runtime);
     dlerror();
