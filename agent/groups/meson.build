@@ -25,7 +25,7 @@ trace_groups = {
 }
 
 # A function in two parts would have its personality in only one of them.
-group_args = cc.get_supported_arguments('-fno-reorder-blocks-and-partition')
+wrapper_args = cc.get_supported_arguments('-fno-reorder-blocks-and-partition')
 group_deps = [support_dep, dl_dep]
 group_link_args = ['-Wl,--exclude-libs,ALL', '-Wl,-z,now', '-Wl,-z,nodelete']
 group_dir = get_option('libdir') / 'perfd'
@@ -57,13 +57,20 @@ foreach name, parts : trace_groups
     depend_files: files('table.py'),
     command: [python, '-B', files('generate.py'), '@INPUT@', name, '@OUTPUT@', versioned_libraries],
   )
+  generated_part = static_library(
+    name + '-wrappers',
+    wrappers[0],
+    c_args: [agent_args, wrapper_args, parts.get('c_args', [])],
+    dependencies: [group_deps, parts.get('dependencies', [])],
+    override_options: agent_options,
+  )
   shared_library(
     'perfd-group-' + name,
-    wrappers[0],
     parts.get('sources', []),
     next_source,
     files('personality.c'),
-    c_args: [agent_args, group_args, parts.get('c_args', [])],
+    c_args: [agent_args, parts.get('c_args', [])],
+    objects: generated_part.extract_all_objects(recursive: false),
     link_with: [agent, parts.get('link_with', [])],
     link_args: [group_link_args, '-Wl,--version-script,' + wrappers[1].full_path()],
     link_depends: wrappers[1],
