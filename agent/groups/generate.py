@@ -18,7 +18,7 @@ REGION_FLAGS = {
 }
 
 
-def read_versions(libraries):
+def read_versions(libraries: tuple[str, ...]) -> dict[str, list[str]]:
     """For each function of several versions, what follows its name: @OLD and @@DEFAULT."""
     found = defaultdict(set)
     for library in libraries:
@@ -29,12 +29,12 @@ def read_versions(libraries):
     return {name: sorted(versions) for name, versions in found.items() if len(versions) > 1}
 
 
-def region(group, call):
+def region(group: str, call: table.Call) -> str:
     flags = "".join(f", {flag}" for word, flag in REGION_FLAGS.items() if word in call.options)
     return f'TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
 
 
-def body(call, own):
+def body(call: table.Call, own: str) -> list[str]:
     options = call.options
     returns = call.result != "void"
     invocation = options.get("through", f"next({', '.join(call.arguments)})")
@@ -55,7 +55,7 @@ def body(call, own):
     return [f"    {step}" for step in steps if step]
 
 
-def wrapper(call, version):
+def wrapper(call: table.Call, version: str) -> list[str]:
     """Only the assembler sees the true name, which headers may declare otherwise or redirect."""
     own = call.name + "_" + re.sub(r"\W+", "_", version)
     head = f"EXPORT {call.result} wrap_{own}({', '.join(call.parameters) or 'void'})"
@@ -73,7 +73,7 @@ def wrapper(call, version):
     return ["", *naming, head, "{", *body(call, own), "}"]
 
 
-def main(source, name, wrappers, script, *libraries):
+def main(source: str, name: str, wrappers: str, script: str, *libraries: str) -> None:
     group = table.read(Path(source))[name]
     versions = read_versions(libraries)
     lines = ["/* Generated from calls.txt. */", '#include "agent/groups/traced.h"']

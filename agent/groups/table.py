@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 FLAGS = {"hides", "final", "waits", "tries", "plain"}
 CODE = {"first", "before", "through", "bytes", "after"}
@@ -11,29 +12,29 @@ CODE = {"first", "before", "through", "bytes", "after"}
 class Call:
     result: str
     name: str
-    parameters: list
-    options: dict
+    parameters: list[str]
+    options: dict[str, str]
 
     @property
-    def arguments(self):
+    def arguments(self) -> list[str]:
         """The name is a parameter's last word, or the first in a pointer to a function."""
         found = (re.search(r"\(\*(\w+)\)|(\w+)(\[\w*\])?$", each) for each in self.parameters)
-        return [match[1] or match[2] for match in found]
+        return [match[1] or match[2] for match in found if match]
 
     @property
-    def shown(self):
+    def shown(self) -> str:
         return self.options.get("as", self.name)
 
 
 @dataclass
 class Group:
-    headers: list
-    calls: list = field(default_factory=list)
+    headers: list[str]
+    calls: list[Call] = field(default_factory=list)
 
 
-def read_option(text):
+def read_option(text: str) -> tuple[str, str]:
     if text in FLAGS:
-        return text, True
+        return text, ""
     if text.startswith("as "):
         return "as", text[3:].strip()
     word, _, code = text.partition(":")
@@ -42,7 +43,7 @@ def read_option(text):
     return word, code.strip()
 
 
-def names_of(pattern):
+def names_of(pattern: str) -> list[str]:
     match = re.search(r"\{(.*?)\}", pattern)
     if not match:
         return [pattern]
@@ -50,7 +51,7 @@ def names_of(pattern):
     return [name for choice in choices for name in names_of(choice)]
 
 
-def read_row(row, shared):
+def read_row(row: str, shared: list[str]) -> list[Call]:
     prototype, *options = re.split(r"\s+\|\s+", row)
     match = re.fullmatch(r"(.*?[ *])([\w{},]+)\((.*)\)", prototype)
     if not match:
@@ -68,23 +69,23 @@ def read_row(row, shared):
     ]
 
 
-def read_repeats(text):
+def read_repeats(text: str) -> list[dict[str, str]]:
     variables, _, cases = text.partition("=")
     spelling = str.maketrans("+;", " ,", "-")
     values = ([word.translate(spelling) for word in case.split()] for case in cases.split(","))
     return [dict(zip(variables.split(), case)) for case in values]
 
 
-def fill_in(row, values):
+def fill_in(row: str, values: dict[str, str]) -> str:
     for variable in sorted(values, key=len, reverse=True):
         row = re.sub(rf"\$(?!NAME){variable}", values[variable], row)
     return row
 
 
-def read(path):
+def read(path: Path) -> dict[str, Group]:
     """The groups, by name."""
     groups = {}
-    repeats = [{}]
+    repeats: list[dict[str, str]] = [{}]
     text = re.sub(r"\n +", " ", re.sub(r"(?m)^#.*\n", "", path.read_text()))
     for line in text.splitlines():
         if heading := re.fullmatch(r"\[(\w+)\](.*)", line):
