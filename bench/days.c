@@ -1,5 +1,6 @@
 /* days RANKS DAYS FILE: stores a node's ranks as if they had run so long, with a reading each
- * second, and publishes the file. Every series varies at random by a tenth, which packs badly. */
+ * second, and publishes the file. Every series varies at random by a tenth, which packs badly, and
+ * each rank has as many rows of samples as one of 128 on a node can have. */
 #include <stdio.h>
 #include <string.h>
 
@@ -31,6 +32,14 @@ static const struct {
     {SERIES_SUMMARY, 5, 1, 100},
     {SERIES_REGION, 2, HEAVY_REGIONS, 50000},
 };
+
+static const char add_samples[] =
+    "INSERT INTO sampling (id, process, serial, by_signals, samples, weight, mpi_weight, lost,"
+    " missed_threads) SELECT id, id, id, 0, 1728000, 86400000000000, 0, 0, 0 FROM process;"
+    "WITH RECURSIVE n (n) AS (VALUES (0) UNION ALL SELECT n + 1 FROM n WHERE n < 3 * 256 - 1)"
+    " INSERT INTO sample SELECT sampling.id, n / 256, n, iif(n >= 512, n - 1, NULL), n % 256, 0,"
+    " iif(n / 256 = 1, 1, NULL), iif(n / 256 = 1, n, NULL), 6750, 337500000000,"
+    " iif(n < 256, 337500000000, 0) FROM n, sampling ORDER BY n % 256, sampling.id";
 
 typedef int64_t rank_totals[LENGTH(kinds)][HEAVY_REGIONS];
 
@@ -86,7 +95,8 @@ static int simulate(sqlite3 *db, struct snapshot *snapshot, int64_t seconds, str
             for (int second = 1; second <= SAVE_EVERY_S; second++)
                 add_second(&snapshot->records.items[rank], totals[rank], done + second);
         }
-        if (writer_write(db, &(struct node_row){&facts, "key", "user", ""}, snapshot, error) < 0)
+        if (writer_write(db, &(struct node_row){&facts, "key", "user", ""}, snapshot, error) < 0 ||
+            (done == 0 && db_run(db, add_samples, error) < 0))
             return -1;
     }
     return 0;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 
 #include "support/error.h"
 
@@ -14,5 +15,6 @@ struct site_settings {
     char store[PATH_MAX], runtime[PATH_MAX];
     double interval_s;
     char sample[16];
+    bool without_summary;
     struct error problem;
 };

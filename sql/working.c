@@ -15,11 +15,12 @@ struct working {
     sqlite3 *db;
 };
 
-/* Small pages keep digests small. Our own lock makes SQLite's, and its shared memory, needless.
- * Nothing is synced: the log covers the death of the collector, and that of the node takes the
- * runtime directory with it. */
-#define PAGE_SIZE_PRAGMA "PRAGMA page_size = 2048; PRAGMA temp_store = MEMORY;"
-static const char file_settings[] = "PRAGMA locking_mode = EXCLUSIVE;" PAGE_SIZE_PRAGMA
+/* Small pages keep files small, and free ones are not to be published. Our own lock makes SQLite's,
+ * and its shared memory, needless. Nothing is synced: the log covers the death of the collector,
+ * and that of the node takes the runtime directory with it. */
+#define PAGE_PRAGMAS \
+    "PRAGMA page_size = 2048; PRAGMA auto_vacuum = FULL; PRAGMA temp_store = MEMORY;"
+static const char file_settings[] = "PRAGMA locking_mode = EXCLUSIVE;" PAGE_PRAGMAS
                                     "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;";
 
 static void remove_files(const char *path)
@@ -72,7 +73,7 @@ struct working *working_open(const char *path, struct error *error)
 static sqlite3 *open_memory(struct error *error)
 {
     AUTO_DB sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
-    return db && db_run(db, PAGE_SIZE_PRAGMA, error) == 0 ? TAKE(db) : NULL;
+    return db && db_run(db, PAGE_PRAGMAS, error) == 0 ? TAKE(db) : NULL;
 }
 
 struct working *working_open_in_memory(const char *path, struct error *error)

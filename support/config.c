@@ -34,6 +34,7 @@ static const struct key service_keys[] = {
     {"runtime_dir", value_user_path, IN_SERVICE(runtime_dir), NULL},
     {"interval", value_interval, IN_SERVICE(interval_s), NULL},
     {"sample", value_sample_rate, IN_SERVICE(sample), NULL},
+    {"summary_counters", value_switch, IN_SERVICE(summary_counters), "on"},
     {"pause_for", value_pause_for, IN_SERVICE(pause_for), "chosen"},
     {"may_pause", value_names, IN_SERVICE(may_pause), NULL},
     {"max_pause", value_time_limit, IN_SERVICE(max_pause_s), "none"},

@@ -31,6 +31,7 @@ struct monitor_config {
 struct config {
     char *socket, *state_dir, *store, *runtime_dir, *sample;
     double interval_s; /* 0 if the file is silent */
+    bool summary_counters;
     enum pause_for pause_for;
     char **may_pause; /* users and @groups; NULL for everybody */
     double max_pause_s, between_steps_s;

@@ -51,6 +51,11 @@ int value_interval(const char *text, void *place, struct error *error)
     return 0;
 }
 
+int value_switch(const char *text, void *place, struct error *error)
+{
+    return text_to_switch(text, place) ? 0 : error_set(error, "it takes on or off");
+}
+
 int value_sample_rate(const char *text, void *place, struct error *error)
 {
     int hz;

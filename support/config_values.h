@@ -17,3 +17,4 @@ value_reader value_interval, value_duration, value_time_limit, value_age_limit, 
 
 value_reader value_count;     /* into a long */
 value_reader value_pause_for; /* into an enum pause_for */
+value_reader value_switch;    /* into a bool */

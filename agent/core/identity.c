@@ -105,7 +105,6 @@ int identity_read(struct identity *identity, struct stamp start, bool is_forked,
     hello->start = &identity->start;
     hello->problem_told = identity->wrapped.problem_told;
     hello->interval_ms = interval_ms();
-    hello->wants_summary = true;
     name_launchers(identity, 1);
     return 0;
 }

@@ -83,6 +83,8 @@ static int start_recording(struct error *error)
     if (identity_read(&identity, start, is_forked, error) < 0)
         return -1;
     identity.hello.sampling = sampling_start(is_forked);
+    identity.hello.wants_summary =
+        process_switch("PERFD_SUMMARY_COUNTERS", !site_settings.without_summary);
     if (uplink_init(&identity.hello, error) < 0)
         return -1;
     return threads_start(identity.program, start.ticks, error);

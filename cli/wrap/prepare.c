@@ -106,6 +106,8 @@ static void export_settings(const struct paths *paths, const char *job, const st
     if (config->interval_s > 0 && !text_from_environment("PERFD_INTERVAL"))
         setenv("PERFD_INTERVAL", interval, 1);
     /* Apart from the user's own rate, which alone may cost the program a signal. */
+    if (!config->summary_counters && !text_from_environment("PERFD_SUMMARY_COUNTERS"))
+        setenv("PERFD_SUMMARY_COUNTERS", "off", 1);
     if (config->sample)
         setenv(SAMPLE_SITE_VARIABLE, config->sample, 1);
 }

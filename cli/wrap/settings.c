@@ -19,6 +19,7 @@ int settings_main(void)
         settings.runtime[0] = '\0';
     settings.interval_s = config.interval_s;
     snprintf(settings.sample, sizeof settings.sample, "%s", config.sample ? config.sample : "");
+    settings.without_summary = !config.summary_counters;
     bool sent = send(SPAWN_FD, &settings, sizeof settings, MSG_NOSIGNAL) == sizeof settings;
     return sent ? EXIT_SUCCESS : EXIT_FAILURE;
 }

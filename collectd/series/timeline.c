@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "collectd/times.h"
+#include "proto/count.h"
 #include "sql/points.h"
 #include "support/cleanup.h"
 #include "support/proc.h"
@@ -84,8 +85,8 @@ static void read_tallies(const struct moment *now)
     const struct record *record = now->record;
     size_t events = 0;
     FOR_TALLIES (count, &record->profile, TALLY_PROCESS_COUNT) {
-        if (count->values[0] && events++ < MOST_EVENTS)
-            add(now, SERIES_COUNT, count->name, count->values[0]);
+        if (!(count->values[TOTAL_FLAGS] & COUNT_MISSING) && count->name && events++ < MOST_EVENTS)
+            add(now, SERIES_COUNT, count->name, count->values[TOTAL_VALUE]);
     }
     uint64_t rows = 0, live = 0, most = 0;
     FOR_TALLIES (heap, &record->profile, TALLY_HEAP) {

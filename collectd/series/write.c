@@ -6,7 +6,7 @@
 
 /* When a series has so many chunks of one coarseness, the oldest MERGED of them become one of the
  * next. So its size grows with the logarithm of its duration. */
-#define MOST_FINE_CHUNKS 8
+#define MOST_FINE_CHUNKS 6
 #define MOST_COARSE_CHUNKS 5
 #define MERGED 4
 

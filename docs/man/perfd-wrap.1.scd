@@ -93,6 +93,9 @@ the site's configuration.
 
 # ENVIRONMENT
 
+*PERFD_SUMMARY_COUNTERS*
+	*off* leaves out the few counters that a job gets if it chooses none.
+
 *PERFD_CONFIG*
 	The site's configuration, in place of _SYSCONFDIR/perfd/perfd.conf_.
 

@@ -45,6 +45,10 @@ directory. In *socket* and *state_dir*, *%n* is the node's name.
 	*perfd --gc* removes runs that are older. It needs its unit, and *m* is
 	refused as unclear. Default: none.
 
+*summary_counters* = *on*|*off*
+	The default for *PERFD_SUMMARY_COUNTERS*. Turn it off if monitors that are not
+	paused for every job need all of the CPU's counters.
+
 *pause_for* = *all*|*chosen*|*counters*|*none*
 	Which profiled jobs pause the monitors. *counters* are those that use
 	*--pause-only*, or set *PERFD_COUNTERS*, *COUNTER1* or *PAT_RT_HWPC*.

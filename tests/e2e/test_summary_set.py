@@ -106,3 +106,23 @@ def test_where_perf_events_are_forbidden_it_says_so_and_the_rest_is_recorded(box
     box.release("first")
     job.finish()
     assert {row["metric"] for row in box.report.rows("series")} == {"cpu_s", "rss_bytes"}
+
+
+@pytest.mark.parametrize("variable, events", [(None, 0), ("on", 6)])
+def test_a_site_can_turn_it_off_and_a_user_on_again(box, variable, events):
+    with open(box.env["PERFD_CONFIG"], "a") as config:
+        config.write("summary_counters = Off\n")
+    box.run("perfd-wrap", build("phases.c"), env={"PERFD_SUMMARY_COUNTERS": variable})
+    assert len(counts(box)) == events
+
+
+def test_chosen_counters_take_its_place_also_over_time(box):
+    box.run("perfd-wrap", "-c", "perf::MAJOR-FAULTS,perf::MINOR-FAULTS,PAPI_NO_SUCH",
+            build("phases.c"), "touch", 3000)
+    totals = {event: row["value"] for event, row in counts(box).items()}
+    assert 3000 <= totals["perf::MINOR-FAULTS"] < 4000 and totals.pop("PAPI_NO_SUCH") is None
+    over_time = dict.fromkeys(totals, None)
+    for row in box.report.rows("series"):
+        if row["kind"] == "counter":
+            over_time[row["metric"]] = (over_time[row["metric"]] or 0) + row["value"]
+    assert over_time == totals

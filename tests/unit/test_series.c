@@ -97,7 +97,7 @@ TEST(a_day_coarsens_with_exact_sums_and_keeps_its_peak)
     assert_int_equal(ask(&f, "count(*)", "metric = 'bytes'"), 480);
     assert_in_range(ask(&f, "max(peak)", "metric = 'bytes'"), 4945000, 5055000);
     assert_int_equal(ask(&f, "end_s", "metric = 'bytes' AND peak > 2000"), 1024);
-    assert_int_equal(ask(&f, "max(duration_s)", "metric = 'bytes' AND end_s > 86400 - 128"), 1);
+    assert_int_equal(ask(&f, "max(duration_s)", "metric = 'bytes' AND end_s > 86400 - 64"), 1);
 }
 
 TEST(a_level_keeps_its_highest_value_also_between_readings)
