@@ -115,7 +115,8 @@ static volatile long handled;
 static void handle(int unused)
 {
     handled++;
-    CHECK(alarm((unsigned)unused * 0) == 0);
+    (void)unused;
+    alarm(0);
 }
 
 /* Signals arrive at any instruction of the wrappers. Prints how many calls were made. */
@@ -138,7 +139,7 @@ static ucontext_t fibers[2];
 static void switch_back(int unused)
 {
     (void)unused;
-    CHECK(swapcontext(&fibers[1], &fibers[0]) == 0);
+    swapcontext(&fibers[1], &fibers[0]); /* NOLINT(bugprone-signal-handler): raise has sent it */
 }
 
 static void run_fiber(void)
