@@ -105,10 +105,10 @@ def test_every_entry_point_of_libgomp_is_taken(box, prefix):
 
 @both
 def test_tasks_are_counted_where_they_run_and_recursion_adds_no_rows(box, way):
-    run(box, way, "tasks")
+    # Even without perfd, libomp 14 now and then hangs on tasks if its threads sleep at once.
+    run(box, way, "tasks", env={"OMP_WAIT_POLICY": None})
     assert calls_at(box, "omp task:", "/* first */") == 986
-    # Clang runs an untied task in two parts.
-    assert calls_at(box, "omp task:", "/* second */") == 986 * (2 if way == "clang" else 1)
+    assert calls_at(box, "omp task:", "/* second */") == 986
     assert calls_at(box, "omp task:", "left to the last") == 20
     tree = kinds(box)
     assert sum(count for path, count in tree.items() if path.endswith("task;usleep")) == 20

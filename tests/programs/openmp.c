@@ -129,7 +129,7 @@ static int fibonacci(int n)
         return n;
 #pragma omp task shared(a) /* first */
     a = fibonacci(n - 1);
-#pragma omp task shared(b) untied /* second */
+#pragma omp task shared(b) /* second */
     b = fibonacci(n - 2);
 #pragma omp taskwait
     return a + b;
