@@ -2,7 +2,10 @@
  *
  * Prints a line for each round with the nanoseconds of a call: of the library's own function, of
  * the same between two reads of the clock, and of whatever the loader has put in its place. A step
- * of the mutex has two calls, to lock and to unlock. */
+ * of the mutex has two calls, to lock and to unlock.
+ *
+ * A system call takes thirty times the floor, and drifts by several. So a round is many short
+ * samples that take turns, and what is added is the median of their differences. */
 #include <dlfcn.h>
 #include <err.h>
 #include <fcntl.h>
@@ -15,7 +18,8 @@
 
 #include "proto/clock.h"
 
-#define STEPS 20000
+#define STEPS 512
+#define SAMPLES 39
 #define WARMING_ROUNDS 5
 
 struct calls {
@@ -60,6 +64,18 @@ static NOINLINE double time_calls(const volatile struct calls *calls, const char
     return (double)(clock_ns(CLOCK_MONOTONIC) - start) / (STEPS * each);
 }
 
+static int compare(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(double samples[SAMPLES])
+{
+    qsort(samples, SAMPLES, sizeof *samples, compare);
+    return samples[SAMPLES / 2];
+}
+
 #define OWN(library, name) ((__typeof__(&name))dlsym(dlopen(library, RTLD_LAZY), #name))
 
 int main(int argc, char **argv)
@@ -75,14 +91,19 @@ int main(int argc, char **argv)
     };
     int fd = open("/dev/null", O_WRONLY), rounds = WARMING_ROUNDS + atoi(argv[2]);
     for (int round = 0; round < rounds; round++) {
-        double ns[LENGTH(variants)];
-        for (size_t turn = 0; turn < LENGTH(variants); turn++) {
-            size_t variant = ((size_t)round + turn) % LENGTH(variants);
-            ns[variant] = time_calls(&variants[variant], argv[1], fd);
+        double ns[LENGTH(variants)][SAMPLES];
+        for (size_t sample = 0; sample < SAMPLES; sample++) {
+            for (size_t turn = 0; turn < LENGTH(variants); turn++) {
+                size_t variant = (sample + turn) % LENGTH(variants);
+                ns[variant][sample] = time_calls(&variants[variant], argv[1], fd);
+            }
+            ns[1][sample] -= ns[0][sample];
+            ns[2][sample] -= ns[0][sample];
         }
+        double alone = median(ns[0]);
         if (round >= WARMING_ROUNDS)
-            printf("round %.3f %.3f %.3f\n", ns[0], ns[1], ns[2]);
+            printf("round %.3f %.3f %.3f\n", alone, alone + median(ns[1]), alone + median(ns[2]));
     }
-    printf("steps %d\n", rounds * STEPS);
+    printf("steps %d\n", rounds * SAMPLES * STEPS);
     return 0;
 }
