@@ -8,8 +8,9 @@ void leaf_give_frame(struct thread *thread)
     struct entrance entrance = {thread->busy, {leaf->caller}, leaf->probe};
     struct arena_path **last_used = &thread->rows[leaf->path->region];
     if (leaf->region->is_traced) { /* its row is open already */
+        enum frame_kind kind = leaf->path->sample_at ? FRAME_UNTIMED : FRAME_TIMED;
         if (stack_make_room(thread))
-            stack_push(thread, leaf->region, leaf->path, FRAME_UNTIMED, entrance);
+            stack_push(thread, leaf->region, leaf->path, kind, entrance);
     } else if (!(*last_used)->opened && thread->frames.top < thread->frames.last) {
         throttle_open_untimed(thread, leaf->region, *last_used = leaf->path, entrance, leaf->beat);
     } else {

@@ -34,31 +34,51 @@ def region(group: str, call: table.Call) -> str:
     return f'TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
 
 
-def body(call: table.Call, own: str) -> list[str]:
+def steps(call: table.Call, end: str) -> list[str]:
+    """All that follows the opening of the call."""
     options = call.options
     returns = call.result != "void"
     invocation = options.get("through", f"next({', '.join(call.arguments)})")
     make = f"{call.result} result = {invocation};" if returns else f"{invocation};"
-    way = "_plainly" if "plain" in options else ""
-    end = f"traced_end{way}(&call);"
-    steps = [
-        "TRACED_UNWINDS;",
-        f"{options['first']};" if "first" in options else "",
-        f"__typeof__(&wrap_{own}) next = (__typeof__(next))next_address(&next_{own});",
-        f"struct traced call = traced_begin{way}(&region_{call.shown}, TRACED_ORIGIN);",
+    return [
         f"{options['before']};" if "before" in options else "",
         *([end, make] if "final" in options else [make, end]),
         f"traced_add_bytes(&call, {options['bytes']});" if "bytes" in options else "",
         f"{options['after']};" if "after" in options else "",
         "return result;" if returns else "",
     ]
-    return [f"    {step}" for step in steps if step]
+
+
+def block(lines: list[str]) -> list[str]:
+    return ["{", *(f"    {line}" for line in ["TRACED_UNWINDS;", *lines] if line), "}"]
+
+
+def whole_body(call: table.Call, own: str) -> list[str]:
+    way = "_plainly" if "plain" in call.options else ""
+    opening = [
+        f"{call.options['first']};" if "first" in call.options else "",
+        f"__typeof__(&wrap_{own}) next = (__typeof__(next))next_address(&next_{own});",
+        f"struct traced call = traced_begin{way}(&region_{call.shown}, TRACED_ORIGIN);",
+    ]
+    return block(opening + steps(call, f"traced_end{way}(&call);"))
+
+
+def leaf_body(call: table.Call, own: str) -> list[str]:
+    """The way out is a jump, so that the whole wrapper sees the same caller and stack."""
+    opening = [
+        f"__typeof__(&wrap_{own}) next = (__typeof__(next))load_relaxed(&next_{own}.address);",
+        "struct traced call;",
+        f"if (unlikely(!next || !traced_begin_leaf(&call, &region_{call.shown}, TRACED_ORIGIN)))",
+        f"    return whole_{own}({', '.join(call.arguments)});",
+    ]
+    return block(opening + steps(call, "traced_end_leaf(&call, TRACED_ORIGIN.stack);"))
 
 
 def wrapper(call: table.Call, version: str) -> list[str]:
     """Only the assembler sees the true name, which headers may declare otherwise or redirect."""
     own = call.name + "_" + re.sub(r"\W+", "_", version)
-    head = f"EXPORT {call.result} wrap_{own}({', '.join(call.parameters) or 'void'})"
+    parameters = ", ".join(call.parameters) or "void"
+    head = f"EXPORT {call.result} wrap_{own}({parameters})"
     if version:
         naming = [
             f'NEXT_DEFINE(next_{own}, "{call.name}", "{version.lstrip("@")}");',
@@ -70,13 +90,16 @@ def wrapper(call: table.Call, version: str) -> list[str]:
             f'NEXT_DEFINE(next_{own}, "{call.name}", NULL);',
             f'{head} __asm__("{call.name}");',
         ]
-    return ["", *naming, head, "{", *body(call, own), "}"]
+    if call.options.keys() & {"plain", "first", "final"}:
+        return ["", *naming, head, *whole_body(call, own)]
+    whole = f"static NOINLINE {call.result} whole_{own}({parameters})"
+    return ["", *naming, whole, *whole_body(call, own), head, *leaf_body(call, own)]
 
 
 def main(source: str, name: str, wrappers: str, script: str, *libraries: str) -> None:
     group = table.read(Path(source))[name]
     versions = read_versions(libraries)
-    lines = ["/* Generated from calls.txt. */", '#include "agent/groups/traced.h"']
+    lines = ["/* Generated from calls.txt. */", '#include "agent/groups/leaf.h"']
     lines += [f"#include {header}" for header in group.headers]
     lines += {call.shown: region(name, call) for call in group.calls}.values()
     for call in group.calls:

@@ -131,19 +131,26 @@ ALWAYS_INLINE void traced_push(struct thread *thread, struct frame *frame, struc
     thread->current = call->path;
 }
 
+ALWAYS_INLINE bool traced_leaf_fits(const struct thread *thread, const struct shortcut *leaf,
+                                    const struct region *region, struct traced_origin origin)
+{
+    return shortcut_fits(thread, leaf, origin.site) && likely(leaf->region == region) &&
+           likely(leaf->path->caller == origin.site) &&
+           likely(origin.stack <= thread->frames.top->entrance.stack);
+}
+
 /* A throttled call is a leaf, as in shortcut.h: it gets no frame unless something happens inside
  * it. The thread must be claimed, and stays so on success. */
 ALWAYS_INLINE bool traced_try_leaf(struct traced *call, struct thread *thread,
                                    const struct region *region, struct traced_origin origin)
 {
     struct shortcut *leaf = shortcut_slot(thread, origin.site);
-    if (unlikely(!shortcut_fits(thread, leaf, origin.site) || leaf->region != region))
+    if (unlikely(!traced_leaf_fits(thread, leaf, region, origin)))
         return false;
     struct arena_path *path = leaf->path;
     const struct frame *top = thread->frames.top;
     *call = (struct traced){TRACED_OPEN, path, traced_outer(top), origin.stack, thread->beat.seen};
-    if (unlikely(!throttle_spares(path) || traced_beat(thread) != call->beat ||
-                 path->caller != origin.site || origin.stack > top->entrance.stack))
+    if (unlikely(!throttle_spares(path) || traced_beat(thread) != call->beat))
         return false;
     store_release(&path->opened, thread->beat.seen_at);
     __atomic_signal_fence(__ATOMIC_RELEASE);
@@ -151,16 +158,22 @@ ALWAYS_INLINE bool traced_try_leaf(struct traced *call, struct thread *thread,
     return true;
 }
 
-/* On success the claim is ended. Only the innermost call can be a leaf. */
-ALWAYS_INLINE bool traced_try_end_leaf(const struct traced *call, struct thread *thread)
+/* Takes the leaf off, unless something inside the call has given it a frame. */
+ALWAYS_INLINE bool traced_take_leaf(struct thread *thread, const struct arena_path *path)
 {
-    if (unlikely(!thread->leaf || thread->leaf->path != call->path ||
-                 traced_beat(thread) != call->beat))
+    if (unlikely(!thread->leaf) || unlikely(thread->leaf->path != path))
         return false;
     thread->leaf = NULL;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (unlikely(!thread->busy))
-        return false; /* a signal handler has just given it a frame */
+    return likely(thread->busy);
+}
+
+/* On success the claim is ended. Only the innermost call can be a leaf. */
+ALWAYS_INLINE bool traced_try_end_leaf(const struct traced *call, struct thread *thread)
+{
+    if (unlikely(!thread->leaf || traced_beat(thread) != call->beat) ||
+        !traced_take_leaf(thread, call->path))
+        return false;
     throttle_finish_untimed(call->path);
     traced_claim(thread, 0);
     return true;

@@ -54,6 +54,15 @@ static void judge(struct thread *thread, struct arena_path *path)
     }
 }
 
+/* Lets the next calls from the site be leaves, unless too many have turned out to be none. */
+static void offer_leaf(struct thread *thread, struct region *region, struct arena_path *path,
+                       uintptr_t site)
+{
+    bool is_likely = leaf_is_likely(path) || path->late_frames <= path->calls / THROTTLE_PERIOD;
+    *shortcut_slot(thread, site) = (struct shortcut){
+        .probe = is_likely ? site : 0, .parent = thread->current, .path = path, .region = region};
+}
+
 void pace_open(struct thread *thread, struct region *region, struct arena_path *path,
                struct entrance entrance)
 {
@@ -63,11 +72,7 @@ void pace_open(struct thread *thread, struct region *region, struct arena_path *
         return;
     }
     watch_path(thread, WATCH_OPEN, path);
-    if (path->sample_at) {
-        uintptr_t probe = leaf_is_likely(path) ? entrance.probe : 0;
-        *shortcut_slot(thread, entrance.probe) = (struct shortcut){
-            .probe = probe, .parent = thread->current, .path = path, .region = region};
-    }
+    offer_leaf(thread, region, path, entrance.probe);
     if (!path->sample_at) {
         stack_open_timed(thread, region, path, entrance);
     } else if (is_new_beat) {
