@@ -59,7 +59,7 @@ def test_a_wait_that_never_ends_is_there_after_a_kill(box):
 
 def test_a_locks_errors_stay_as_they_are(box):
     run(box, "errors")
-    assert tree(box)["pthread_mutex_lock"] == 4
+    assert tree(box)["pthread_mutex_lock"] == 5
 
 
 def test_the_reports_say_which_group_they_need(box):

@@ -131,7 +131,9 @@ static void errors(void)
     CHECK(pthread_create(&thread, NULL, die_with_lock, &robust) == 0);
     CHECK(pthread_join(thread, NULL) == 0);
     errno = 77;
-    CHECK(pthread_mutex_lock(&robust) == EOWNERDEAD);
+    CHECK(pthread_mutex_lock(&robust) == EOWNERDEAD && pthread_mutex_unlock(&robust) == 0);
+    CHECK(pthread_mutex_lock(&robust) == ENOTRECOVERABLE);
+    CHECK(pthread_mutex_timedlock(&robust, &(struct timespec){0}) == ENOTRECOVERABLE);
     CHECK(pthread_mutex_lock(&checked) == 0);
     CHECK(pthread_mutex_lock(&checked) == EDEADLK && pthread_mutex_trylock(&checked) == EBUSY);
     CHECK(pthread_rwlock_wrlock(&table) == 0 && pthread_rwlock_rdlock(&table) == EDEADLK);

@@ -1,6 +1,7 @@
 /* What the rows of the group pthreads use to tell a wait from a lock that was free. */
 #pragma once
 
+#include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -23,5 +24,20 @@ ALWAYS_INLINE bool is_sure_to_be_free(const pthread_mutex_t *mutex)
            !load_relaxed(&mutex->__data.__lock);
 }
 
+/* glibc's try of a robust mutex that cannot be recovered leaves it locked for ever. So such a mutex
+ * is only looked at: its word has the owner's id. */
+ALWAYS_INLINE bool is_robust(const pthread_mutex_t *mutex)
+{
+    enum {
+        ROBUST = 16 /* part of glibc's ABI */
+    };
+    return load_relaxed(&mutex->__data.__kind) & ROBUST;
+}
+
+#define TRY_MUTEX(mutex, take)                                                                     \
+    (likely(!is_robust(mutex))                                ? NEXT(pthread_mutex_trylock)(mutex) \
+     : load_relaxed(&(mutex)->__data.__lock) & FUTEX_TID_MASK ? EBUSY                              \
+                                                              : (take))
+
 #define TAKE_MUTEX(mutex, take) \
-    (is_sure_to_be_free(mutex) ? (take) : TAKE_LOCK(pthread_mutex_trylock, mutex, take))
+    (is_sure_to_be_free(mutex) ? (take) : TRY_THEN_WAIT(call, TRY_MUTEX(mutex, take), EBUSY, take))
