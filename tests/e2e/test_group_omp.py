@@ -99,6 +99,7 @@ def test_every_entry_point_of_libgomp_is_taken(box, prefix):
     assert entries(Path(gomp)) == entries(prefix / "lib/perfd/libperfd-group-omp.so")
     run(box, "gcc", "entries")
     assert list(regions(box).values()) == [(3, 1)] * 10
+    assert (kinds(box)["parallel;loop"], kinds(box)["parallel;sections"]) == (7 * 3, 3)
     run(box, "gcc", "old_abi")
     assert kinds(box) == {"parallel": 15, "parallel;usleep": 15, "parallel;barrier": 15}
 

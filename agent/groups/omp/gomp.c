@@ -9,6 +9,7 @@ struct launch {
     word reductions; /* GOMP_parallel_reductions reads the data's first word */
     word function, data;
     const struct runtime *runtime;
+    const struct region *work; /* the loop or sections that the region is combined with, if any */
     struct team team;
     struct launch *outer; /* of those that GOMP_parallel_end is to end */
 };
@@ -35,12 +36,19 @@ static void finish_share(const struct launch *launch, unsigned member)
     team_leave(&launch->team, member, 0);
 }
 
+static void start_share(const struct launch *launch, unsigned member)
+{
+    team_join(&launch->team, member);
+    if (launch->work)
+        team_begin_work(launch->work, launch->function + 1);
+}
+
 static void run_share(const struct launch *launch)
 {
     const struct runtime *outer = runtime_at_work;
     runtime_at_work = launch->runtime;
     unsigned member = (unsigned)launch->runtime->omp_get_thread_num();
-    team_join(&launch->team, member);
+    start_share(launch, member);
     ((void (*)(word))launch->function)(launch->data);
     finish_share(launch, member);
     runtime_at_work = outer;
@@ -48,38 +56,43 @@ static void run_share(const struct launch *launch)
 
 /* The function starts with the line of its directive, which the call that starts it may not have.
  */
-static struct launch begin_launch(const struct runtime *runtime, word function, word data)
+static struct launch begin_launch(const struct runtime *runtime, const struct region *work,
+                                  word function, word data)
 {
-    return (struct launch){0, function, data, runtime, team_begin(function + 1), NULL};
+    return (struct launch){0, function, data, runtime, work, team_begin(function + 1), NULL};
 }
 
+#define WORK_OF(name) \
+    (strstr(#name, "_loop") ? &omp_loop : strstr(#name, "_sections") ? &omp_sections : NULL)
+
 /* It is apart from the wrapper, which could not end in a jump if it had `launch`. */
-#define PARALLEL(name, words)                                        \
-    static NOINLINE word run_##name PARAMETERS(words)                \
-    {                                                                \
-        struct launch launch = begin_launch(runtime_of(a0), a0, a1); \
-        if (strcmp(#name, "GOMP_parallel_reductions") == 0)          \
-            launch.reductions = *(const word *)a1;                   \
-        a0 = (word)run_share, a1 = (word)&launch;                    \
-        word result = launch.runtime->name ARGUMENTS(words);         \
-        team_end(&launch.team);                                      \
-        return result;                                               \
-    }                                                                \
+#define PARALLEL(name, words)                                                       \
+    static NOINLINE word run_##name PARAMETERS(words)                               \
+    {                                                                               \
+        struct launch launch = begin_launch(runtime_of(a0), WORK_OF(name), a0, a1); \
+        if (strcmp(#name, "GOMP_parallel_reductions") == 0)                         \
+            launch.reductions = *(const word *)a1;                                  \
+        a0 = (word)run_share, a1 = (word)&launch;                                   \
+        word result = launch.runtime->name ARGUMENTS(words);                        \
+        team_end(&launch.team);                                                     \
+        return result;                                                              \
+    }                                                                               \
     WRAPPER(name, words, a0, return run_##name ARGUMENTS(words);)
 PARALLEL_ENTRIES(PARALLEL)
 
 /* Without memory, the arguments stay as they are, and the region goes unrecorded. */
-static void start_launch(const struct runtime *runtime, word *function, word *data)
+static void start_launch(const struct runtime *runtime, const struct region *work, word *function,
+                         word *data)
 {
     struct launch *launch = unrecorded ? NULL : team_allocate(sizeof *launch);
     if (!launch) {
         unrecorded++;
         return;
     }
-    *launch = begin_launch(runtime, *function, *data);
+    *launch = begin_launch(runtime, work, *function, *data);
     launch->outer = started;
     started = launch;
-    team_join(&launch->team, 0);
+    start_share(launch, 0);
     *function = (word)run_share;
     *data = (word)launch;
 }
@@ -88,7 +101,7 @@ static void start_launch(const struct runtime *runtime, word *function, word *da
     static NOINLINE word run_##name PARAMETERS(words)   \
     {                                                   \
         const struct runtime *runtime = runtime_of(a0); \
-        start_launch(runtime, &a0, &a1);                \
+        start_launch(runtime, WORK_OF(name), &a0, &a1); \
         return runtime->name ARGUMENTS(words);          \
     }                                                   \
     WRAPPER(name, words, a0, return run_##name ARGUMENTS(words);)

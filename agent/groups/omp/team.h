@@ -24,8 +24,7 @@ void team_end(const struct team *team);
 void team_join(const struct team *team, unsigned member);
 void team_leave(const struct team *team, unsigned member, uint64_t ticks);
 
-/* Around a loop or sections. The end does nothing if the team has begun none, as when the loop is
- * one with its parallel region. */
+/* Around a loop or sections. The end does nothing if the team has begun none. */
 void team_begin_work(const struct region *kind, uintptr_t site);
 void team_end_work(void);
 
