@@ -41,7 +41,9 @@ def test_later_calls_have_the_right_parent(box, scenario, expected):
 
 def test_an_exception_closes_the_call_that_it_leaves(box):
     box.run("perfd-wrap", "-g", "system", build("thrown_call.cc"))
-    assert tree(box) == {"sigaction": 1, "raise": 5, "sched_yield": 5}
+    assert tree(box) == {"sigaction": 1, "raise": 5, "sched_yield": 10}
+    box.run("perfd-wrap", "-g", "system,heap", build("thrown_call.cc"))
+    assert (tree(box)["operator new"], tree(box)["sched_yield"]) == (5, 10)
 
 
 def test_calls_from_signal_handlers_are_all_counted(box):

@@ -1,8 +1,12 @@
-// An exception leaves a traced call, from the handler of a signal that the call raises.
+// An exception leaves a traced call, from the handler of a signal that the call raises, or from
+// operator new.
 #include <csignal>
+#include <cstdint>
+#include <new>
 #include <sched.h>
 
 static int (*volatile raise_signal)(int) = raise;
+static volatile size_t too_much = SIZE_MAX / 4;
 
 static void yield_deep_down()
 {
@@ -22,6 +26,11 @@ int main()
         try {
             raise_signal(SIGUSR1);
         } catch (int) {
+            yield_deep_down();
+        }
+        try {
+            operator delete(operator new(too_much));
+        } catch (const std::bad_alloc &) {
             yield_deep_down();
         }
     }

@@ -1,6 +1,6 @@
 /* C++'s new and delete. The next library's operators do the work, so exceptions, the new_handler
- * and the program's own replacements are as they were. An exception passes through these frames
- * without their knowledge, so they hold nothing that would have to be undone. */
+ * and the program's own replacements are as they were. An exception that passes through these
+ * frames only closes the call, so they hold nothing else that would have to be undone. */
 #include <dlfcn.h>
 
 #include "agent/groups/heap/calls.h"
@@ -51,6 +51,7 @@ static void *allocate(struct form *form, struct traced_origin origin, uintptr_t 
         .stack = origin.stack, .bytes = bytes, .alignment = form->is_aligned ? second : 1};
     heap_set_inside(0);
 
+    TRACED_UNWINDS;
     void *block = next(bytes, second, third);
 
     heap_set_inside(origin.stack);
