@@ -8,7 +8,7 @@
 /* In place of a beat. */
 #define LEAF_IS_TIMED 0
 
-/* False, with nothing done, if the call cannot be a leaf. It does not set `outer`. */
+/* False, with nothing done, if the call cannot be a leaf. */
 ALWAYS_INLINE bool traced_begin_leaf(struct traced *call, const struct region *region,
                                      struct traced_origin origin)
 {

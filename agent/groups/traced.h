@@ -47,9 +47,6 @@ struct traced {
     /* Its row; for a hidden call, that of the one which it is part of; else NULL. The row is this
      * thread's to update, also after the end. Its `id` is what tallies take. */
     struct arena_path *path;
-    /* The row of the traced call that it was made inside, if any. Parallel regions and the like,
-     * which run the program's own code, do not count. */
-    struct arena_path *outer;
 
     uintptr_t stack;
     uint64_t beat;
@@ -85,11 +82,6 @@ ALWAYS_INLINE uint64_t traced_beat(const struct thread *thread)
 ALWAYS_INLINE struct entrance traced_entrance(struct traced_origin origin)
 {
     return (struct entrance){.stack = origin.stack - sizeof(void *), .probe = origin.site};
-}
-
-ALWAYS_INLINE struct arena_path *traced_outer(const struct frame *top)
-{
-    return top->region->is_traced && !top->region->runs_program ? top->path : NULL;
 }
 
 ALWAYS_INLINE void traced_claim(struct thread *thread, uintptr_t stack)
@@ -148,8 +140,7 @@ ALWAYS_INLINE bool traced_try_leaf(struct traced *call, struct thread *thread,
     if (unlikely(!traced_leaf_fits(thread, leaf, region, origin)))
         return false;
     struct arena_path *path = leaf->path;
-    const struct frame *top = thread->frames.top;
-    *call = (struct traced){TRACED_OPEN, path, traced_outer(top), origin.stack, thread->beat.seen};
+    *call = (struct traced){TRACED_OPEN, path, origin.stack, thread->beat.seen};
     if (unlikely(!throttle_spares(path) || traced_beat(thread) != call->beat))
         return false;
     store_release(&path->opened, thread->beat.seen_at);
@@ -186,7 +177,7 @@ ALWAYS_INLINE bool traced_try_begin(struct traced *call, struct thread *thread,
     struct frame *top = thread->frames.top;
     if (unlikely(!path || origin.stack > top->entrance.stack || top >= thread->frames.last))
         return false;
-    *call = (struct traced){TRACED_OPEN, path, traced_outer(top), origin.stack, thread->beat.seen};
+    *call = (struct traced){TRACED_OPEN, path, origin.stack, thread->beat.seen};
     if (unlikely(throttle_spares(path))) {
         if (unlikely(traced_beat(thread) != call->beat))
             return false;
@@ -217,7 +208,7 @@ ALWAYS_INLINE struct traced traced_begin(struct region *region, struct traced_or
     }
     struct traced slow; /* apart, so that `call` can stay in registers */
     perfd_traced_begin(&slow, region, origin);
-    return (struct traced){slow.state, slow.path, slow.outer, origin.stack, slow.beat};
+    return (struct traced){slow.state, slow.path, origin.stack, slow.beat};
 }
 
 ALWAYS_INLINE bool traced_try_end(const struct traced *call, struct thread *thread)

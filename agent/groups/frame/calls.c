@@ -81,7 +81,6 @@ static struct thread *locate(struct traced *call, struct traced_origin origin)
         return NULL;
     calls_close_dead(thread, origin.stack);
     call->path = thread->current;
-    call->outer = traced_outer(thread->frames.top);
     call->state = is_hidden(thread, origin.stack) ? TRACED_HIDDEN : TRACED_OPEN;
     if (call->state == TRACED_OPEN)
         return thread;

@@ -27,6 +27,11 @@ bool guests_hold_thread(void)
     return (is_left_out && !thread_self) || !process_is_owner();
 }
 
+static bool is_call(const struct frame *frame)
+{
+    return frame->region->is_traced && !frame->region->runs_program;
+}
+
 /* A library's function holds no setjmp of the program's. So a signal handler or a callback that
  * jumps leaves it, unless it jumps within itself: then the call is merely closed too early. */
 void perfd_traced_abandon(size_t count)
@@ -38,7 +43,7 @@ void perfd_traced_abandon(size_t count)
     KEEP_ERRNO;
     leaf_give_frame(thread);
     traced_claim(thread, (uintptr_t)__builtin_dwarf_cfa());
-    while (count-- > 0 && traced_outer(thread->frames.top))
+    while (count-- > 0 && is_call(thread->frames.top))
         unwind_frame(thread, thread->frames.top);
     probe_release(thread);
 }

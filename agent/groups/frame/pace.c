@@ -119,8 +119,10 @@ void pace_close(struct thread *thread, uint64_t now)
     } else {
         bool is_due = frame->kind == FRAME_TIMED && (path->calls + 1) % THROTTLE_PERIOD == 0;
         stack_close(thread);
-        if (is_due && !frame->region->runs_program)
+        if (is_due && !frame->region->runs_program) {
             judge(thread, path);
+            offer_leaf(thread, frame->region, path, frame->entrance.probe);
+        }
         return;
     }
     stack_pop(thread, frame);
