@@ -1,7 +1,7 @@
 """usage: generate.py TABLE GROUP WRAPPERS.c VERSIONS.map [LIBRARY]...
 
-Writes the wrappers of one group. A function that has several versions in one of the libraries gets
-a wrapper for each, since a program must reach the one that it was linked against."""
+Writes the wrappers of one group. A function that has old versions in one of the libraries gets a
+wrapper for each version, since a program must reach the one that it was linked against."""
 
 import re
 import subprocess
@@ -19,19 +19,24 @@ REGION_FLAGS = {
 
 
 def read_versions(libraries: tuple[str, ...]) -> dict[str, list[str]]:
-    """For each function of several versions, what follows its name: @OLD and @@DEFAULT."""
+    """For each function that has an old version, what follows its name: @OLD and @@DEFAULT."""
     found = defaultdict(set)
     for library in libraries:
         command = ["readelf", "--dyn-syms", "--wide", library]
         listing = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         for name, version in re.findall(r"FUNC .* \d+ (\w+)(@@?[\w.]+)$", listing, re.MULTILINE):
             found[name].add(version)
-    return {name: sorted(versions) for name, versions in found.items() if len(versions) > 1}
+    return {
+        name: sorted(versions)
+        for name, versions in found.items()
+        if not all(version.startswith("@@") for version in versions)
+    }
 
 
 def region(group: str, call: table.Call) -> str:
     flags = "".join(f", {flag}" for word, flag in REGION_FLAGS.items() if word in call.options)
-    return f'TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
+    unused = "__attribute__((unused)) " if "x86" in call.options else ""
+    return f'{unused}TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
 
 
 def steps(call: table.Call, end: str) -> list[str]:
@@ -79,6 +84,8 @@ def wrapper(call: table.Call, version: str) -> list[str]:
     own = call.name + "_" + re.sub(r"\W+", "_", version)
     parameters = ", ".join(call.parameters) or "void"
     head = f"EXPORT {call.result} wrap_{own}({parameters})"
+    if "x86" in call.options:
+        head = f'__attribute__((target("{call.options["x86"]}"))) {head}'
     if version:
         naming = [
             f'NEXT_DEFINE(next_{own}, "{call.name}", "{version.lstrip("@")}");',
@@ -104,7 +111,8 @@ def main(source: str, name: str, wrappers: str, script: str, *libraries: str) ->
     lines += {call.shown: region(name, call) for call in group.calls}.values()
     for call in group.calls:
         for version in versions.get(call.name, [""]):
-            lines += wrapper(call, version)
+            code = wrapper(call, version)
+            lines += ["#ifdef __x86_64__", *code, "#endif"] if "x86" in call.options else code
     Path(wrappers).write_text("\n".join(lines) + "\n")
     nodes = {each.lstrip("@") for call in group.calls for each in versions.get(call.name, [])}
     Path(script).write_text(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 FLAGS = {"hides", "final", "waits", "tries", "plain"}
-CODE = {"first", "before", "through", "bytes", "after"}
+CODE = {"first", "before", "through", "bytes", "after", "x86"}
 
 
 @dataclass

@@ -32,7 +32,7 @@ def test_only_the_groups_that_are_asked_for_are_loaded(box):
 
 def test_the_commands_of_a_script_stay_dormant(box):
     script = f"{build('maths.c', '-fno-builtin', '-lm')} values | wc -l"
-    assert box.run("perfd-wrap", "-g", "all", "sh", "-c", script).stdout == "143\n"
+    assert box.run("perfd-wrap", "-g", "all", "sh", "-c", script).stdout == "154\n"
     assert len(box.runs()) == 1 and "sin" not in box.report.timing()
 
 

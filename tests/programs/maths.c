@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fenv.h>
 #include <math.h>
+#include <signal.h>
+#include <time.h>
 
 #include "serial.h"
 
@@ -10,8 +12,11 @@
 /* As a program has it that was linked before 2019. For a negative number its NaN is another. */
 double old_log(double x);
 __asm__(".symver old_log, log@GLIBC_2.2.5");
+double finite_exp(double x);
+__asm__(".symver finite_exp, __exp_finite@GLIBC_2.15");
 #else
 #define old_log log
+#define finite_exp exp
 #endif
 
 static void show(const void *value, size_t size)
@@ -39,6 +44,7 @@ static void values(void)
         SHOW(sin(x));
         SHOW(cosf((float)x));
         SHOW(exp(x));
+        SHOW(finite_exp(x));
         SHOW(log(x));
         SHOW(old_log(x));
         SHOW(pow(x, xs[(i + 3) % COUNT_OF(xs)]));
@@ -67,4 +73,27 @@ static void many(void)
     CHECK(strstr(status, "\nThreads:\t1\n"));
 }
 
-SERIAL_SCENARIOS(SCENARIO(values), SCENARIO(many))
+static volatile long handled;
+
+static void handle(int unused)
+{
+    (void)unused;
+    handled += (long)cos(0); /* NOLINT(bugprone-signal-handler): it has no state */
+}
+
+/* Signals arrive at every point of a wrapper, and their handler makes a call too. */
+static void storm(void)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
+    signal(SIGUSR1, handle);
+    CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    CHECK(timer_settime(timer, 0, &(struct itimerspec){{0, 200000}, {0, 200000}}, NULL) == 0);
+    long calls = 0;
+    for (; handled < 1000; calls++)
+        CHECK(sin(0) == 0);
+    CHECK(timer_delete(timer) == 0);
+    printf("%ld %ld\n", calls, handled);
+}
+
+SERIAL_SCENARIOS(SCENARIO(values), SCENARIO(many), SCENARIO(storm))
