@@ -12,8 +12,8 @@ static __thread struct {
     struct thread *probed;
 } own __attribute__((tls_model("initial-exec")));
 
-__thread struct thread *perfd_thread_traced;
-__thread bool perfd_owns_calls;
+__thread struct thread *perfd_thread_traced __attribute__((tls_model("initial-exec")));
+__thread bool perfd_owns_calls __attribute__((tls_model("initial-exec")));
 
 /* The kernel's own set is a sixteenth of the C library's, and this room is scarce. */
 static void set_signals(const void *blocked, uint64_t *before)

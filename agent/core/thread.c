@@ -8,7 +8,8 @@
 #include "agent/core/stack.h"
 #include "agent/core/unwind.h"
 
-__thread struct thread *thread_self, *thread_probed;
+__thread struct thread *thread_self __attribute__((tls_model("initial-exec")));
+__thread struct thread *thread_probed __attribute__((tls_model("initial-exec")));
 
 static struct region program_region = {.group = "program"};
 static struct region thread_region = {.name = "(thread)", .group = "thread"};

@@ -8,7 +8,7 @@
 int omp_get_thread_num(void) __attribute__((weak, visibility("default")));
 
 struct crew threads;
-__thread struct timers *threads_self;
+__thread struct timers *threads_self __attribute__((tls_model("initial-exec")));
 
 static struct slot {
     pthread_t owner;

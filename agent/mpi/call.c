@@ -14,7 +14,7 @@ static enum gate {
     GATE_SHUT
 } call_gate;
 
-__thread struct binding call_binding;
+__thread struct binding call_binding __attribute__((tls_model("initial-exec")));
 
 /* Stacks grow down, so a call that is no deeper than an open one has left it by longjmp or an
  * exception, as from an error handler. */

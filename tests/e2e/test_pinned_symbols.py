@@ -26,6 +26,13 @@ def test_the_agent_needs_only_the_c_library(prefix):
     assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
 
 
+def test_no_library_calls_the_loader_for_its_thread_variables(prefix):
+    """That call is slow, and may allocate: in a signal handler, or inside a wrapped malloc."""
+    libraries = [*prefix.glob("lib/libperfd*.so.0"), *prefix.glob("lib/perfd/libperfd*.so")]
+    assert libraries
+    assert [path.name for path in libraries if "__tls_get_addr" in output("nm", "-D", path)] == []
+
+
 def test_each_fortran_entry_point_of_a_recorded_call_is_taken(prefix):
     ours = exports(prefix / "lib/libperfd.so.0")
     calls = {name.lower() for name in ours if name.startswith("MPI_")}

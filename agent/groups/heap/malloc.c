@@ -10,7 +10,7 @@
 #include "agent/groups/heap/calls.h"
 #include "support/say.h"
 
-__thread struct heap_thread heap_thread;
+__thread struct heap_thread heap_thread __attribute__((tls_model("initial-exec")));
 
 #define ALLOCATOR(name) \
     NEXT_OF(name);      \

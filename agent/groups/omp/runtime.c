@@ -8,7 +8,7 @@
 #define LOCKS_VERSION "OMP_3.0"
 
 const struct runtime *runtime_global;
-__thread const struct runtime *runtime_at_work;
+__thread const struct runtime *runtime_at_work __attribute__((tls_model("initial-exec")));
 
 /* An object whose code has called. It stays loaded, so its addresses stay its own. The list only
  * grows, at the head. */
