@@ -12,7 +12,6 @@
 #include "support/say.h"
 #include "support/text.h"
 
-#define HELPER "perfd/perfd-events"
 #define TOLD_VARIABLE "PERFD_COUNTERS_TOLD"
 #define NUMBERED_VARIABLES 25
 #define WAIT_S 30 /* PAPI's components for GPUs are slow to start */
@@ -60,8 +59,8 @@ int counter_plan_ask(struct counter_plan *plan, const char *agent, const char *q
 {
     char helper[PATH_MAX];
     int ends[2];
-    if ((agent ? path_beside(helper, agent, HELPER, error)
-               : path_beside_library(helper, HELPER, error)) < 0)
+    if ((agent ? path_beside(helper, agent, PLAN_HELPER, error)
+               : path_beside_library(helper, PLAN_HELPER, error)) < 0)
         return -1;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(error, "cannot start %s", helper);
@@ -80,6 +79,12 @@ int counter_plan_ask(struct counter_plan *plan, const char *agent, const char *q
         got += more > 0 ? (size_t)more : 0;
     }
     return 0;
+}
+
+void counter_plan_tell_file(const char *who, const struct counter_plan *plan)
+{
+    if (plan->file_fault.text[0])
+        say(who, "%s; running without that file's groups and metrics", plan->file_fault.text);
 }
 
 static bool is_first_of_its_reason(const struct planned_event *const *events, size_t index)

@@ -10,6 +10,7 @@
 
 #define PLAN_EVENTS CATALOGUE_MOST_CHOSEN
 #define PLAN_LIST_SIZE 8192
+#define PLAN_HELPER "perfd/perfd-events" /* from the directory of the agent */
 
 /* What perfd-events is asked: about a list, or about the preset with a code. */
 #define PLAN_FOR_LIST "--list"
@@ -24,6 +25,7 @@ struct planned_event {
 
 struct counter_plan {
     struct error fault; /* what is wrong with the list, if anything. The rest of it is planned */
+    struct error file_fault; /* why a site's or user's groups and metrics were left out */
     size_t count;
     struct planned_event events[PLAN_EVENTS];
 };
@@ -36,6 +38,9 @@ const char *counter_list_read(char list[PLAN_LIST_SIZE]);
  */
 int counter_plan_ask(struct counter_plan *plan, const char *agent, const char *question,
                      const char *subject, struct error *error);
+
+/* Says that a file of groups and metrics was left out, if one was. */
+void counter_plan_tell_file(const char *who, const struct counter_plan *plan);
 
 /* Says which events cannot be counted, in one line for each reason. */
 void counter_plan_tell(const char *who, const struct planned_event *const *events, size_t count);

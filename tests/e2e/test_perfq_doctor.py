@@ -71,6 +71,7 @@ def test_a_sound_node_passes_and_is_left_as_it_was(box):
         ("no MPI", "MPI", "warning", "finds no MPI library"),
         ("MPI crashes", "MPI", "fault", "crashed: Aborted"),
         ("MPI hangs", "MPI", "fault", "hung"),
+        ("slow clock", "store", "warning", "s behind"),
         ("fast clock", "store", "warning", "s ahead of"),
         ("NFS", "runtime directory", "warning", "is on NFS"),
     ],
@@ -157,9 +158,15 @@ def test_a_broken_installation_is_found(box):
     assert_finds(rows, "daemon", "fault", "was not recorded: perfd")
 
 
+def test_an_installation_that_cannot_count_is_found(box):
+    (box.copy_installation("copy") / "lib/perfd/perfd-events").unlink()
+    assert_finds(doctor(box, status=1), "installation", "fault", "perfd-events")
+
+
 def test_a_stopped_collector_is_found(box):
     box.start("perfd-wrap", "sleep", "600")
     collector = box.collector()
+    assert_finds(doctor(box), "collectors", "ok", "1 of yours running")
     os.kill(collector, signal.SIGSTOP)
     assert_finds(doctor(box, status=1), "collectors", "fault", f"kill -CONT {collector}")
 

@@ -62,6 +62,7 @@ int clock_gettime(clockid_t clock, struct timespec *now)
 {
     int result = NEXT(clock_gettime)(clock, now);
     now->tv_sec += clock == CLOCK_REALTIME && has("fast clock") ? 3600 : 0;
+    now->tv_sec -= clock == CLOCK_REALTIME && has("slow clock") ? 3600 : 0;
     return result;
 }
 

@@ -8,6 +8,7 @@
 #include "build_config.h"
 #include "cli/perfq/cell.h"
 #include "cli/perfq/doctor/check.h"
+#include "client-lib/counter_plan.h"
 #include "client-lib/launch.h"
 #include "client-lib/places.h"
 #include "client-lib/site.h"
@@ -41,6 +42,13 @@ void check_installation(const struct patient *patient)
             verdict(patient, HEALTH_FAULT, REINSTALL, "%s", error.text);
             return;
         }
+    }
+    char agent[PATH_MAX];
+    if (path_beside(agent, "/proc/self/exe", PERFD_AGENT_FROM_BINDIR, &error) < 0 ||
+        path_beside(path, agent, PLAN_HELPER, &error) < 0 ||
+        (access(path, X_OK) < 0 && error_errno(&error, "cannot use %s", path) < 0)) {
+        verdict(patient, HEALTH_FAULT, REINSTALL, "%s, so -c counts nothing", error.text);
+        return;
     }
     path_beside(path, "/proc/self/exe", "", &error);
     verdict(patient, HEALTH_OK, NULL, "perfd " PERFD_VERSION " in %s", path);
