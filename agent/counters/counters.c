@@ -30,7 +30,7 @@ static bool has_read_environment, is_recording, may_start_thread;
 static double refresh_s;
 static size_t inherited_count; /* the events of the parent, after fork */
 static struct error unsaid;    /* a fault of the environment's list, until the process records */
-static bool is_environment_told;
+static bool is_environment_told, is_file_told;
 
 /* Without the helper nobody knows what the words mean, but each gets its row and the reason. */
 static void plan_nothing(const char *list, const char *why)
@@ -42,7 +42,7 @@ static void plan_nothing(const char *list, const char *why)
         snprintf(event->reason, sizeof event->reason, "%.*s", (int)sizeof event->reason - 1, why);
         list += length;
     }
-    plan.fault.text[0] = '\0';
+    plan.fault.text[0] = plan.file_fault.text[0] = '\0';
 }
 
 static void start_counting(size_t end)
@@ -103,8 +103,12 @@ static void tell(size_t first, const char *fault, bool is_told)
             events[count++] = event;
     }
     bool has_fault = fault[0] && !is_told;
-    if ((!count && !has_fault) || launch_read().rank != 0)
+    bool has_file_fault = plan.file_fault.text[0] && !is_told && !is_file_told;
+    is_file_told |= plan.file_fault.text[0] != '\0';
+    if ((!count && !has_fault && !has_file_fault) || launch_read().rank != 0)
         return;
+    if (has_file_fault)
+        counter_plan_tell_file("perfd", &plan);
     if (has_fault)
         say("perfd", "%s; running with the rest of the counters", fault);
     counter_plan_tell("perfd", events, count);

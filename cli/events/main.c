@@ -49,6 +49,7 @@ static void plan_list(struct counter_plan *plan, const char *list)
     catalogue_expand(&catalogue, list, can_count, NULL, &choice, &plan->fault);
     if (loaded < 0)
         plan->fault = missing;
+    plan->file_fault = catalogue.fault;
     for (; plan->count < choice.event_count; plan->count++) {
         const struct chosen_event *chosen = &choice.events[plan->count];
         struct planned_event *event = &plan->events[plan->count];

@@ -51,6 +51,7 @@ static void tell(const char *agent)
         say(WHO, "%s; running without counters", error.text);
         return;
     }
+    counter_plan_tell_file(WHO, &plan);
     if (plan.fault.text[0])
         say(WHO, "%s; running with the rest of the counters", plan.fault.text);
     const struct planned_event *events[PLAN_EVENTS];

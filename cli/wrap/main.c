@@ -24,7 +24,8 @@ int main(int argc, char **argv)
     struct options options;
     struct error error;
     if (options_parse(&options, argc, argv, &error) < 0) {
-        say(WHO, "%s (see: perfd-wrap --help)", error.text);
+        say(WHO, "%s%s", error.text,
+            strstr(error.text, "(see: ") ? "" : " (see: perfd-wrap --help)");
         return EXIT_USAGE;
     }
     if (options.help || options.version) {

@@ -126,6 +126,13 @@ def test_linked_program_reads_the_variables_and_counts_from_its_start(box):
     assert_exact(totals(box)[FAULTS], 6000)
 
 
+def test_linked_program_names_a_broken_file_of_metrics(box):
+    (box.directory / "counters.ini").write_text("[metric A]\nformula = (\n")
+    env = {"PERFD_COUNTERS": FAULTS, "PERFD_QUIET": "on"}
+    (line,) = box.run(linked(box, "counted_regions.c", "-Wl,-z,now"), "pages", env=env).perfd_lines
+    assert "counters.ini:2: the formula of A" in line
+
+
 def test_counting_goes_on_through_exec(box):
     box.run("perfd-wrap", "-c", FAULTS, "env", build("counted_plain.c", "-fopenmp"), "openmp")
     assert_exact(totals(box)[FAULTS], 10000)
@@ -157,6 +164,7 @@ def test_without_the_helper_events_are_missing(box):
 def test_bad_list_is_refused_before_the_program_starts(box, arguments, variables, cause):
     result = box.run("perfd-wrap", *arguments, "echo", "ran", env=variables, status=125)
     assert result.stdout == "" and cause in result.stderr and len(result.perfd_lines) == 1
+    assert result.stderr.count("(see: ") == 1
 
 
 def test_unknown_event_is_missing_and_the_rest_is_counted(box):

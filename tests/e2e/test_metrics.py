@@ -52,7 +52,8 @@ def test_groups_and_metrics_reach_every_report(box):
 
 def test_a_broken_site_file_harms_no_job(box):
     (box.directory / "counters.ini").write_text(OWN_METRICS + "formula = (\n")
-    box.run("perfd-wrap", "-c", "software,mine,100,GPTL_KIB", "sh", "-c", "exit 7", status=7)
+    command = "perfd-wrap", "-c", "software,mine,100,GPTL_KIB", "sh", "-c", "exit 7"
+    assert box.run(*command, status=7).stderr.count("counters.ini:6: the formula of KIB") == 1
     rows = {row["event"]: row["value"] for row in box.report.rows("counters")}
     assert rows[FAULTS] > 0 and rows["mine"] is None and "KIB" not in rows
     assert "counters.ini:6: the formula of KIB" in box.perfq("counters").stderr
