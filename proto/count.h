@@ -29,4 +29,5 @@ enum count_flag {
     COUNT_OPEN = 1 << 4,
     COUNT_FINAL = 1 << 5,     /* it was read at the process's end */
     COUNT_IN_PROBES = 1 << 6, /* reading it makes it rise, as with a clock */
+    COUNT_UNDEFINED = 1 << 7, /* PAPI has only a placeholder, until the program defines it */
 };

@@ -7,6 +7,9 @@
 #include "agent/counters/back_end.h"
 #include "client-lib/held_fd.h"
 
+/* PAPI accepts any name of a software-defined event, and reads this until it is registered. */
+#define PLACEHOLDER (-1)
+
 static const struct papi *papi;
 static pid_t loader;
 
@@ -67,7 +70,9 @@ int components_start(struct component_set *set, struct error *why)
 /* The set has been running since it was made. */
 static int open_bank(struct bank bank, pid_t thread, bool inherits, struct error *why)
 {
-    (void)bank, (void)thread, (void)inherits, (void)why;
+    (void)thread, (void)inherits, (void)why;
+    for (size_t i = 0; i < bank.size; i++)
+        bank.readings[i].flags |= COUNT_UNDEFINED;
     return 0;
 }
 
@@ -79,8 +84,13 @@ static bool read_bank(struct bank bank, enum reader reader)
     if ((has_sentinel && held_fd_get(&sentinel) < 0) ||
         papi->read(bank.terms->set, values) != PAPI_DONE)
         return false;
-    for (size_t i = 0; i < bank.size; i++)
-        bank.readings[i].value = values[i] > 0 ? (uint64_t)values[i] : 0;
+    for (size_t i = 0; i < bank.size; i++) {
+        struct reading *reading = &bank.readings[i];
+        if (values[i] == PLACEHOLDER)
+            continue;
+        reading->flags &= ~(unsigned)COUNT_UNDEFINED;
+        reading->value = values[i] > 0 ? (uint64_t)values[i] : 0;
+    }
     return true;
 }
 

@@ -274,7 +274,8 @@ void ledger_counts(struct counts *counts)
     for (size_t i = 0; is_ready(own.ledger) && i < own.ledger->event_count; i++) {
         const struct account *account = &own.ledger->accounts[i];
         counts->values[i] = account->sum;
-        counts->missing ^= (uint32_t) !(account->last.flags & COUNT_MISSING) << i;
+        bool is_known = !(account->last.flags & (COUNT_MISSING | COUNT_UNDEFINED));
+        counts->missing ^= (uint32_t)is_known << i;
         counts->estimated |= (uint32_t) !!(account->last.flags & COUNT_MULTIPLEXED) << i;
     }
 }

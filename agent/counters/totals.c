@@ -16,6 +16,7 @@
 #define LONGEST_PERIOD_S 0.25
 #define GONE_WAIT_MS 1000
 #define NEVER_RAN "it never got its turn on the CPU's counters"
+#define NEVER_DEFINED "neither the program nor its libraries have defined it"
 
 enum {
     STOPPED,
@@ -40,6 +41,10 @@ static const char *reason_for(const struct event *event, const struct reading *t
     for (size_t i = 0; i < event->term_count; i++) {
         if (terms[event->terms[i]].flags & (COUNT_MISSING | COUNT_PARTIAL))
             return meters_fault(event->terms[i]);
+    }
+    if (total->flags & COUNT_UNDEFINED) {
+        total->flags |= COUNT_MISSING;
+        return NEVER_DEFINED;
     }
     if (!(total->flags & COUNT_MULTIPLEXED) || total->running)
         return NULL;

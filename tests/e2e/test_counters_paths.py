@@ -147,8 +147,11 @@ def test_mpi_calls_get_their_counts_in_each_rank(box, mpi):
 
 
 def test_software_defined_event_is_read_through_papi(box):
-    event = "sde:::mesh::cells"
-    box.run("perfd-wrap", "-c", f"{event},{FAULTS}", linked(box, "defined_events.c", "-lsde"))
+    event, program = "sde:::mesh::cells", linked(box, "defined_events.c", "-lsde")
+    box.run("perfd-wrap", "-c", f"{event},{event}z,{FAULTS}", program)
+    misspelt = [row for row in box.report.rows("counters") if row["event"] == f"{event}z"]
+    assert len(misspelt) == 4
+    assert all(row["value"] is None and "have defined it" in row["note"] for row in misspelt)
     assert path_counts(box, event) == {"solve": (42, 30), "solve;refine": (12, 12)}
     assert totals(box)[event]["value"] == 142 and totals(box)[FAULTS]["value"] > 0
 
