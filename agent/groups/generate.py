@@ -60,10 +60,11 @@ def block(lines: list[str]) -> list[str]:
 
 def whole_body(call: table.Call, own: str) -> list[str]:
     way = "_plainly" if "plain" in call.options else ""
+    origin = "users_origin(TRACED_ORIGIN)" if "walks" in call.options else "TRACED_ORIGIN"
     opening = [
         f"{call.options['first']};" if "first" in call.options else "",
         f"__typeof__(&wrap_{own}) next = (__typeof__(next))next_address(&next_{own});",
-        f"struct traced call = traced_begin{way}(&region_{call.shown}, TRACED_ORIGIN);",
+        f"struct traced call = traced_begin{way}(&region_{call.shown}, {origin});",
     ]
     return block(opening + steps(call, f"traced_end{way}(&call);"))
 

@@ -1,25 +1,31 @@
+sites = static_library(
+  'sites',
+  files('sites/functions.c', 'sites/roles.c', 'sites/site.c'),
+  c_args: agent_args,
+  dependencies: support_dep,
+  override_options: agent_options,
+)
+# The program gets no libgcc_s from us: the unwinder is linked in, and hidden.
+sites_dep = declare_dependency(link_with: sites, link_args: '-static-libgcc')
+
 # Each group is a library of its own: a section of calls.txt, and what is written by hand.
 trace_groups = {
   'heap': {
     'sources': files(
       'heap/blocks.c',
       'heap/books.c',
-      'heap/functions.c',
       'heap/level.c',
       'heap/malloc.c',
       'heap/operators.c',
-      'heap/roles.c',
-      'heap/site.c',
       'heap/turn.c',
     ),
-    # The program gets no libgcc_s from us: the unwinder is linked in, and hidden.
-    'dependencies': declare_dependency(link_args: '-static-libgcc'),
+    'dependencies': sites_dep,
   },
   'stdio': {'sources': files('io/formats.c', 'io/inlined.c', 'io/wanted.c')},
   'sysio': {'sources': files('io/wanted.c')},
   'math': {},
   'omp': {'sources': files('omp/gomp.c', 'omp/locks.c', 'omp/ompt.c', 'omp/runtime.c', 'omp/tasks.c', 'omp/team.c')},
-  'pthreads': {},
+  'pthreads': {'dependencies': sites_dep},
   'shmem': {'sources': files('shmem/pes.c')},
   'system': {},
 }

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-FLAGS = {"hides", "final", "waits", "tries", "plain"}
+FLAGS = {"hides", "final", "waits", "tries", "plain", "walks"}
 CODE = {"first", "before", "through", "bytes", "after", "x86"}
 
 

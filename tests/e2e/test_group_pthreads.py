@@ -1,5 +1,7 @@
 """The trace group `pthreads`, and the report `locks`."""
 
+import pytest
+
 from probed import assert_times_add_up, tree
 from toolchain import build, line_of
 
@@ -39,6 +41,15 @@ def test_each_call_is_counted(box):
     assert (row["name"], row["threads"], row["calls"]) == ("pthread_mutex_lock", 3, 3000)
     waits = {row["name"]: row["waits"] for row in box.report.rows("locks", "--by", "thread")}
     assert waits["pthread_cond_wait"] is None and "pthread_mutex_unlock" not in waits
+
+
+@pytest.mark.parametrize("flag", ["-O0", "-O2"])
+def test_the_site_of_a_cxx_lock_is_the_users_function(box, flag):
+    box.run("perfd-wrap", "-g", "pthreads", build("guards.cc", flag))
+    assert {row["site"]: row["calls"] for row in box.report.rows("locks")} == {
+        f"{name} (guards.cc:{line_of('guards.cc', f'// {name}')})": calls
+        for name, calls in (("often", 200), ("seldom", 7))
+    }
 
 
 def test_rare_waits_at_a_throttled_site_are_exact(box):

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/groups/heap/books.h"
-#include "agent/groups/heap/site.h"
+#include "agent/groups/sites/site.h"
 
 /* An operator new or delete that is under way. The first call of the allocator right beneath it is
  * part of it, and no call of its own. */

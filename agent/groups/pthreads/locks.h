@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include "agent/groups/sites/site.h"
 #include "agent/groups/waits.h"
 
 NEXT_OF(pthread_mutex_trylock);
@@ -13,6 +14,18 @@ NEXT_OF(pthread_rwlock_trywrlock);
 NEXT_OF(pthread_spin_trylock);
 
 extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+
+/* Without optimisation, every use of std::mutex makes its call from the same function. A call that
+ * comes straight from the user's code soon is a leaf, and then does not get here. */
+static inline struct traced_origin users_origin(struct traced_origin origin)
+{
+    const struct thread *thread = perfd_thread_traced;
+    if ((thread && !thread->inside) || perfd_traced_where(origin).state == TRACED_OPEN) {
+        uintptr_t site = site_find(origin.site, origin.stack);
+        origin.site = site_is_users(site) ? site : origin.site;
+    }
+    return origin;
+}
 
 #define TAKE_LOCK(try, lock, take) TRY_THEN_WAIT(call, NEXT(try)(lock), EBUSY, take)
 

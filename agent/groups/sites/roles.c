@@ -1,4 +1,4 @@
-#include "agent/groups/heap/roles.h"
+#include "agent/groups/sites/roles.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "agent/groups/frame/ledger.h"
-#include "agent/groups/heap/functions.h"
+#include "agent/groups/sites/functions.h"
 #include "support/hash.h"
 #include "support/macros.h"
 
@@ -21,6 +21,7 @@
     "__cxa_allocate_"
 /* The library's templates that the user's code is inlined into. */
 #define CXX_HOSTS "_M_invoke,_M_run,__invoke,__thread_proxy,__function6__func,EUl,E3$_"
+#define CXX_LOCKS "__gthread_,_ZNSt18condition_variable"
 #define FORTRAN_IO "_gfortran_st_,_gfortran_transfer_"
 
 static bool starts_with(const char *text, const char *word, size_t length)
@@ -81,6 +82,7 @@ static bool is_helper(const char *symbol)
 {
     return (symbol[0] == '_' && any_word(symbol, starts_with, CXX_HELPERS) &&
             !any_word(symbol, contains, CXX_HOSTS)) ||
+           (symbol[0] == '_' && any_word(symbol, contains, CXX_LOCKS)) ||
            any_word(symbol, names, skipped);
 }
 

@@ -1,11 +1,11 @@
 /* The compiler's unwinder takes microseconds for each frame. So it is asked once, and what it says
  * of a return address is kept: a later walk just steps over frames of known sizes. */
-#include "agent/groups/heap/site.h"
+#include "agent/groups/sites/site.h"
 
 #include <unwind.h>
 
 #include "agent/groups/frame/ledger.h"
-#include "agent/groups/heap/roles.h"
+#include "agent/groups/sites/roles.h"
 
 #define MOST_FRAMES 64
 #define LESSON_BITS 15
@@ -143,4 +143,9 @@ uintptr_t site_find(uintptr_t caller, uintptr_t stack)
         walk.at = ((const uintptr_t *)walk.stack)[lesson.link];
         walk.stack += lesson.words * WORD;
     }
+}
+
+bool site_is_users(uintptr_t site)
+{
+    return site && recall(site).role == ROLE_USER;
 }

@@ -1,4 +1,4 @@
-#include "agent/groups/heap/functions.h"
+#include "agent/groups/sites/functions.h"
 
 #include <fcntl.h>
 #include <link.h>
