@@ -2,8 +2,10 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
@@ -133,8 +135,23 @@ static bool has_build_id(Dwfl_Module *module, const char *wanted)
     return *wanted == '\0';
 }
 
+/* libdw maps a file and its debug files, and anyone may cut them short at any time. What is gone
+ * then reads as zeros. Any other fault comes again, and is fatal. */
+static void on_bus_error(int number, siginfo_t *fault, void *context)
+{
+    (void)context;
+    KEEP_ERRNO;
+    size_t page = (size_t)getpagesize();
+    char *start = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page;
+    if (fault->si_code != BUS_ADRERR ||
+        mmap(start, page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+        signal(number, SIG_DFL);
+}
+
 struct symbols *symbols_open(const char *path, int fd, const char *build_id)
 {
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+              NULL);
     struct stat status;
     struct symbols *symbols = must_calloc(1, sizeof *symbols);
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&

@@ -1,6 +1,9 @@
 #include "tests/unit/unit.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 
 #include "collectd/binary.h"
 #include "support/cleanup.h"
@@ -60,5 +63,20 @@ TEST(a_file_that_was_rebuilt_names_nothing)
     assert_memory_equal(site.label, "exe+0x", 6);
 }
 
+TEST(a_file_that_is_cut_short_while_open_loses_only_its_lines)
+{
+    AUTO_CLOSE int own = open("/proc/self/exe", O_RDONLY), copy = memfd_create("copy", 0);
+    assert_true(sendfile(copy, own, NULL, 1 << 30) > 0);
+    struct binary *binary = binary_create("/gone", "");
+    binary_offer(binary, dup(copy));
+    assert_non_null(binary_symbols(binary));
+    assert_int_equal(ftruncate(copy, 0), 0);
+    CLEANUP(site_clear)
+    struct site site = binary_describe(binary, return_address() - (uintptr_t)program_start);
+    assert_null(site.file);
+    binary_destroy(binary);
+}
+
 RUN_TESTS(CASE(names_are_those_of_the_source), CASE(a_site_has_function_file_and_line),
-          CASE(a_file_that_was_rebuilt_names_nothing))
+          CASE(a_file_that_was_rebuilt_names_nothing),
+          CASE(a_file_that_is_cut_short_while_open_loses_only_its_lines))
