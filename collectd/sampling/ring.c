@@ -11,6 +11,7 @@
 
 #define KIB ((size_t)1024)
 #define SMALLEST (32 * KIB)
+#define FULL_STACKS (128 * KIB) /* the least ring whose samples have the usual room for one */
 #define RECORD_LIMIT (64 * KIB) /* a record's size has 16 bits */
 
 /* The kernel's registers that we ask for, and DWARF's number for each. */
@@ -57,6 +58,34 @@ struct short_record {
 };
 
 static size_t locked_bytes;
+static size_t rings_of_order[64]; /* by the logarithm of their size */
+static size_t ceiling = SIZE_MAX; /* lowered when memory runs out */
+
+static int order_of(size_t size)
+{
+    return 63 - __builtin_clzl(size);
+}
+
+/* Those who came first must share, but keep their whole stacks before a thread that may be idle.
+ * False if none has anything to give. */
+static bool lower_ceiling(enum ring_room room)
+{
+    size_t rings = 0, larger = 0;
+    for (int order = order_of(SMALLEST); order < (int)LENGTH(rings_of_order); order++)
+        rings += rings_of_order[order];
+    size_t least = MAX(room == RING_SMALL ? FULL_STACKS : SMALLEST, (size_t)getpagesize());
+    int most = order_of(MAX(locked_bytes / (2 * MAX(rings, 1)), least));
+    for (int order = most + 1; order < (int)LENGTH(rings_of_order); order++)
+        larger += rings_of_order[order];
+    if (larger)
+        ceiling = MIN(ceiling, (size_t)1 << most);
+    return larger;
+}
+
+bool ring_is_too_large(const struct ring *ring)
+{
+    return ring->size > ceiling;
+}
 
 /* The kernel lets a user lock so much for each CPU, and a process its own limit on top. */
 static size_t lockable_bytes(void)
@@ -81,7 +110,7 @@ static size_t affordable_size(enum ring_room room)
     if (room == RING_SMALL)
         return quarter < 1 ? 2 * SMALLEST : SMALLEST;
     return MIN((room == RING_LARGE && quarter < 2 ? 2048 : 512) * KIB >> quarter,
-               (size_t)1 << (63 - __builtin_clzl(MAX(allowance / 4, SMALLEST))));
+               (size_t)1 << order_of(MAX(allowance / 4, SMALLEST)));
 }
 
 static struct ring *open_with(struct perf_event_attr *attributes, pid_t tid, size_t size,
@@ -96,6 +125,7 @@ static struct ring *open_with(struct perf_event_attr *attributes, pid_t tid, siz
     if (memory == MAP_FAILED)
         return NULL;
     locked_bytes += page + size;
+    rings_of_order[order_of(size)]++;
     struct ring *ring = must_calloc(1, sizeof *ring);
     *ring = (struct ring){take_fd(&fd), memory, (unsigned char *)memory + page, size,
                           .period = attributes->sample_period};
@@ -114,18 +144,22 @@ struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t perio
     attributes.use_clockid = true;
     attributes.clockid = CLOCK_MONOTONIC;
     bool no_memory = true;
-    for (size_t size = affordable_size(room); no_memory && size >= SMALLEST; size /= 2) {
-        attributes.sample_stack_user = size >= 1024 * KIB  ? 32 * KIB
-                                       : size >= 128 * KIB ? 16 * KIB
-                                                           : size / 8;
+    for (size_t size = MIN(affordable_size(room), ceiling); no_memory && size >= SMALLEST;
+         size /= 2) {
+        attributes.sample_stack_user = size >= 1024 * KIB    ? 32 * KIB
+                                       : size >= FULL_STACKS ? 16 * KIB
+                                                             : size / 8;
         attributes.wakeup_watermark = (uint32_t)(size / (room == RING_USUAL ? 2 : 4));
         struct ring *ring = open_with(&attributes, tid, size, &no_memory);
         if (ring)
             return ring;
     }
-    if (no_memory)
+    if (no_memory) {
         error_set(why, "no more memory can be locked (see: ulimit -l)");
-    else if (errno == EMFILE)
+        errno = lower_ceiling(room) ? EAGAIN : ENOMEM;
+        return NULL;
+    }
+    if (errno == EMFILE)
         error_set(why, "the collector is out of descriptors (see: ulimit -Hn)");
     else if (errno == EACCES && perf_event_paranoia() <= (attributes.exclude_kernel ? 2 : 1))
         error_set(why, "the kernel lets no other process watch it, as when it is not dumpable");
@@ -150,6 +184,7 @@ void ring_close(struct ring *ring)
         return;
     munmap(ring->control, (size_t)getpagesize() + ring->size);
     locked_bytes -= (size_t)getpagesize() + ring->size;
+    rings_of_order[order_of(ring->size)]--;
     close(ring->fd);
     free(ring);
 }

@@ -13,7 +13,8 @@ enum ring_room {
     RING_LARGE,
 };
 
-/* Samples every `period` events, with less room if memory is short. NULL on failure, with errno. */
+/* Samples every `period` events, with less room if memory is short. NULL on failure, with errno,
+ * which is EAGAIN if there will be room once those that are too large have been opened anew. */
 struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t period,
                        enum ring_room room, struct error *why);
 
@@ -21,6 +22,8 @@ struct ring *ring_open(pid_t tid, const struct perf_event *event, uint64_t perio
 struct ring *ring_open_bell(pid_t tid);
 
 void ring_close(struct ring *ring);
+
+bool ring_is_too_large(const struct ring *ring);
 
 /* Polls as readable when the ring is half full, and hangs up when the thread has ended. */
 int ring_fd(const struct ring *ring);

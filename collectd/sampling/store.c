@@ -150,12 +150,16 @@ static struct outcome take_in_samples(struct target *target)
     return outcome;
 }
 
-/* A process that has said goodbye waits for us, so its pid is still its own. */
-static void write_cpu_times(struct writer *writer, int64_t sampling, const struct record *record)
+/* A process that has said goodbye waits for us, so its pid is still its own. Of one that was
+ * killed, the last reading would pass for the whole. */
+static void write_cpu_times(struct writer *writer, int64_t sampling, const struct written *written)
 {
+    const struct record *record = written->record;
     double user_s, kernel_s;
-    if ((record->state == PROCESS_RUNNING || record->state == PROCESS_EXITED) &&
-        proc_cpu_times(record->pid, &user_s, &kernel_s))
+    if (record->state != PROCESS_RUNNING && record->state != PROCESS_EXITED)
+        WRITE(writer, NULL, "UPDATE sampling SET user_s = NULL, kernel_s = NULL WHERE process = ?",
+              "i", written->process);
+    else if (proc_cpu_times(record->pid, &user_s, &kernel_s))
         WRITE(writer, NULL, "UPDATE sampling SET user_s = ?, kernel_s = ? WHERE id = ?", "ddi",
               user_s, kernel_s, sampling);
 }
@@ -180,7 +184,7 @@ void write_samples(struct writer *writer, const struct written *written)
           "iitiiiiiit", written->process, I(target->serial), target->plan.event.name,
           I(target->plan.by_signals), I(totals->all.samples), I(totals->all.weight),
           I(totals->in_mpi.weight), I(outcome.lost), I(outcome.missed_threads), outcome.note);
-    write_cpu_times(writer, sampling, written->record);
+    write_cpu_times(writer, sampling, written);
     if (stored != I(totals->stored_samples)) {
         map_clear(&totals->stored);
         WRITE(writer, NULL, "DELETE FROM sample WHERE sampling = ?", "i", sampling);

@@ -77,6 +77,11 @@ void threads_add(struct target *target, pid_t tid, int epoll)
     *thread = (struct target_thread){target, tid, .was_listed = true};
     struct error why;
     bool failed = !threads_is_perfds(thread) && open_rings(thread, epoll, &why) < 0;
+    if (failed && errno == EAGAIN) {
+        free(thread);
+        target->listed_at = 0;
+        return;
+    }
     thread->is_over =
         thread->ring && threads_is_perfds(thread); /* it may have got its name since */
 
@@ -105,34 +110,41 @@ static bool may_open(struct target *target)
     return true;
 }
 
-static bool mark_listed(struct target *target, pid_t tid)
-{
-    for (size_t i = 0; i < target->threads.count; i++) {
-        if (load_relaxed(&target->threads.items[i]->tid) == tid)
-            return target->threads.items[i]->was_listed = true;
-    }
-    return false;
-}
-
+/* The newest come first: they must not wait behind a large pool of idle ones. */
 void threads_list(struct target *target, int epoll)
 {
     AUTO_FREE char *path = must_format("/proc/%d/task", target->space.pid);
     AUTO_CLOSEDIR DIR *directory = opendir(path);
+    CLEANUP(map_clear) struct map known = {0};
+    ARRAY(pid_t) unknown = {0};
     target->listed_at = clock_ms();
-    for (size_t i = 0; directory && i < target->threads.count; i++)
-        target->threads.items[i]->was_listed = false;
+    for (size_t i = 0; directory && i < target->threads.count; i++) {
+        struct target_thread *thread = target->threads.items[i];
+        thread->was_listed = false;
+        if (!map_get(&known, (uint64_t)load_relaxed(&thread->tid)))
+            must_put(&known, (uint64_t)load_relaxed(&thread->tid), thread);
+    }
     for (struct dirent *entry; directory && (entry = readdir(directory));) {
         long tid;
-        if (!text_to_long(entry->d_name, 1, INT_MAX, &tid) || mark_listed(target, (pid_t)tid))
+        if (!text_to_long(entry->d_name, 1, INT_MAX, &tid))
             continue;
-        if (may_open(target))
+        struct target_thread *thread = map_get(&known, (uint64_t)tid);
+        if (thread)
+            thread->was_listed = true;
+        else if (tid == target->space.pid)
             threads_add(target, (pid_t)tid, epoll);
         else
-            target->listed_at = 0;
+            *array_push(&unknown) = (pid_t)tid;
     }
+    while (unknown.count > 0 && may_open(target))
+        threads_add(target, unknown.items[--unknown.count], epoll);
+    if (unknown.count > 0)
+        target->listed_at = 0;
+    free(unknown.items);
 }
 
-/* A thread without a ring is remembered while it lives, so as to be left be. */
+/* A thread without a ring is remembered while it lives, so as to be left be. One whose ring is too
+ * large is forgotten, and the next listing gives it another. */
 void threads_drop(struct target *target)
 {
     size_t kept = 0;
@@ -140,6 +152,11 @@ void threads_drop(struct target *target)
         struct target_thread *thread = target->threads.items[i];
         if (thread->is_over || target->is_stopped)
             close_rings(thread);
+        if (thread->ring && ring_is_too_large(thread->ring)) {
+            close_rings(thread);
+            thread->was_listed = false;
+            target->wants_listing = true;
+        }
         if (thread->ring || (thread->was_listed && !target->is_stopped))
             target->threads.items[kept++] = thread;
         else

@@ -1,5 +1,7 @@
 """What the tests of sampling share."""
 
+import mmap
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from processes import wait_until
 from toolchain import build
 
 RATE = ("--sample", 500)
+CAP_IPC_LOCK = 14
 
 
 def program(*flags):
@@ -19,9 +22,20 @@ def about(seconds):
     return pytest.approx(seconds, rel=0.3)
 
 
+def rings(collector):
+    """How many hold samples. A bell has one page, after that of its header."""
+    maps = Path(f"/proc/{collector}/maps").read_text()
+    spans = re.findall(r"^(\w+)-(\w+) .*\[perf_event]$", maps, re.MULTILINE)
+    return sum(int(end, 16) - int(start, 16) > 2 * mmap.PAGESIZE for start, end in spans)
+
+
+def may_lock_any_memory():
+    (capabilities,) = re.findall(r"CapEff:\s*(\w+)", Path("/proc/self/status").read_text())
+    return bool(int(capabilities, 16) >> CAP_IPC_LOCK & 1)
+
+
 def wait_for_ring(collector):
-    maps = Path(f"/proc/{collector}/maps")
-    wait_until(lambda: "[perf_event]" in maps.read_text(), "the collector to sample")
+    wait_until(lambda: rings(collector), "the collector to sample")
 
 
 def start(box, *command, env=None, **options):

@@ -1,9 +1,11 @@
 """The collector samples unmodified programs, and the reports show it."""
 
+import os
 import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -90,6 +92,36 @@ def test_threads_of_threads_are_sampled(box):
     assert paths["sampled;(other threads);inner_thread;light"] == pytest.approx(0.3, abs=0.2)
 
 
+def test_samples_that_miss_most_of_the_time_say_so(box):
+    sampled.profile(box, "brief_threads", "--sample", 100)
+    warning, *_ = box.report.json("hotspots")["run"]["warnings"]
+    assert re.search("has no samples|were lost|were not sampled", warning)
+    assert "which have gaps" in box.perfq().stdout
+
+
+@pytest.mark.skipif(not sampled.may_lock_any_memory(), reason="needs CAP_IPC_LOCK")
+def test_busy_thread_does_not_wait_behind_an_idle_pool(box):
+    job = sampled.start(box, "perfd-wrap", sampled.program(), "idle_pool")
+    job.wait_for("end")
+    wait_until(lambda: "light" in hotspots(box.report), "the last thread's samples")
+    assert sampled.rings(box.collector()) < 4000
+    box.release("end")
+    job.finish()
+
+
+@needs_root
+def test_first_processes_share_locked_memory_with_later_ones(open_box):
+    box = open_box
+    box.copy_installation("prefix")
+    user = {**STRANGER, "user": STRANGER["user"] + 1}
+    allowance_kib = int(Path("/proc/sys/kernel/perf_event_mlock_kb").read_text()) * os.cpu_count()
+    count = min(allowance_kib // 64, 64)
+    script = f"ulimit -l 0; for i in $(seq {count}); do perfd-wrap -q sleep 100 & done; wait"
+    box.start("sh", "-c", script, **user)
+    (collector,) = wait_until(box.collectors, "the collector")
+    wait_until(lambda: sampled.rings(collector) == count, "a ring for each")
+
+
 def test_time_in_the_kernel_is_no_functions(box):
     sampled.profile(box, "kernel_time", *RATE)
     assert box.report.rows("hotspots")[0]["function"] == "heavy"
@@ -142,6 +174,7 @@ def test_samples_outlive_a_killed_collector_and_a_killed_program(box):
     rows = hotspots(box.report)
     assert (rows["heavy"]["samples"], rows["light"]["samples"]) == (before, about(150))
     assert len(re.findall("^heavy ", box.perfq("timing").stdout, re.MULTILINE)) == 1
+    assert box.report.rows("sql", "SELECT user_s FROM rank_samples") == [{"user_s": None}]
 
 
 def test_program_has_no_thread_signal_or_descriptor_for_it(box):

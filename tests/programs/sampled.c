@@ -103,6 +103,47 @@ static void threads(void)
     pthread_join(outer, NULL);
 }
 
+static void *brief_thread(void *unused)
+{
+    light(0.001);
+    return unused;
+}
+
+static void brief_threads(void)
+{
+    heavy(0.1);
+    for (int i = 0; i < 900; i++) {
+        pthread_t brief;
+        CHECK(pthread_create(&brief, NULL, brief_thread, NULL) == 0);
+        pthread_join(brief, NULL);
+    }
+}
+
+static void *idle_thread(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static void *endless_thread(void *unused)
+{
+    light(1000);
+    return unused;
+}
+
+/* At the pace at which the collector takes on threads, the pool would last 17 s. */
+static void idle_pool(void)
+{
+    pthread_t thread;
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 17);
+    for (int i = 0; i < 4000; i++)
+        CHECK(pthread_create(&thread, &small, idle_thread, NULL) == 0);
+    CHECK(pthread_create(&thread, NULL, endless_thread, NULL) == 0);
+    pause_at("end");
+}
+
 static void *run_plugin(const char *path, const char *name)
 {
     void *library = dlopen(path, RTLD_NOW);
@@ -239,4 +280,4 @@ __attribute__((constructor)) static void wait_if_asked(void)
 
 SERIAL_SCENARIOS(SCENARIO(shares), SCENARIO(odd_stacks), SCENARIO(threads), SCENARIO(plugins),
                  SCENARIO(halves), SCENARIO(faults), SCENARIO(waits), SCENARIO(takes_signals),
-                 SCENARIO(kernel_time))
+                 SCENARIO(kernel_time), SCENARIO(brief_threads), SCENARIO(idle_pool))

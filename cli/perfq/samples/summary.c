@@ -17,11 +17,9 @@ int samples_print_summary(struct request *request)
 {
     AUTO_TEXTS struct texts gaps = {0};
     AUTO_STATEMENT sqlite3_stmt *first = request_query(request, sql_reports_sampled_summary);
-    if (!first)
+    if (!first || samples_read_gaps(request, &gaps) < 0)
         return -1;
     if (sqlite3_step(first) != SQLITE_ROW) {
-        if (samples_read_gaps(request, &gaps) < 0)
-            return -1;
         if (gaps.count > 0) {
             putchar('\n');
             output_line(STYLE_DIM, "Sampling: %s.", gaps.items[0]);
@@ -41,7 +39,8 @@ int samples_print_summary(struct request *request)
                       &(struct listing){.sql = sql_reports_sampled_summary, COLUMNS(columns)},
                       NULL) < 0)
         return -1;
-    output_line(STYLE_DIM, "~ is an estimate from samples (see: perfq hotspots)");
+    output_line(STYLE_DIM, "~ is an estimate from samples%s (see: perfq hotspots)",
+                gaps.count > 0 ? ", which have gaps" : "");
     return 0;
 }
 
