@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/perfq/output.h"
+#include "cli/perfq/suggest.h"
 
 #define USUAL_TABLE_ROWS 200
 
@@ -147,6 +148,15 @@ int listing_report(struct request *request, const struct listing *listing)
         return -1;
     lister_finish(&lister, NULL);
     return 0;
+}
+
+int listing_report_by(struct request *request, const struct listing *usual, const char *word,
+                      const struct listing *other)
+{
+    const char *by = request->options.by, *const words[] = {word, NULL};
+    if (by && suggest_or_find(&request->error, "--by value", by, words) < 0)
+        return request_misused(request);
+    return listing_report(request, by ? other : usual);
 }
 
 int listing_aside(struct request *request, const struct listing *listing, const char *sort)

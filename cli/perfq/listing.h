@@ -28,6 +28,10 @@ struct lister {
 /* Prints the listing as the whole report. */
 int listing_report(struct request *request, const struct listing *listing);
 
+/* The same for a report whose --by takes one word, and then chooses `other`. */
+int listing_report_by(struct request *request, const struct listing *usual, const char *word,
+                      const struct listing *other);
+
 /* Prints the listing as a further table, to which the user's options for rows do not apply. */
 int listing_aside(struct request *request, const struct listing *listing, const char *sort);
 

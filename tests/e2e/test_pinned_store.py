@@ -42,3 +42,4 @@ def test_a_file_of_format_1_is_read_whole(box):
     sites = {row["name"]: row["site"] for row in box.report.rows("mpi")}
     assert sites["MPI_Sendrecv"] == "ring (steps.c:19)"
     assert [row["messages"] for row in box.report.rows("mpi", "--sizes")] == [12]
+    assert sum(row["value"] for row in box.report.rows("series", "--metric", "bytes")) == 600

@@ -30,7 +30,7 @@ store() {
         echo "-- Two ranks of 'steps $steps', killed while they hung."
         echo "PRAGMA application_id = $(sqlite3 "$file" 'PRAGMA application_id');"
         echo "PRAGMA user_version = $version;"
-        sqlite3 "$file" .dump | sed "s|$scratch|/src|g"
+        sqlite3 "$file" .dump | sed "s|$scratch|/src|g; s|$prefix|/usr|g"
     } >"$here/store-$version.sql"
 }
 

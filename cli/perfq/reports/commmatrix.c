@@ -246,9 +246,9 @@ const struct report report_commmatrix = {
     .purpose = "Messages and bytes between each pair of ranks",
     .help = "A table is a grid, or a shaded map if that is too wide. CSV and JSON list the\n"
             "pairs that talked. --rank chooses senders, or receivers with --side recv.\n\n"
-            "  --kind KIND       MPI's point-to-point messages (p2p, the default), its one-sided\n"
-            "                    calls (rma), or OpenSHMEM's (shmem). Those are from origin to\n"
-            "                    target, whichever way the data went\n"
+            "  --kind KIND       MPI's point-to-point messages (p2p, the default), its\n"
+            "                    one-sided calls (rma), or OpenSHMEM's (shmem). Those are\n"
+            "                    from origin to target, whichever way the data went\n"
             "  --side SIDE       As counted by the senders (send, the default) or by the\n"
             "                    receivers (recv)\n"
             "  --grid            Senders down and receivers across, with totals\n"

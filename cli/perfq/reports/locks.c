@@ -1,6 +1,5 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/suggest.h"
 #include "sql/read/report_sql.h"
 
 #define NONE "No locks were traced in this run (see: perfd-wrap -g pthreads,omp)"
@@ -50,11 +49,7 @@ static const struct listing threads = {
 
 static int print(struct request *request)
 {
-    static const char *const by_words[] = {"thread", NULL};
-    const char *by = request->options.by;
-    if (by && suggest_or_find(&request->error, "--by value", by, by_words) < 0)
-        return request_misused(request);
-    return listing_report(request, by ? &threads : &sites);
+    return listing_report_by(request, &sites, "thread", &threads);
 }
 
 const struct report report_locks = {
