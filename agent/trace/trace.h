@@ -1,0 +1,20 @@
+/* What MPI's wrappers tell the trace. Entries and exits reach it through the watch hook.
+ *
+ * Each event belongs to the MPI call that the thread has just left. None of these waits, allocates
+ * or changes errno, and each does nothing while the program has turned tracing off. */
+#pragma once
+
+#include "agent/core/thread.h"
+#include "proto/trace_event.h"
+
+/* Whether the process runs with --trace. It does not change after the first MPI call. */
+extern bool trace_is_wanted __attribute__((visibility("hidden")));
+
+/* `kind` is TRACE_SEND, TRACE_POST, TRACE_RECEIVE or TRACE_COMPLETE. */
+void trace_add_message(struct thread *thread, enum trace_kind kind,
+                       const struct trace_message *message);
+
+void trace_add_collective(struct thread *thread, const struct trace_collective *collective);
+
+/* Before the first event that names it. It is kept even while tracing is off, and may allocate. */
+void trace_define_comm(const struct trace_comm *comm);
