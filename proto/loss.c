@@ -29,8 +29,11 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
                                        "whose blocks the heap's figures lack"},
     [LOSS_FOLDED_FILES] = {"folded_files", "opened files were folded into (other files) because "
                                            "the table of files was full"},
-    [LOSS_INLINED_IO] = {"inlined_io", "buffers were filled or read by inlined putc_unlocked or "
-                                       "getc_unlocked, whose bytes their files' figures lack"},
+    [LOSS_UNSEEN_IO] = {"unseen_io", "streams lack bytes in their files' figures: they had wide "
+                                     "characters, or inlined unlocked calls in several threads"},
+    [LOSS_LATE_HEAP] = {"late_heap", "of the processes allocated before they began to record; the "
+                                     "first million such blocks count as start-up, without sites. "
+                                     "Put perfd-wrap right in front of the program"},
     [LOSS_FILE_CALLS] = {"file_calls", "calls are not in their files' figures for lack of room"},
     [LOSS_UNCOUNTED_PATHS] = {"uncounted_paths", "call paths have their counters' counts in their "
                                                  "callers' because the table of counts was full"},

@@ -21,7 +21,7 @@ trace_groups = {
     ),
     'dependencies': sites_dep,
   },
-  'stdio': {'sources': files('io/formats.c', 'io/inlined.c', 'io/wanted.c')},
+  'stdio': {'sources': files('io/formats.c', 'io/streams.c', 'io/wanted.c')},
   'sysio': {'sources': files('io/wanted.c')},
   'math': {},
   'omp': {'sources': files('omp/gomp.c', 'omp/locks.c', 'omp/ompt.c', 'omp/runtime.c', 'omp/tasks.c', 'omp/team.c')},

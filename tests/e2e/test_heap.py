@@ -181,6 +181,13 @@ def test_ranks_have_their_own_marks_and_mpi_its_own_rows(box, mpi):
     assert box.report.lines("sql", query) == ["field"]
 
 
+def test_ranks_of_a_wrapped_launcher_keep_what_they_allocated_before_mpi(box, mpi):
+    record(box, *mpi.launch(2, mpi.build("heap_mpi.c"), "field"), env={"EARLY": "1"})
+    marks = [row["peak_bytes"] for row in box.report.rows("heap", "--by", "rank")]
+    assert [mark // 200000000 for mark in marks] == [1, 1]
+    assert "before they began to record" in box.perfq("heap").stderr
+
+
 def test_run_without_the_group_says_how_to_record_it(box):
     box.run("perfd-wrap", "true")
     for report in ("heap", "io"):

@@ -105,12 +105,17 @@ def test_files_beyond_the_limit_are_folded_and_long_names_stay_apart(box):
     assert "103 opened files were folded into (other files)" in box.perfq("io").stderr
 
 
-def test_unlocked_calls_count_or_are_named_as_unseen(box):
-    box.run("perfd-wrap", "-g", "stdio", build("files.c"), "unlocked")
-    assert files(box) == {"unlocked": (1, 1, 1, 1, 1)}
+@pytest.mark.parametrize("flags", [(), FORTIFIED], ids=["called", "inlined"])
+def test_unlocked_calls_count(box, flags):
+    box.run("perfd-wrap", "-g", "stdio", build("files.c", *flags), "unlocked")
+    assert files(box) == {"unlocked": (1, 9000, 9000, 10001, 10004)}
     assert box.perfq("io").stderr == ""
-    box.run("perfd-wrap", "-g", "stdio", build("files.c", *FORTIFIED), "unlocked")
-    assert "inlined putc_unlocked" in box.perfq("io").stderr
+
+
+def test_asynchronous_requests_count_and_wide_streams_are_named_as_unseen(box):
+    box.run("perfd-wrap", "-g", "io", build("files.c"), "rare")
+    assert files(box)["later"] == (1, 0, 0, 1, 500)
+    assert "wide characters" in box.perfq("io").stderr
 
 
 def test_signal_handler_cancellation_and_kill(box):

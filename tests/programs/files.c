@@ -1,5 +1,6 @@
 /* Each file gets calls and bytes that are known in advance. It is built plain, and also fortified
  * with 64-bit offsets, which turns most names into others. */
+#include <aio.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <wchar.h>
 
 #include "serial.h"
 
@@ -245,8 +247,21 @@ static void many(void)
 static void unlocked(void)
 {
     FILE *stream = fopen("unlocked", "w+");
-    CHECK(putc_unlocked('x', stream) == 'x' && fseek(stream, 0, SEEK_SET) == 0);
-    CHECK(getc_unlocked(stream) == 'x');
+    CHECK(fputs("head", stream) >= 0);
+    for (int i = 0; i < 10000; i++)
+        CHECK(putc_unlocked('x', stream) == 'x' && (i != 5000 || fflush(NULL) == 0));
+    CHECK(fseek(stream, 4, SEEK_SET) == 0);
+    for (int i = 0; i < 9000; i++)
+        CHECK(getc_unlocked(stream) == 'x');
+}
+
+static void rare(void)
+{
+    struct aiocb request = {.aio_fildes = create("later"), .aio_buf = data, .aio_nbytes = 500};
+    const struct aiocb *all[] = {&request};
+    CHECK(aio_write(&request) == 0 && aio_suspend(all, 1, NULL) == 0);
+    CHECK(aio_return(&request) == 500);
+    CHECK(fputws(L"wide", fopen("wide", "w")) >= 0);
 }
 
 static void interrupt(int signal)
@@ -279,4 +294,4 @@ static void interrupted(void)
 }
 
 SERIAL_SCENARIOS(SCENARIO(forms), SCENARIO(unlocked), SCENARIO(interrupted), SCENARIO(threads),
-                 SCENARIO(many))
+                 SCENARIO(many), SCENARIO(rare))

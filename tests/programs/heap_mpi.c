@@ -3,6 +3,14 @@
 
 static void *volatile kept;
 
+static void *volatile early;
+
+__attribute__((constructor)) static void before_mpi(void)
+{
+    if (getenv("EARLY"))
+        early = malloc(200000000);
+}
+
 static void field(void)
 {
     kept = malloc((rank + 1) * 1000000UL);

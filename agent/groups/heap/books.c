@@ -16,10 +16,13 @@ _Static_assert(ARENA_MAX_SIZE / sizeof(struct arena_path) <= 1 << BLOCK_SITE_BIT
 static struct arena_tally **shared;
 static struct turn shared_turn;
 
-/* Other libraries' constructors run before it is known whether the process records. */
+/* Until the process records: other libraries' constructors run first, and a rank that a launcher
+ * has started waits for MPI_Init. A process that never records must not pay for long. */
+#define MOST_EARLY_BLOCKS 1000000
 static struct arena_tally early_total, early_site;
 static struct arena_tally *early[] = {&early_total, &early_site};
-static bool is_started;
+static bool early_is_over;
+static uint64_t early_at_load = UINT64_MAX; /* blocks; set if the process did not record by then */
 
 struct page {
     struct arena_tally **ledger;
@@ -37,14 +40,41 @@ ALWAYS_INLINE struct arena_tally *tally_at(struct arena_tally **ledger, uint32_t
                             : perfd_ledger_add(ledger, key, TALLY_HEAP_SITE, key - 1, NULL);
 }
 
+static uint64_t early_blocks(void)
+{
+    return load_relaxed(&early_site.values[HEAP_SITE_ALLOCATIONS]);
+}
+
+static void carry_over(uint32_t key)
+{
+    struct arena_tally *carried[LENGTH(early)] = {0}, *tally = tally_at(carried, key);
+    for (int i = 0; tally && i < TALLY_VALUES; i++)
+        tally_set(tally, i, early[key]->values[i]);
+}
+
+/* The process records. */
+COLD static void end_early(void)
+{
+    if (!turn_take(&shared_turn))
+        return;
+    if (!early_is_over) {
+        carry_over(TOTAL_KEY);
+        carry_over(TOTAL_KEY + 1);
+        if (early_blocks() > early_at_load)
+            perfd_traced_count_loss(LOSS_LATE_HEAP);
+        store_relaxed(&early_is_over, true);
+    }
+    turn_end(&shared_turn);
+}
+
 static struct arena_tally **take_shared(void)
 {
     bool is_open = perfd_ledger_is_open();
-    if ((!is_open && load_acquire(&is_started)) || !turn_take(&shared_turn))
+    if ((!is_open && load_relaxed(&early_is_over)) || !turn_take(&shared_turn))
         return NULL;
     if (is_open && !shared)
         shared = perfd_ledger_create(LEDGER_HEAP);
-    struct arena_tally **ledger = is_open ? shared : is_started ? NULL : early;
+    struct arena_tally **ledger = is_open ? shared : early_is_over ? NULL : early;
     if (!ledger)
         turn_end(&shared_turn);
     return ledger;
@@ -52,6 +82,8 @@ static struct arena_tally **take_shared(void)
 
 ALWAYS_INLINE struct page open_page(const struct arena_path *path)
 {
+    if (unlikely(!load_relaxed(&early_is_over)) && perfd_ledger_is_open())
+        end_early();
     struct arena_tally **ledger = likely(path) ? ledger_own(LEDGER_HEAP) : NULL;
     if (likely(ledger))
         return (struct page){ledger, tally_at(ledger, TOTAL_KEY), path->thread, false};
@@ -105,31 +137,18 @@ ALWAYS_INLINE void enter_free(const struct page *page, struct block block)
     }
 }
 
-static void carry_over(struct arena_tally **ledger, uint32_t key)
-{
-    struct arena_tally *tally = tally_at(ledger, key);
-    for (int i = 0; tally && i < TALLY_VALUES; i++)
-        tally_set(tally, i, early[key]->values[i]);
-}
-
 void books_open(void)
 {
-    struct arena_tally *carried[LENGTH(early)] = {0};
-    if (!turn_take(&shared_turn))
-        return;
-    if (perfd_ledger_is_open()) {
-        carry_over(carried, TOTAL_KEY);
-        carry_over(carried, TOTAL_KEY + 1);
-    } else {
-        blocks_forget();
-        level_forget();
-    }
-    store_release(&is_started, true);
-    turn_end(&shared_turn);
+    if (perfd_ledger_is_open())
+        end_early();
+    else
+        early_at_load = early_blocks();
 }
 
 void books_allocate(const struct arena_path *path, const void *address, size_t bytes)
 {
+    if (unlikely(!path) && early_blocks() >= MOST_EARLY_BLOCKS && !perfd_ledger_is_open())
+        return;
     struct page page = open_page(path);
     struct block block = {MIN(bytes, BLOCK_MOST_BYTES), path ? path->id : 0}, stale;
     struct arena_tally *site = page.total ? tally_at(page.ledger, block.site + 1) : NULL;
@@ -168,6 +187,7 @@ void books_forget(void)
 {
     blocks_forget();
     level_forget();
+    early_is_over = true;
     shared = NULL;
     shared_turn = (struct turn){0};
 }

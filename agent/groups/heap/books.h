@@ -5,7 +5,7 @@
 #include "agent/groups/heap/blocks.h"
 #include "agent/groups/traced.h"
 
-/* Once the agent has started. If it records, the heap has its tallies from now on, with what was
+/* Once the agent has started. The heap has its tallies from when that records, with what was
  * allocated so far. */
 void books_open(void);
 

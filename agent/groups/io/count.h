@@ -3,6 +3,7 @@
  * that MPI uses for itself do not. */
 #pragma once
 
+#include <aio.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -106,6 +107,17 @@ static inline void io_other(const struct arena_path *path, struct io_before befo
         io_enter_other(file, false, io_ticks(path, before, file));
 }
 
+/* An asynchronous request counts when the program asks what it has moved. The C library notes the
+ * kind of each request in it, with a further bit for the 64-bit forms. */
+static inline void io_collect(const struct traced *call, struct io_before before,
+                              const struct aiocb *request, int64_t result)
+{
+    int kind = request->aio_lio_opcode & 0x7f;
+    if (kind == LIO_READ || kind == LIO_WRITE)
+        io_move(call, before, request->aio_fildes, kind == LIO_READ ? FILE_READS : FILE_WRITES,
+                result);
+}
+
 static inline void io_open(const struct arena_path *path, struct io_before before, int fd)
 {
     file_id file = fd < 0 ? perfd_files_failed() : perfd_files_look_up(fd);
@@ -149,9 +161,6 @@ ALWAYS_INLINE int io_descriptor(const FILE *stream)
     ((command) == F_DUPFD || (command) == F_DUPFD_CLOEXEC \
          ? IO_DUPLICATE(fd, result)                       \
          : IO_IF_COUNTED(io_other(call.path, before, files_known(fd))))
-
-/* The byte will be read again. */
-#define IO_UNREAD(fd) IO_IF_COUNTED(io_enter_move(files_of(fd), FILE_READS, 0, UINT64_MAX, 0))
 
 /* In place of IO_BEGIN. A descriptor that was never used gets no row for being closed. */
 #define IO_BEGIN_CLOSE(fd) \

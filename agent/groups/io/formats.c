@@ -2,7 +2,7 @@
  * stream and a list, as it does inside the C library. */
 #include <stdarg.h>
 
-#include "agent/groups/io/count.h"
+#include "agent/groups/io/streams.h"
 
 #define WRAPPER(symbol, ...)                                \
     EXPORT int wrap_##symbol(__VA_ARGS__) __asm__(#symbol); \
@@ -40,34 +40,35 @@ NEXT_DEFINE(checked_stream, "__vfprintf_chk", NULL);
 NEXT_DEFINE(plain_descriptor, "vdprintf", NULL);
 NEXT_DEFINE(checked_descriptor, "__vdprintf_chk", NULL);
 
-#define PRINT(fd, next, ...)                                                       \
+#define PRINT(begin, end, next, ...)                                               \
     ({                                                                             \
         int (*print)(TYPES_##next, const char *, va_list) = next_address(&(next)); \
         struct traced call = traced_begin(region, TRACED_ORIGIN);                  \
-        IO_BEGIN;                                                                  \
+        begin;                                                                     \
         int printed = print(__VA_ARGS__, format, list);                            \
         traced_end(&call);                                                         \
-        IO_WRITE(fd, printed);                                                     \
+        end;                                                                       \
         printed;                                                                   \
     })
+#define TO_STREAM(stream, ...) PRINT(STREAM_BEGIN(stream), STREAM_WRITE(printed), __VA_ARGS__)
+#define TO_DESCRIPTOR(...) PRINT(IO_BEGIN, IO_WRITE(fd, printed), __VA_ARGS__)
 
 #define TYPES_plain_stream FILE *
 #define TYPES_checked_stream FILE *, int
 #define TYPES_plain_descriptor int
 #define TYPES_checked_descriptor int, int
 
-BOTH_FORMS(printf, vprintf, printf, PRINT(io_descriptor(stdout), plain_stream, stdout),
+BOTH_FORMS(printf, vprintf, printf, TO_STREAM(stdout, plain_stream, stdout), const char *format)
+BOTH_FORMS(fprintf, vfprintf, fprintf, TO_STREAM(stream, plain_stream, stream), FILE *stream,
            const char *format)
-BOTH_FORMS(fprintf, vfprintf, fprintf, PRINT(io_descriptor(stream), plain_stream, stream),
-           FILE *stream, const char *format)
-BOTH_FORMS(dprintf, vdprintf, dprintf, PRINT(fd, plain_descriptor, fd), int fd, const char *format)
-BOTH_FORMS(__printf_chk, __vprintf_chk, printf,
-           PRINT(io_descriptor(stdout), checked_stream, stdout, flag), int flag, const char *format)
-BOTH_FORMS(__fprintf_chk, __vfprintf_chk, fprintf,
-           PRINT(io_descriptor(stream), checked_stream, stream, flag), FILE *stream, int flag,
+BOTH_FORMS(dprintf, vdprintf, dprintf, TO_DESCRIPTOR(plain_descriptor, fd), int fd,
            const char *format)
-BOTH_FORMS(__dprintf_chk, __vdprintf_chk, dprintf, PRINT(fd, checked_descriptor, fd, flag), int fd,
+BOTH_FORMS(__printf_chk, __vprintf_chk, printf, TO_STREAM(stdout, checked_stream, stdout, flag),
            int flag, const char *format)
+BOTH_FORMS(__fprintf_chk, __vfprintf_chk, fprintf, TO_STREAM(stream, checked_stream, stream, flag),
+           FILE *stream, int flag, const char *format)
+BOTH_FORMS(__dprintf_chk, __vdprintf_chk, dprintf, TO_DESCRIPTOR(checked_descriptor, fd, flag),
+           int fd, int flag, const char *format)
 
 /* scanf does not say how much it has read. */
 struct position {
@@ -100,10 +101,10 @@ static int scan(struct next *next, struct region *region, struct traced_origin o
     bool is_file = io_descriptor(stream) >= 0 && perfd_traced_where(origin).state == TRACED_OPEN;
     struct position from = is_file ? position_of(stream) : (struct position){0};
     struct traced call = traced_begin(region, origin);
-    IO_BEGIN;
+    STREAM_BEGIN(stream);
     int result = read_list(stream, format, list);
     traced_end(&call);
-    IO_READ(io_descriptor(stream), is_file ? read_since(from, stream) : 0);
+    STREAM_READ(is_file ? read_since(from, stream) : 0);
     return result;
 }
 
