@@ -17,8 +17,8 @@
  * .debug_aranges, which clang does not write. So both get a sorted table here. */
 struct range {
     uint64_t start, end;
-    const void *what; /* a symbol's name, or a unit's Dwarf_Die */
-    int preference;   /* among those with one start */
+    const void *what;  /* a symbol's name, or a unit's Dwarf_Die */
+    bool is_preferred; /* among those with one start */
 };
 
 typedef ARRAY(struct range) range_table;
@@ -62,17 +62,31 @@ static const Dwfl_Callbacks callbacks = {
     .section_address = dwfl_offline_section_address,
 };
 
-static int compare_ranges(const void *first, const void *second)
+#define DIGIT_BITS 11
+#define DIGITS (1 << DIGIT_BITS)
+
+static uint64_t order_of(const struct range *range)
 {
-    const struct range *a = first, *b = second;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
-                                : a->preference - b->preference;
+    return range->start << 1 | range->is_preferred;
 }
 
+/* By radix, since qsort would be most of a short job's collector's work for a large library. */
 static void sort_ranges(range_table *table)
 {
-    if (table->count)
-        qsort(table->items, table->count, sizeof *table->items, compare_ranges);
+    AUTO_FREE struct range *spare = must_calloc(table->count + 1, sizeof *spare);
+    uint64_t all = 0;
+    for (size_t i = 0; i < table->count; i++)
+        all |= order_of(&table->items[i]);
+    for (int shift = 0; shift < 64 && all >> shift; shift += DIGIT_BITS) {
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < table->count; i++)
+            places[(order_of(&table->items[i]) >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < table->count; i++)
+            spare[places[(order_of(&table->items[i]) >> shift) % DIGITS]++] = table->items[i];
+        memcpy(table->items, spare, table->count * sizeof *spare);
+    }
 }
 
 static const struct range *find_range(const range_table *table, uint64_t address)
@@ -115,7 +129,7 @@ static void index_units(struct symbols *symbols)
         Dwarf_Addr base, start, end;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
             if (start > 0) /* code that the linker dropped stays at 0 */
-                *array_push(&symbols->units) = (struct range){start, end, unit, 0};
+                *array_push(&symbols->units) = (struct range){start, end, unit, false};
         }
     }
     sort_ranges(&symbols->units);

@@ -77,7 +77,8 @@ int publish_digest(sqlite3 *db, const char *path, struct error *error)
     size_t size;
     AUTO_FREE char *digest = layout_digest_of(path);
     AUTO_DB sqlite3 *copy = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
-    if (!copy || schema_migrate(copy, error) < 0 || db_run(copy, "BEGIN", error) < 0)
+    if (!copy || db_run(copy, SCHEMA_PAGES, error) < 0 || schema_create(copy, error) < 0 ||
+        db_run(copy, "BEGIN", error) < 0)
         return -1;
     for (size_t i = 0; i < LENGTH(digest_tables); i++) {
         if (copy_table(copy, db, digest_tables[i], error) < 0)

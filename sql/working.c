@@ -15,11 +15,9 @@ struct working {
     sqlite3 *db;
 };
 
-/* Small pages keep files small, and free ones are not to be published. Our own lock makes SQLite's,
- * and its shared memory, needless. Nothing is synced: the log covers the death of the collector,
- * and that of the node takes the runtime directory with it. */
-#define PAGE_PRAGMAS \
-    "PRAGMA page_size = 2048; PRAGMA auto_vacuum = FULL; PRAGMA temp_store = MEMORY;"
+/* Our own lock makes SQLite's, and its shared memory, needless. Nothing is synced: the log covers
+ * the death of the collector, and that of the node takes the runtime directory with it. */
+#define PAGE_PRAGMAS SCHEMA_PAGES "PRAGMA temp_store = MEMORY;"
 static const char file_settings[] = "PRAGMA locking_mode = EXCLUSIVE;" PAGE_PRAGMAS
                                     "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;";
 
@@ -50,6 +48,15 @@ static struct working *create(const char *path, int lock, sqlite3 *db)
     return working;
 }
 
+static int set_up(sqlite3 *db, struct error *error)
+{
+    int64_t format;
+    if (db_run(db, file_settings, error) < 0 ||
+        db_integer(db, "PRAGMA user_version", &format, error) < 0)
+        return -1;
+    return format == 0 ? schema_create(db, error) : schema_migrate(db, error);
+}
+
 struct working *working_open(const char *path, struct error *error)
 {
     AUTO_CLOSE int lock = lock_file(path, error);
@@ -58,7 +65,7 @@ struct working *working_open(const char *path, struct error *error)
     sqlite3 *db = NULL;
     if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none"))
         db_error(db, error);
-    else if (db_run(db, file_settings, error) == 0 && schema_migrate(db, error) == 0)
+    else if (set_up(db, error) == 0)
         return create(path, take_fd(&lock), db);
 
     sqlite3_close_v2(db);
@@ -79,7 +86,7 @@ static sqlite3 *open_memory(struct error *error)
 struct working *working_open_in_memory(const char *path, struct error *error)
 {
     AUTO_DB sqlite3 *db = open_memory(error);
-    return db && schema_migrate(db, error) == 0 ? create(path, -1, TAKE(db)) : NULL;
+    return db && schema_create(db, error) == 0 ? create(path, -1, TAKE(db)) : NULL;
 }
 
 /* Closing would first copy the log into a file that is about to go. */
