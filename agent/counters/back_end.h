@@ -30,8 +30,9 @@ enum reader {
 struct back_end {
     /* With `inherits`, the threads that this one starts from now on are counted along with it. */
     int (*open)(struct bank bank, pid_t thread, bool inherits, struct error *why);
-    /* Brings the counts up to date. False if the dials are gone, and must be opened anew. */
-    bool (*read)(struct bank bank, enum reader reader);
+    /* Brings the counts up to date. False if the dials are gone, and must be opened anew.
+     * Passing the bank itself would stall on the stores that have just made it. */
+    bool (*read)(const struct bank *bank, enum reader reader);
     void (*close)(struct bank bank);
 };
 

@@ -76,16 +76,16 @@ static int open_bank(struct bank bank, pid_t thread, bool inherits, struct error
     return 0;
 }
 
-static bool read_bank(struct bank bank, enum reader reader)
+static bool read_bank(const struct bank *bank, enum reader reader)
 {
     (void)reader;
     OWN_CALLS;
     long long values[MOST_EVENTS];
     if ((has_sentinel && held_fd_get(&sentinel) < 0) ||
-        papi->read(bank.terms->set, values) != PAPI_DONE)
+        papi->read(bank->terms->set, values) != PAPI_DONE)
         return false;
-    for (size_t i = 0; i < bank.size; i++) {
-        struct reading *reading = &bank.readings[i];
+    for (size_t i = 0; i < bank->size; i++) {
+        struct reading *reading = &bank->readings[i];
         if (values[i] == PLACEHOLDER)
             continue;
         reading->flags &= ~(unsigned)COUNT_UNDEFINED;

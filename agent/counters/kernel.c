@@ -145,19 +145,19 @@ static bool read_by_pages(struct bank bank)
  * than it takes a program to get through to our numbers. */
 ALWAYS_INLINE bool is_trusted(struct dial *dial)
 {
-    uint64_t now = clock_ticks();
+    uint64_t now = likely(tables.use_counter) ? clock_counter() : clock_ticks();
     if (likely(now - dial->checked_at < load_relaxed(&kernel_trust_ticks)))
         return true;
     dial->checked_at = now;
     return is_still_ours(dial);
 }
 
-static bool read_bank(struct bank bank, enum reader reader)
+static bool read_bank(const struct bank *bank, enum reader reader)
 {
-    if (reader == READER_OWNER && bank.dials->page && read_by_pages(bank))
+    if (reader == READER_OWNER && bank->dials->page && read_by_pages(*bank))
         return true;
-    return (reader == READER_OWNER ? is_trusted(bank.dials) : is_still_ours(bank.dials)) &&
-           read_by_call(bank);
+    return (reader == READER_OWNER ? is_trusted(bank->dials) : is_still_ours(bank->dials)) &&
+           read_by_call(*bank);
 }
 
 const struct back_end kernel_back_end = {open_bank, read_bank, close_bank};

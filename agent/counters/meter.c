@@ -115,7 +115,8 @@ COLD static void reopen(struct meter *meter, size_t term)
 void meter_read(struct meter *meter, enum reader reader)
 {
     FOR_OPEN_BANKS (term, meter) {
-        if (unlikely(!back_end_of(term)->read(bank_at(meter, term), reader)))
+        const struct bank bank = bank_at(meter, term);
+        if (unlikely(!back_end_of(term)->read(&bank, reader)))
             reopen(meter, term);
     }
 }
