@@ -60,6 +60,7 @@ foreach name, way : {
   'CATALOGUE_FROM_LIBDIR': [sharedir / 'counters.ini', libdir],
   'DAEMON_FROM_LIBDIR': [bindir / 'perfd', libdir],
   'HEADERS_FROM_BINDIR': [get_option('prefix') / get_option('includedir'), bindir],
+  'RULES_FROM_BINDIR': [sharedir / 'rules', bindir],
   'SERVICE_FROM_BINDIR': [libexecdir / 'perfd-service', bindir],
   'SIEVE_FROM_LIBDIR': [libdir / 'perfd/perfd-sieve', libdir],
   'WRAP_FROM_LIBDIR': [bindir / 'perfd-wrap', libdir],

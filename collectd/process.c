@@ -26,6 +26,7 @@ struct process {
     struct salvage *salvage;
     struct watch *watch; /* without one, process_refresh looks */
     struct summary *summary;
+    struct usage_watch *usage;
     struct timeline timeline;
     uv_timer_t *pulse; /* takes the readings of a process that sends no batches */
     uint64_t interval_ms;
@@ -64,6 +65,7 @@ static void let_go(struct process *process)
     if (process->pulse)
         uv_close((uv_handle_t *)TAKE(process->pulse), free_pulse);
     summary_release(TAKE(process->summary));
+    usage_watch_destroy(TAKE(process->usage));
     salvage_destroy(TAKE(process->salvage));
 }
 
@@ -129,6 +131,7 @@ static void start_pulse(struct process *process, uint64_t wait_ms)
 static void end(struct process *process, enum process_state state)
 {
     take_readings(process, true);
+    usage_watch_read(process->usage);
     process->record.state = state;
     process->changed = true;
     let_go(process);
@@ -203,6 +206,9 @@ bool process_greet(struct process *process, const Wire__Hello *hello, int arena,
     struct error ignored;
     if (!process->salvage && arena_fd >= 0)
         process->salvage = salvage_create(take_fd(&arena_fd), &ignored);
+    if (!process->usage)
+        process->usage =
+            usage_watch_create(process->loop, process->record.pid, &process->record.usage);
     process->record.state = PROCESS_RUNNING;
     process->changed = true;
     note_memory(process);

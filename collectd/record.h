@@ -8,6 +8,7 @@
 #include "collectd/profile.h"
 #include "collectd/series/reading.h"
 #include "collectd/summary.h"
+#include "collectd/usage.h"
 
 enum process_state {
     PROCESS_RUNNING,
@@ -28,6 +29,7 @@ struct record {
     uint64_t max_rss_bytes; /* 0 if unknown */
     struct profile profile;
     struct summary_counts summary;
+    struct usage usage;
     reading_list readings;  /* since the last copy */
     struct target *samples; /* held, and shared by all copies; NULL if it is not sampled */
 };

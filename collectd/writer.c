@@ -11,6 +11,7 @@
 #include "collectd/write_groups.h"
 #include "collectd/write_heap.h"
 #include "collectd/write_summary.h"
+#include "collectd/write_usage.h"
 #include "sql/store_sql.h"
 #include "support/map.h"
 
@@ -118,8 +119,8 @@ static void write_losses(struct writer *writer, const struct written *written)
 
 /* Each replaces what it stored for the process before. */
 static void (*const parts[])(struct writer *writer, const struct written *written) = {
-    write_peers,  write_heap,   write_files,   write_lock_waits, write_teams,
-    write_losses, write_counts, write_summary, write_series,     write_samples,
+    write_peers,  write_heap,    write_files,  write_lock_waits, write_teams, write_losses,
+    write_counts, write_summary, write_series, write_samples,    write_usage,
 };
 
 static void write_record(struct writer *writer, const struct record *record)

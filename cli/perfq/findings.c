@@ -1,12 +1,14 @@
 #include "cli/perfq/findings.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "cli/perfq/output.h"
+#include "cli/perfq/findings/judge.h"
+#include "cli/perfq/findings/split.h"
 
-#define MOST_REASONS 3
+#define MOST_GAPS_NAMED 3
 
-static char *find_incomplete(const struct request *request)
+static json_t *gaps_of(const struct request *request)
 {
     AUTO_TEXTS struct texts gaps = {0};
     const char *estimates = request->status.estimates;
@@ -14,61 +16,86 @@ static char *find_incomplete(const struct request *request)
         if (!estimates || strcmp(request->warnings.items[i], estimates) != 0)
             texts_add_once(&gaps, request->warnings.items[i]);
     }
-    if (gaps.count == 0)
+    AUTO_FREE char *text = texts_join(&gaps, "; ", MOST_GAPS_NAMED);
+    return gaps.count > 0 ? json_string_nocheck(text) : json_null();
+}
+
+/* What every rule is given. */
+static json_t *read_known(struct request *request)
+{
+    AUTO_STATEMENT sqlite3_stmt *run =
+        split_prepare(request) < 0 ? NULL : request_row(request, "SELECT run_s FROM run_split");
+    if (!run)
         return NULL;
-    AUTO_FREE char *reasons = texts_join(&gaps, "; ", MOST_REASONS);
-    return must_format("The data is incomplete: %s.", reasons);
+    return json_pack("{s:f, s:i, s:i, s:o}", "run_s", sqlite3_column_double(run, 0), "has_mpi",
+                     request->status.has_mpi, "has_estimates", request->status.estimates != NULL,
+                     "gaps", gaps_of(request));
 }
 
-static char *find_estimated(const struct request *request)
+/* By these, a rule leaves out the time that earlier ones have put down to their cause. */
+static void blame(json_t *known, const char *kind, double seconds)
 {
-    return request->status.estimates
-               ? must_strdup("Times marked ~ are estimates from a sample; all counts are exact.")
-               : NULL;
+    AUTO_FREE char *name = must_format("blamed_%s", kind);
+    double before = json_number_value(json_object_get(known, name));
+    json_object_set_new(known, name, json_real(before + (seconds > 0 ? seconds : 0)));
 }
 
-/* A rule returns its finding's text, or NULL if it has nothing to say. */
-static const struct {
-    const char *kind;
-    char *(*find)(const struct request *request);
-} rules[] = {
-    {"incomplete", find_incomplete},
-    {"estimated", find_estimated},
-};
-
-void findings_collect(struct findings *findings, const struct request *request)
+static void apply_rules(const struct rules *rules, json_t *known, struct request *request,
+                        struct findings *findings, struct texts *faults)
 {
-    for (size_t i = 0; i < LENGTH(rules); i++) {
-        char *text = rules[i].find(request);
-        if (text)
-            *array_push(&findings->all) = (struct finding){rules[i].kind, text};
+    for (size_t i = 0; i < rules->kinds.count; i++)
+        blame(known, rules->kinds.items[i], 0);
+    for (size_t i = 0; i < rules->all.count; i++) {
+        const struct rule *rule = &rules->all.items[i];
+        size_t next = findings->all.count;
+        struct error error;
+        if (judge_rule(rule, known, request, findings, &error) < 0)
+            texts_add(faults, "%s; going on without the rule %s", error.text, rule->name);
+        else if (findings->all.count > next)
+            blame(known, rule_kind(rule), findings->all.items[next].seconds);
     }
 }
 
-void findings_print(const struct findings *findings)
+/* By insertion, since equals must stay in the order of their rules. */
+static void rank_by_seconds(struct findings *findings)
 {
-    if (findings->all.count == 0)
-        return;
-    output_line(STYLE_BOLD, "Findings");
-    for (size_t i = 0; i < findings->all.count; i++)
-        output_line(STYLE_ALERT, "  %s", findings->all.items[i].text);
-    putchar('\n');
+    struct finding *all = findings->all.items;
+    for (size_t i = 1; i < findings->all.count; i++) {
+        struct finding moved = all[i];
+        size_t at = i;
+        for (; at > 0 && moved.seconds > fmax(all[at - 1].seconds, 0); at--)
+            all[at] = all[at - 1];
+        all[at] = moved;
+    }
 }
 
-json_t *findings_json(const struct findings *findings)
+int findings_collect(struct findings *findings, struct request *request)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < findings->all.count; i++) {
-        const struct finding *finding = &findings->all.items[i];
-        json_array_append_new(list, json_pack("{s:s, s:o}", "kind", finding->kind, "text",
-                                              json_from_text(finding->text)));
-    }
-    return json_pack("{s:o}", "findings", list);
+    json_auto_t *known = read_known(request);
+    if (!known)
+        return -1;
+    AUTO_TEXTS struct texts faults = {0};
+    AUTO_RULES struct rules rules = {0};
+    rules_load(&rules, &faults);
+    apply_rules(&rules, known, request, findings, &faults);
+    rank_by_seconds(findings);
+    findings->is_partial = faults.count > 0;
+    texts_merge(&request->notes, &faults);
+    return 0;
 }
 
 void findings_clear(struct findings *findings)
 {
-    for (size_t i = 0; i < findings->all.count; i++)
-        free(findings->all.items[i].text);
+    for (size_t i = 0; i < findings->all.count; i++) {
+        struct finding *finding = &findings->all.items[i];
+        free(finding->kind);
+        free(finding->title);
+        free(finding->detail);
+        free(finding->text);
+        free(finding->site);
+        free(finding->command);
+        free(finding->cause);
+        json_decref(finding->evidence);
+    }
     free(findings->all.items);
 }

@@ -22,6 +22,14 @@ executable(
     'doctor/kernel.c',
     'doctor/mpi.c',
     'findings.c',
+    'findings/command.c',
+    'findings/figures.c',
+    'findings/judge.c',
+    'findings/rule_file.c',
+    'findings/rules.c',
+    'findings/show.c',
+    'findings/split.c',
+    'findings/wording.c',
     'help.c',
     'listing.c',
     'main.c',
@@ -84,3 +92,5 @@ executable(
   ],
   install: true,
 )
+
+install_subdir('rules', install_dir: sharedir)

@@ -240,6 +240,29 @@ CREATE TABLE total (
     idle_rank INTEGER  -- one of the node's that never entered the region
 );
 
+-- Each process's calls by their role, so that findings need not read `path` either.
+CREATE TABLE process_total (
+    process INTEGER PRIMARY KEY REFERENCES process,
+    init_s REAL, finalize_s REAL,
+    message_s REAL, message_bytes INTEGER, message_calls INTEGER,
+    collective_s REAL, collective_bytes INTEGER, collectives INTEGER,
+    poll_s REAL, polls INTEGER,
+    collective_file_s REAL, mpi_file_s REAL, file_s REAL,
+    messages INTEGER, small_messages INTEGER,
+    omp_threads INTEGER, omp_region_s REAL, omp_barrier_s REAL, omp_lock_s REAL,
+    lock_threads INTEGER, lock_s REAL
+);
+
+-- What the kernel told of a process; see collectd/usage.h.
+CREATE TABLE process_usage (
+    process INTEGER PRIMARY KEY REFERENCES process,
+    groups TEXT,
+    watched_s REAL, cpu_s REAL, running_s REAL, queued_s REAL,
+    threads INTEGER, cpus TEXT,
+    read_bytes INTEGER, write_bytes INTEGER,
+    growth_bytes INTEGER, least_growth_bytes INTEGER, node_memory_bytes INTEGER
+);
+
 -- One collector's samples of one process. Weights are nanoseconds, or counts of the event.
 CREATE TABLE sampling (
     id INTEGER PRIMARY KEY,
@@ -339,6 +362,57 @@ SELECT rank, event, max(by_signals) AS by_signals, sum(samples) AS samples,
 FROM sampling JOIN process ON process.id = sampling.process GROUP BY process.id, event;
 
 CREATE VIEW sample_rollup AS SELECT node.name AS node, sample_total.* FROM sample_total, node;
+
+-- What a routine is for. A collective that does not block counts as a message, like its MPI_Wait.
+CREATE VIEW roles AS
+SELECT name, "group", CASE
+    WHEN "group" IN ('sysio', 'stdio') THEN 'file'
+    WHEN "group" IN ('pthreads', 'omp') THEN CASE
+        WHEN name GLOB 'omp *:*' THEN NULL
+        WHEN name GLOB '*lock*' AND name NOT GLOB '*_cond_*' AND name NOT GLOB '*join*'
+            AND name NOT GLOB 'sem_*' OR name IN ('omp critical', 'omp atomic') THEN 'lock' END
+    WHEN "group" NOT IN ('mpi', 'shmem') THEN NULL
+    WHEN name IN ('MPI_Init', 'MPI_Init_thread', 'MPI_Session_init', 'shmem_init',
+                  'shmem_init_thread', 'start_pes') THEN 'init'
+    WHEN name IN ('MPI_Finalize', 'MPI_Session_finalize', 'shmem_finalize') THEN 'finalize'
+    WHEN name GLOB 'MPI_File_*' THEN
+        iif((name GLOB '*read*' OR name GLOB '*write*') AND name NOT GLOB '*_all*'
+                AND name NOT GLOB '*_ordered*', 'mpi_file', 'collective_file')
+    WHEN name GLOB 'MPI_Test*' OR name GLOB 'shmem*_test*'
+        OR name IN ('MPI_Iprobe', 'MPI_Improbe', 'MPI_Request_get_status', 'MPI_Parrived',
+                    'MPI_Win_test') THEN 'poll'
+    WHEN name GLOB '*_init*' OR name GLOB 'MPI_Reduce_local*' OR name GLOB 'MPI_Alloc_*'
+        THEN 'message'
+    WHEN name GLOB 'MPI_All*' OR name GLOB 'MPI_Barrier*' OR name GLOB 'MPI_Bcast*'
+        OR name GLOB 'MPI_Reduce*' OR name GLOB 'MPI_Gather*' OR name GLOB 'MPI_Sca*'
+        OR name GLOB 'MPI_Exscan*' OR name GLOB 'MPI_Neighbor_*' OR name GLOB 'MPI_Comm_split*'
+        OR name GLOB 'MPI_Comm_dup*' OR name GLOB 'MPI_*_create*' OR name = 'MPI_Win_fence'
+        OR name GLOB 'shmem_barrier*' OR name GLOB 'shmem_sync*' OR name GLOB 'shmem*_to_all'
+        OR name GLOB 'shmem_broadcast*' OR name GLOB 'shmem_*collect*'
+        OR name GLOB 'shmem_alltoall*' THEN 'collective'
+    ELSE 'message' END AS role
+FROM region WHERE role IS NOT NULL;
+
+CREATE VIEW rank_usage AS
+SELECT rank, node.name AS node, state, elapsed_s, mpi_s, max_rss_bytes,
+       groups, watched_s, cpu_s, running_s, queued_s, threads, cpus, read_bytes, write_bytes,
+       growth_bytes, least_growth_bytes, node_memory_bytes, sampled_s, sampled_mpi_s,
+       ifnull(init_s, 0.0) AS init_s, ifnull(finalize_s, 0.0) AS finalize_s,
+       ifnull(message_s, 0.0) AS message_s, ifnull(message_bytes, 0) AS message_bytes,
+       ifnull(message_calls, 0) AS message_calls, ifnull(messages, 0) AS messages,
+       ifnull(small_messages, 0) AS small_messages, ifnull(collective_s, 0.0) AS collective_s,
+       ifnull(collective_bytes, 0) AS collective_bytes, ifnull(collectives, 0) AS collectives,
+       ifnull(poll_s, 0.0) AS poll_s, ifnull(polls, 0) AS polls,
+       ifnull(collective_file_s, 0.0) AS collective_file_s, ifnull(mpi_file_s, 0.0) AS mpi_file_s,
+       ifnull(file_s, 0.0) AS file_s,
+       omp_threads, omp_region_s, omp_barrier_s, omp_lock_s, lock_threads, lock_s
+FROM node, process
+LEFT JOIN process_usage ON process_usage.process = process.id
+LEFT JOIN process_total ON process_total.process = process.id
+LEFT JOIN (SELECT process, total(weight - mpi_weight) / 1e9 AS sampled_s,
+                  total(mpi_weight) / 1e9 AS sampled_mpi_s
+           FROM sampling WHERE event IS NULL AND (samples > 0 OR note IS NULL) GROUP BY process)
+    AS sampled ON sampled.process = process.id;
 
 -- These need the whole file.
 

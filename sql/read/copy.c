@@ -28,6 +28,8 @@ static const struct source {
     {"merged_rollup", STATE, "SELECT * FROM rollup"},
     {"merged_rank_samples", STATE, "SELECT * FROM rank_samples"},
     {"merged_sample_rollup", STATE, "SELECT * FROM sample_rollup"},
+    {"merged_roles", STATE, "SELECT * FROM roles"},
+    {"merged_rank_usage", STATE, "SELECT * FROM rank_usage"},
     {"merged_detailed", DETAIL, "SELECT * FROM ranks WHERE selected(rank)"},
     {"merged_paths", DETAIL, "SELECT * FROM paths WHERE selected(rank)"},
     {"merged_path_counts", DETAIL, "SELECT * FROM path_counts WHERE selected(rank)"},

@@ -62,3 +62,32 @@ int functions_add_rank_list(sqlite3 *db, struct error *error)
                                          rank_list_step, rank_list_final);
     return result == SQLITE_OK ? 0 : db_error(db, error);
 }
+
+static void list_size_step(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *list = (const char *)sqlite3_value_text(values[0]);
+    struct rank_set *members = list ? sqlite3_aggregate_context(context, sizeof *members) : NULL;
+    if (members)
+        rank_set_parse(members, list);
+}
+
+static void list_size_final(sqlite3_context *context)
+{
+    struct rank_set *members = sqlite3_aggregate_context(context, 0);
+    if (!members)
+        return;
+    int64_t size = 0;
+    rank_set_tidy(members);
+    for (size_t i = 0; i < members->ranges.count; i++)
+        size += members->ranges.items[i].last - members->ranges.items[i].first + 1;
+    sqlite3_result_int64(context, size);
+    rank_set_clear(members);
+}
+
+int functions_add_list_size(sqlite3 *db, struct error *error)
+{
+    int result = sqlite3_create_function(db, "list_size", 1, PURE_FUNCTION, NULL, NULL,
+                                         list_size_step, list_size_final);
+    return result == SQLITE_OK ? 0 : db_error(db, error);
+}

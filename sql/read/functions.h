@@ -12,3 +12,6 @@ int functions_add_file_name(sqlite3 *db, struct error *error);
 
 /* rank_list(rank): an aggregate that gives the ranks as text, such as "0-3,7". */
 int functions_add_rank_list(sqlite3 *db, struct error *error);
+
+/* list_size(list): an aggregate that counts the different numbers in lists such as "0-3,7". */
+int functions_add_list_size(sqlite3 *db, struct error *error);

@@ -62,6 +62,8 @@ static int set_up(struct merge *merge, struct error *error)
         return -1;
     if (functions_add_file_name(db, error) < 0 || db_run(db, sql_views_samples, error) < 0)
         return -1;
+    if (functions_add_list_size(db, error) < 0 || db_run(db, sql_views_split, error) < 0)
+        return -1;
     if (merge->target.scope.ranks && (db_run(db, sql_views_rollup_of_ranks, error) < 0 ||
                                       db_run(db, sql_views_samples_of_ranks, error) < 0))
         return -1;
@@ -122,4 +124,20 @@ int merge_load(struct merge *merge, struct error *error)
     unsigned missing = merge->wanted & ~merge->loaded;
     merge->loaded |= missing;
     return missing ? copy_tables(&merge->target, missing, error) : 0;
+}
+
+int merge_keep(struct merge *merge, const char *view, struct error *error)
+{
+    AUTO_FREE char *kept = must_format("kept_%s", view);
+    if (sqlite3_table_column_metadata(merge->target.db, NULL, kept, NULL, NULL, NULL, NULL, NULL,
+                                      NULL) == SQLITE_OK)
+        return 0;
+    AUTO_FREE char *all = must_format("SELECT * FROM %s", view);
+    AUTO_STATEMENT sqlite3_stmt *needs = merge_prepare(merge, all, error);
+    if (!needs || merge_load(merge, error) < 0)
+        return -1;
+    AUTO_FREE char *sql =
+        must_format("CREATE TABLE %s AS %s; DROP VIEW %s; CREATE VIEW %s AS SELECT * FROM %s", kept,
+                    all, view, view, kept);
+    return db_run(merge->target.db, sql, error);
 }

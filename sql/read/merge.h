@@ -30,3 +30,6 @@ sqlite3_stmt *merge_prepare(struct merge *merge, const char *sql, struct error *
 /* Copies what the statements prepared so far need, in one pass over the nodes. It must come before
  * their first step. Fails if no node can be read. */
 int merge_load(struct merge *merge, struct error *error);
+
+/* Works a view out once, for all the queries that will read it. */
+int merge_keep(struct merge *merge, const char *view, struct error *error);

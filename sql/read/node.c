@@ -5,6 +5,7 @@
 
 #include "sql/layout.h"
 #include "support/alloc.h"
+#include "support/text.h"
 
 /* On NFS, a file that was replaced while we had it open fails with ESTALE. */
 #define ATTEMPTS 4
@@ -109,8 +110,8 @@ bool node_is_file_name(const char *name)
            (strcmp(suffix, LAYOUT_WHOLE) == 0 || strcmp(suffix, LAYOUT_DIGEST) == 0);
 }
 
-size_t node_read_all(const char *directory, node_reader *reader, void *context,
-                     struct texts *problems)
+static size_t read_nodes(const char *directory, const char *prefix, node_reader *reader,
+                         void *context, struct texts *problems)
 {
     AUTO_CLOSEDIR DIR *entries = opendir(directory);
     if (!entries) {
@@ -121,7 +122,7 @@ size_t node_read_all(const char *directory, node_reader *reader, void *context,
     AUTO_TEXTS struct texts stems = {0};
     for (const struct dirent *entry; (entry = readdir(entries));) {
         const char *name = entry->d_name;
-        if (node_is_file_name(name))
+        if (node_is_file_name(name) && text_starts_with(name, prefix))
             texts_add(&stems, "%s/%.*s", directory, (int)(strrchr(name, '.') - name), name);
     }
     texts_sort_unique(&stems);
@@ -130,4 +131,17 @@ size_t node_read_all(const char *directory, node_reader *reader, void *context,
     for (size_t i = 0; i < stems.count; i++)
         read += read_node(stems.items[i], reader, context, problems);
     return read;
+}
+
+size_t node_read_all(const char *directory, node_reader *reader, void *context,
+                     struct texts *problems)
+{
+    return read_nodes(directory, "", reader, context, problems);
+}
+
+size_t node_read_named(const char *directory, const char *name, node_reader *reader, void *context,
+                       struct texts *problems)
+{
+    AUTO_FREE char *escaped = layout_escape(name), *prefix = must_format("%s-", escaped);
+    return read_nodes(directory, prefix, reader, context, problems);
 }

@@ -24,6 +24,10 @@ typedef int node_reader(const struct node *node, void *context, struct error *er
 size_t node_read_all(const char *directory, node_reader *reader, void *context,
                      struct texts *problems);
 
+/* The same for the nodes of one name. Those whose names go on with a hyphen are read too. */
+size_t node_read_named(const char *directory, const char *name, node_reader *reader, void *context,
+                       struct texts *problems);
+
 /* Whether an entry of a run's directory is named like a whole file or a digest. */
 bool node_is_file_name(const char *name);
 

@@ -37,6 +37,20 @@ CREATE TABLE merged_sample_rollup (
     weight_sum REAL, weight_min REAL, weight_max REAL, incl_sum REAL, incl_min REAL, incl_max REAL
 );
 
+CREATE TABLE merged_roles (name TEXT, "group" TEXT, role TEXT);
+
+CREATE TABLE merged_rank_usage (
+    rank INTEGER, node TEXT, state TEXT, elapsed_s REAL, mpi_s REAL, max_rss_bytes INTEGER,
+    groups TEXT, watched_s REAL, cpu_s REAL, running_s REAL, queued_s REAL, threads INTEGER,
+    cpus TEXT, read_bytes INTEGER, write_bytes INTEGER, growth_bytes INTEGER,
+    least_growth_bytes INTEGER, node_memory_bytes INTEGER, sampled_s REAL, sampled_mpi_s REAL,
+    init_s REAL, finalize_s REAL, message_s REAL, message_bytes INTEGER, message_calls INTEGER,
+    messages INTEGER, small_messages INTEGER, collective_s REAL, collective_bytes INTEGER,
+    collectives INTEGER, poll_s REAL, polls INTEGER, collective_file_s REAL, mpi_file_s REAL,
+    file_s REAL, omp_threads INTEGER, omp_region_s REAL, omp_barrier_s REAL, omp_lock_s REAL,
+    lock_threads INTEGER, lock_s REAL
+);
+
 -- The ranks that the tables below cover.
 CREATE TABLE merged_detailed (rank INTEGER, node TEXT);
 

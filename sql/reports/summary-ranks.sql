@@ -1,9 +1,8 @@
--- Each rank of a small run; of a large one, those that compute most and least.
-SELECT rank, node, compute_s, mpi_s, compute_s / elapsed_s AS share
+-- Each rank of a small run; of a larger one, those that are busy longest and shortest.
+SELECT rank, node, compute_s, mpi_s, compute_s / run_s AS share
 FROM (
     SELECT *, row_number() OVER (ORDER BY compute_s DESC, rank) AS place, count(*) OVER () AS ranks
-    FROM (SELECT rank, node, elapsed_s, mpi_s, elapsed_s - mpi_s AS compute_s FROM ranks)
-    WHERE compute_s IS NOT NULL
+    FROM (SELECT rank, node, run_s, mpi_s, run_s - mpi_s AS compute_s FROM rank_split)
 )
-WHERE place <= 4 OR place > ranks - 4
-ORDER BY iif(ranks <= 8, rank, place)
+WHERE place <= 2 OR place > ranks - 2
+ORDER BY iif(ranks <= 4, rank, place)

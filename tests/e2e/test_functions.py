@@ -207,7 +207,7 @@ def test_throttled_functions_stay_exactly_counted(box):
     assert tree(box, beneath="main;tiny") == TINY
     assert rows["leaf"]["untimed"] > 0 and rows["leaf"]["estimated_s"] <= rows["leaf"]["incl_s"]
     assert losses(box) == {"untimed_calls": sum(row["untimed"] for row in rows.values())}
-    assert [finding["kind"] for finding in box.report.json("summary")["findings"]] == ["estimated"]
+    assert "estimated" in [finding["kind"] for finding in box.report.json("summary")["findings"]]
     assert rows["seldom_slow"]["incl_s"] > 0.25  # its one long call is not left to chance
     assert_times_add_up(box)
 

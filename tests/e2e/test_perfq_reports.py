@@ -240,12 +240,16 @@ def test_summary_is_the_default(box):
     write_ring(box.store)
     table = words(box.perfq().stdout)
     assert table[:2] == ["Job 1234: app", "4 ranks on 2 nodes, exited after 10.000 s"]
-    assert table[3].startswith("Time: 72% compute, 28% MPI (0% in")
-    assert "Peak memory: 4 MiB, on rank 3" in table
+    assert table[3:7] == [
+        "Data: complete, from 4 of 4 ranks; peak memory 4 MiB, on rank 3",
+        "Time: 10.000 s, and 0.000 s of start-up in MPI_Init and MPI_Finalize",
+        "Split: compute 73%, MPI 27%, OpenMP not measured, I/O not measured",
+        "Efficiency: parallel 72% = load balance 83% × communication 88%",
+    ]
     assert "2 n2 7.000 3.000 " + "█" * 14 + "·" * 6 in table
     summary = box.report.json()
     assert [row["time_s"] for row in summary["rows"]] == [7.25, 2.5, 0.25]
-    assert summary["findings"] == []
+    assert summary["findings"][0]["kind"] == "load_imbalance"
 
 
 def test_summary_of_own_code_says_what_each_row_is(box):

@@ -24,6 +24,13 @@ NODE_VIEWS = {
     "missed_threads note",
     "sample_rollup": "node function object event ranks samples weight_sum weight_min weight_max "
     "incl_sum incl_min incl_max",
+    "roles": "name group role",
+    "rank_usage": "rank node state elapsed_s mpi_s max_rss_bytes groups watched_s cpu_s running_s "
+    "queued_s threads cpus read_bytes write_bytes growth_bytes least_growth_bytes "
+    "node_memory_bytes sampled_s sampled_mpi_s init_s finalize_s message_s message_bytes "
+    "message_calls messages small_messages collective_s collective_bytes collectives poll_s polls "
+    "collective_file_s mpi_file_s file_s omp_threads omp_region_s omp_barrier_s omp_lock_s "
+    "lock_threads lock_s",
     "function_samples": "rank event function object build_id file line in_mpi samples weight "
     "incl_weight",
     "line_samples": "rank event function object build_id file line in_mpi samples weight",
@@ -40,6 +47,13 @@ NODE_VIEWS = {
 }
 
 RUN_VIEWS = {
+    "rank_split": "rank node state startup_s run_s compute_s mpi_s omp_s io_s busy_s work_s "
+    "queued_busy_s queued_mpi_s asleep_s own_io_s threads cpus cpu_s sampled_s read_bytes "
+    "write_bytes message_s message_bytes message_calls messages small_messages collective_s "
+    "collective_bytes collectives poll_s polls omp_threads omp_region_s omp_barrier_s "
+    "lock_threads lock_s",
+    "run_split": "ranks nodes run_s avg_busy_s max_busy_s avg_work_s busiest_rank idlest_rank "
+    "imbalance_s delay_busy_s delay_mpi_s parallel load_balance communication",
     "timing": "name group ranks calls excl_avg_s excl_maxdiff_s excl_min_s excl_max_s incl_avg_s "
     "incl_maxdiff_s incl_min_s incl_max_s bytes estimated",
     "rank_timing": "rank name group percent calls subrs excl_s incl_s incl_per_call_s bytes "

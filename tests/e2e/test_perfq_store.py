@@ -124,8 +124,8 @@ def test_missing_ranks_are_counted_and_named(box):
     summary = box.report.json()
     assert (summary["run"]["ranks_expected"], summary["run"]["ranks_reported"]) == (4, 2)
     assert summary["run"]["warnings"] == [warning]
-    assert summary["findings"] == [
-        {"kind": "incomplete", "text": f"The data is incomplete: {warning}."}
+    assert [(finding["kind"], finding["text"]) for finding in summary["findings"]] == [
+        ("incomplete", f"The data is incomplete: {warning}.")
     ]
 
 

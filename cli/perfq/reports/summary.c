@@ -1,23 +1,17 @@
+#include <inttypes.h>
 #include <math.h>
-#include <sys/param.h>
 
 #include "cli/perfq/contents.h"
 #include "cli/perfq/findings.h"
+#include "cli/perfq/findings/split.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/samples/samples.h"
 #include "sql/read/report_sql.h"
 
-/* The columns of summary-time.sql. */
-enum {
-    ELAPSED,
-    IN_MPI,
-    IN_SET_UP,
-    MEMORY,
-    MEMORY_RANK,
-    RANKS
-};
+#define MOST_RANKS_SHOWN 4 /* in summary-ranks.sql */
+#define LABEL_WIDTH 12
 
 static const struct column routine_columns[] = {
     {"name", "Routine", COLUMN_TEXT, IN_DATA},
@@ -43,7 +37,7 @@ static const struct column rank_columns[] = {
 static const struct listing routines = {
     .sql = sql_reports_summary,
     .columns = COLUMNS(routine_columns),
-    .table_rows = 8,
+    .table_rows = 4,
 };
 
 static const struct listing ranks = {
@@ -51,42 +45,110 @@ static const struct listing ranks = {
     .columns = COLUMNS(rank_columns),
 };
 
-/* Rounded before the subtractions, so that the shares add up. */
-static void print_shares(sqlite3_stmt *time)
+static void print_fact(const char *label, const char *text)
 {
-    double elapsed = sqlite3_column_double(time, ELAPSED);
-    if (elapsed <= 0 || sqlite3_column_type(time, IN_MPI) == SQLITE_NULL)
-        return;
-    long mpi = lround(100 * sqlite3_column_double(time, IN_MPI) / elapsed);
-    long set_up = lround(100 * sqlite3_column_double(time, IN_SET_UP) / elapsed);
-    output_line(
-        STYLE_PLAIN,
-        "Time: %ld%% compute, %ld%% MPI (%ld%% in MPI_Init and MPI_Finalize, %ld%% between)",
-        100 - mpi, mpi, set_up, MAX(mpi - set_up, 0));
+    int width = output_width() < (size_t)4 * LABEL_WIDTH ? 0 : LABEL_WIDTH - 1;
+    output_hanging_line(STYLE_PLAIN, (size_t)width + 1, "%-*s %s", width, label, text);
 }
 
-static void print_time(const struct request *request, sqlite3_stmt *time)
+static void print_data(const struct request *request, const struct split *split)
 {
-    if (request->status.has_mpi)
-        print_shares(time);
-    else
-        output_line(STYLE_PLAIN, "No MPI calls were seen in this run.");
-    if (sqlite3_column_type(time, MEMORY) != SQLITE_NULL)
-        output_line(STYLE_PLAIN, "Peak memory: %s, on rank %d",
-                    SPELL(cell_from_row(time, MEMORY), COLUMN_BYTES),
-                    sqlite3_column_int(time, MEMORY_RANK));
+    const struct run_status *status = &request->status;
+    bool is_whole = request->warnings.count == (status->estimates != NULL);
+    AUTO_FREE char *memory =
+        must_format("; peak memory %s, on rank %" PRId64,
+                    SPELL(cell_measured(split->max_rss_bytes), COLUMN_BYTES), split->max_rss_rank);
+    AUTO_FREE char *text = must_format("%s, from %" PRId64 " of %" PRId64 " rank%s%s",
+                                       is_whole ? "complete" : "incomplete", status->ranks_reported,
+                                       status->ranks_expected, plural(status->ranks_expected),
+                                       isnan(split->max_rss_bytes) ? "" : memory);
+    print_fact("Data:", text);
+}
+
+static void print_time(const struct request *request, const struct split *split)
+{
+    const char *run = SPELL(cell_real(split->run_s), COLUMN_SECONDS);
+    AUTO_FREE char *text =
+        request->status.has_mpi
+            ? must_format("%s s, and %s s of start-up in MPI_Init and MPI_Finalize", run,
+                          SPELL(cell_real(split->startup_s), COLUMN_SECONDS))
+            : must_format("%s s. No MPI calls were seen in this run.", run);
+    print_fact("Time:", text);
+}
+
+static void print_split(const struct request *request, const struct split *split)
+{
+    const struct {
+        const char *name;
+        double seconds;
+        bool applies;
+    } parts[] = {
+        {"compute", split->compute_s, true},
+        {"MPI", split->mpi_s, request->status.has_mpi},
+        {"OpenMP", split->omp_s, true},
+        {"I/O", split->io_s, true},
+    };
+    AUTO_TEXTS struct texts shares = {0};
+    double so_far_s = 0;
+    for (size_t i = 0; i < LENGTH(parts); i++) {
+        if (isnan(parts[i].seconds)) {
+            texts_add(&shares, "%s not measured", parts[i].name);
+        } else if (parts[i].applies) {
+            /* The running sum is what is rounded, so that the shares add up. */
+            long before = lround(100 * so_far_s / split->run_s);
+            so_far_s += parts[i].seconds;
+            texts_add(&shares, "%s %ld%%", parts[i].name,
+                      lround(100 * so_far_s / split->run_s) - before);
+        }
+    }
+    AUTO_FREE char *text = texts_join(&shares, ", ", SIZE_MAX);
+    print_fact("Split:", text);
+}
+
+static void print_efficiency(const struct split *split)
+{
+    if (isnan(split->load_balance))
+        return;
+    AUTO_FREE char *text =
+        must_format("parallel %.0f%% = load balance %.0f%% × communication %.0f%%",
+                    100 * split->parallel, 100 * split->load_balance, 100 * split->communication);
+    print_fact("Efficiency:", text);
+}
+
+static void print_overview(const struct request *request, const struct split *split)
+{
+    request_print_headline(request);
+    print_data(request, split);
+    if (split->run_s > 0) {
+        print_time(request, split);
+        print_split(request, split);
+        print_efficiency(split);
+    }
     putchar('\n');
 }
 
-static int print_ranks(struct request *request, int64_t count)
+static int print_ranks(struct request *request)
 {
+    AUTO_STATEMENT sqlite3_stmt *row = request_row(request, "SELECT ranks FROM run_split");
+    if (!row)
+        return -1;
+    int64_t count = sqlite3_column_int64(row, 0);
+    if (!request->status.has_mpi || count < 2)
+        return 0;
     putchar('\n');
     if (listing_aside(request, &ranks, NULL) < 0)
         return -1;
-    if (count > 8)
-        output_line(STYLE_DIM, "The 4 of %s ranks that compute most, and the 4 that compute least.",
+    if (count > MOST_RANKS_SHOWN)
+        output_line(STYLE_DIM, "The 2 of %s ranks that compute most, and the 2 that compute least.",
                     SPELL(cell_integer(count), COLUMN_COUNT));
     return 0;
+}
+
+static void print_unmeasured(const struct split *split)
+{
+    AUTO_FREE char *list = texts_join(&split->unmeasured, "; ", SIZE_MAX);
+    if (split->unmeasured.count > 0)
+        output_hanging_line(STYLE_DIM, 2, "Not measured: %s", list);
 }
 
 static void print_next_steps(const struct request *request, const struct contents *contents)
@@ -94,7 +156,6 @@ static void print_next_steps(const struct request *request, const struct content
     bool has_mpi = request->status.has_mpi;
     if (!has_mpi && !contents->own_code)
         return;
-    putchar('\n');
     if (contents->threads)
         output_line(STYLE_DIM, "Times add up a rank's threads (see: perfq timing --by thread)");
     output_line(STYLE_DIM, "More: perfq timing%s%s%s%s%s",
@@ -104,50 +165,63 @@ static void print_next_steps(const struct request *request, const struct content
                 contents->io ? " | io" : "");
 }
 
-static int print_screen(struct lister *lister, const struct findings *findings)
+static int print_screen(struct lister *lister, const struct split *split,
+                        const struct findings *findings)
 {
     struct request *request = lister->request;
-    AUTO_STATEMENT sqlite3_stmt *time = request_row(request, sql_reports_summary_time);
     struct contents contents;
-    if (!time || contents_read(&contents, request) < 0)
+    if (contents_read(&contents, request) < 0)
         return -1;
-    request_print_headline(request);
-    print_time(request, time);
-    findings_print(findings);
+    print_overview(request, split);
     lister_finish(lister, NULL);
-    if (samples_print_summary(request) < 0)
+    if (samples_print_summary(request) < 0 || print_ranks(request) < 0)
         return -1;
-    if (request->status.has_mpi && print_ranks(request, sqlite3_column_int64(time, RANKS)) < 0)
-        return -1;
+    putchar('\n');
+    findings_print(findings);
+    putchar('\n');
+    print_unmeasured(split);
     print_next_steps(request, &contents);
+    return 0;
+}
+
+static int print_json(struct lister *lister, const struct split *split,
+                      const struct findings *findings)
+{
+    json_auto_t *more = split_json(split), *list = findings_json(findings);
+    json_object_update(more, list);
+    if (samples_add_summary(lister->request, more) < 0)
+        return -1;
+    lister_finish(lister, more);
     return 0;
 }
 
 static int print(struct request *request)
 {
     AUTO_LISTER struct lister lister = {0};
-    if (lister_init(&lister, request, &routines) < 0)
+    if (request->options.format == FORMAT_CSV)
+        return listing_report(request, &routines);
+    AUTO_SPLIT struct split split = {0};
+    if (lister_init(&lister, request, &routines) < 0 || split_read(&split, request) < 0)
         return -1;
     AUTO_STATEMENT sqlite3_stmt *rows = request_query(request, lister.sql);
-    if (!rows || lister_add_rows(&lister, rows) < 0)
-        return -1;
     AUTO_FINDINGS struct findings findings = {0};
-    findings_collect(&findings, request);
-    if (request->options.format == FORMAT_TABLE)
-        return print_screen(&lister, &findings);
-    json_auto_t *more = findings_json(&findings);
-    if (request->options.format == FORMAT_JSON && samples_add_summary(request, more) < 0)
+    if (!rows || findings_collect(&findings, request) < 0 || lister_add_rows(&lister, rows) < 0)
         return -1;
-    lister_finish(&lister, more);
-    return 0;
+    if (request->options.format == FORMAT_TABLE)
+        return print_screen(&lister, &split, &findings);
+    return print_json(&lister, &split, &findings);
 }
 
 const struct report report_summary = {
     .name = "summary",
-    .purpose = "Where the time went, on one screen (the default)",
-    .help = "The rows are the routines' exclusive times on the average rank. Compute is all\n"
-            "time outside MPI. JSON also has findings, each with a kind and a text,\n"
-            "and the heaviest sampled functions as hotspots.\n\n"
+    .purpose = "Where the time went and what to fix, on one screen (the default)",
+    .help = "The split is the average rank's time. Compute includes whatever was not\n"
+            "measured. Parallel efficiency is the average rank's share of time outside MPI;\n"
+            "load balance compares that rank with the busiest; communication is the busiest\n"
+            "rank's share. The rows are the routines' exclusive times on the average rank.\n\n"
+            "Findings are ranked by the seconds at stake, and no second counts twice. They\n"
+            "come from rules in files, which the folder PERFD_RULES can change or add to.\n\n"
+            "JSON also has split, efficiency, findings, not_measured and hotspots.\n\n"
             "Examples:\n"
             "  perfq\n"
             "  perfq --job 1234 --format json\n",

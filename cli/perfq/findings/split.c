@@ -1,0 +1,113 @@
+#include "cli/perfq/findings/split.h"
+
+#include <math.h>
+
+#include "sql/read/node.h"
+#include "sql/read/report_sql.h"
+
+/* The columns of split.sql. */
+enum {
+    RUN,
+    STARTUP,
+    COMPUTE,
+    MPI,
+    OMP,
+    IO,
+    PARALLEL,
+    LOAD_BALANCE,
+    COMMUNICATION,
+    MEMORY,
+    MEMORY_RANK,
+    HAS_FILES,
+    HAS_QUEUE,
+    HAS_SAMPLES,
+    WHY_NO_COUNTERS
+};
+
+int split_prepare(struct request *request)
+{
+    /* Only so that one pass over the nodes reads all that is needed. */
+    AUTO_STATEMENT sqlite3_stmt *needs =
+        request_query(request, "SELECT * FROM rank_usage, rank_samples, rank_counts, merged_rollup,"
+                               " merged_sample_rollup");
+    if (!needs || merge_keep(request->merge, "rank_split", &request->error) < 0)
+        return -1;
+    return merge_keep(request->merge, "run_split", &request->error);
+}
+
+static double measure(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
+}
+
+static void note_unmeasured(struct split *split, sqlite3_stmt *row)
+{
+    struct texts *list = &split->unmeasured;
+    if (isnan(split->omp_s))
+        texts_add(list, "OpenMP (add -g omp)");
+    if (!sqlite3_column_int(row, HAS_FILES))
+        texts_add(list, "I/O%s (add -g io)", isnan(split->io_s) ? "" : " other than MPI's");
+    if (!sqlite3_column_int(row, HAS_SAMPLES))
+        texts_add(list, "functions (sampling was off)");
+    if (!sqlite3_column_int(row, HAS_QUEUE))
+        texts_add(list, "waiting for a CPU (the kernel did not tell)");
+    if (sqlite3_column_type(row, WHY_NO_COUNTERS) != SQLITE_NULL)
+        texts_add(list, "hardware counters (%s)", row_text(row, WHY_NO_COUNTERS));
+}
+
+int split_read(struct split *split, struct request *request)
+{
+    AUTO_STATEMENT sqlite3_stmt *row =
+        split_prepare(request) < 0 ? NULL : request_row(request, sql_reports_split);
+    if (!row)
+        return -1;
+    bool has_mpi = request->status.has_mpi;
+    *split = (struct split){
+        .run_s = measure(row, RUN),
+        .startup_s = measure(row, STARTUP),
+        .compute_s = measure(row, COMPUTE),
+        .mpi_s = measure(row, MPI),
+        .omp_s = measure(row, OMP),
+        .io_s = measure(row, IO),
+        .parallel = has_mpi ? measure(row, PARALLEL) : NAN,
+        .load_balance = has_mpi ? measure(row, LOAD_BALANCE) : NAN,
+        .communication = has_mpi ? measure(row, COMMUNICATION) : NAN,
+        .max_rss_bytes = measure(row, MEMORY),
+        .max_rss_rank = sqlite3_column_int64(row, MEMORY_RANK),
+    };
+    note_unmeasured(split, row);
+    return 0;
+}
+
+json_t *json_from_measure(double number)
+{
+    return isfinite(number) ? json_real(round(number * 1e9) / 1e9) : json_null();
+}
+
+json_t *split_json(const struct split *split)
+{
+    json_t *unmeasured = json_array();
+    for (size_t i = 0; i < split->unmeasured.count; i++)
+        json_array_append_new(unmeasured, json_from_text(split->unmeasured.items[i]));
+    json_t *times =
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "run_s", json_from_measure(split->run_s),
+                  "startup_s", json_from_measure(split->startup_s), "compute_s",
+                  json_from_measure(split->compute_s), "mpi_s", json_from_measure(split->mpi_s),
+                  "omp_s", json_from_measure(split->omp_s), "io_s", json_from_measure(split->io_s));
+    json_t *efficiency =
+        json_pack("{s:o, s:o, s:o}", "parallel", json_from_measure(split->parallel), "load_balance",
+                  json_from_measure(split->load_balance), "communication",
+                  json_from_measure(split->communication));
+    json_t *memory = isnan(split->max_rss_bytes)
+                         ? json_null()
+                         : json_pack("{s:I, s:I}", "bytes", (json_int_t)split->max_rss_bytes,
+                                     "rank", (json_int_t)split->max_rss_rank);
+    return json_pack("{s:o, s:o, s:o, s:o}", "split", times, "efficiency", efficiency,
+                     "peak_memory", memory, "not_measured", unmeasured);
+}
+
+void split_clear(struct split *split)
+{
+    texts_clear(&split->unmeasured);
+}

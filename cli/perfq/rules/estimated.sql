@@ -1,0 +1,1 @@
+SELECT :has_estimates AS has_estimates WHERE :has_estimates

@@ -1,0 +1,29 @@
+-- The culprit is the routine in which the busiest rank is furthest above the average: one that the
+-- program times if there is one, else a sampled function.
+WITH busiest AS MATERIALIZED (
+    SELECT own.*, ranks, avg_busy_s, avg_work_s, imbalance_s, idlest_rank
+    FROM run_split JOIN rank_split AS own ON rank = busiest_rank
+    WHERE :has_mpi AND imbalance_s >= max(:least_s, :least_share * :run_s)
+),
+excesses AS (
+    SELECT name, 0 AS is_sampled,
+           (max(excl_max_s * (excl_max_rank = rank)) - total(excl_sum_s) / busiest.ranks)
+               / (busy_s - avg_busy_s) AS part
+    FROM busiest, rollup WHERE "group" NOT IN ('mpi', 'shmem', 'program', 'thread', 'omp', 'other')
+    GROUP BY name, "group"
+    UNION ALL
+    SELECT function, 1,
+           (max(weight_max * (sampled.node = busiest.node)) - total(weight_sum) / busiest.ranks)
+               / coalesce(threads, 1) / (work_s - avg_work_s)
+    FROM busiest, sample_rollup AS sampled WHERE event IS NULL GROUP BY function, object
+),
+culprit AS (
+    SELECT * FROM excesses WHERE part >= :least_culprit_share ORDER BY is_sampled, part DESC LIMIT 1
+)
+SELECT imbalance_s - :blamed_stalled - :blamed_serial_io - :blamed_slow_node AS seconds,
+       busiest.rank, busiest.busy_s / avg_busy_s AS ratio, busiest.busy_s AS own_s,
+       avg_busy_s AS avg_s, idle.rank AS idle_rank, idle.busy_s AS idle_s,
+       name AS culprit, min(part, 1.0) AS culprit_share, is_sampled, busiest.asleep_s,
+       busiest.asleep_s > busiest.busy_s / 2 AS is_asleep,
+       busiest.mpi_s < idle.mpi_s / 2 AS is_waiting, NULL AS role
+FROM busiest JOIN rank_split AS idle ON idle.rank = idlest_rank LEFT JOIN culprit
