@@ -28,3 +28,4 @@ store_dep = declare_dependency(
 )
 
 subdir('read')
+subdir('trace/replay')

@@ -78,6 +78,7 @@ executable(
     'suggest.c',
     'sweep_runtime.c',
     'sweep_store.c',
+    'traced_run.c',
     'tree/calls.c',
     'tree/counted.c',
     'tree/rows.c',
@@ -87,7 +88,7 @@ executable(
   ),
   c_args: '-DBUILT_ABIS="@0@"'.format(mpi_titles),
   dependencies: [
-    [site_dep, catalogue_dep, events_dep, launcher_dep, store_read_dep],
+    [site_dep, replay_dep, catalogue_dep, events_dep, launcher_dep, store_read_dep],
     [protobuf_dep, jansson_dep, math_dep],
   ],
   install: true,

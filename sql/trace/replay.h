@@ -32,3 +32,19 @@ bool replay_next(struct replay *replay, struct replay_event *event);
 
 /* Starts again, with the same times and numbers. */
 void replay_rewind(struct replay *replay);
+
+/* What had to be done to the times, and to the messages, that have been played so far. */
+struct replay_tally {
+    int64_t clock_spread_ns; /* how far apart the nodes' wall clocks were */
+    uint64_t delays;         /* receives that still came too early, and were put off */
+    int64_t longest_delay_ns;
+    uint64_t receives, unmatched; /* all, and those without a send */
+};
+
+struct replay_tally replay_tally(const struct replay *replay);
+
+/* One strand by itself, with the times that replay_next gives it, for a reader that cannot have all
+ * strands under way at once. The first call plays the rest of the trace. */
+struct replay_solo *replay_solo_open(struct replay *replay, size_t strand);
+void replay_solo_close(struct replay_solo *solo);
+bool replay_solo_next(struct replay_solo *solo, struct trace_event *event);

@@ -31,4 +31,8 @@ programs += executable(
   dependencies: [cmocka_dep, support_dep, dependency('threads')],
 )
 test('heap', programs[-1], protocol: 'tap')
+
+# It brings its own reader of traces.
+programs += executable('test_replay', 'test_replay.c', dependencies: [cmocka_dep, replay_dep])
+test('replay', programs[-1], protocol: 'tap')
 alias_target('unit-tests', programs)

@@ -1,0 +1,105 @@
+#include "cli/perfq/traced_run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sql/read/report_sql.h"
+#include "support/quantity.h"
+
+#define NOTABLE_NS 1000000
+#define LATEST_S 9e9 /* which still fits in nanoseconds */
+
+static int choose_run(struct request *request)
+{
+    if (request->status.command)
+        return 0;
+    AUTO_STATEMENT sqlite3_stmt *status = request_query(request, sql_reports_status);
+    return status ? 0 : -1;
+}
+
+static const char *spell_ns(int64_t ns, struct spelling *room)
+{
+    return cell_for_people(cell_real((double)ns / 1e9), COLUMN_DURATION, room);
+}
+
+static void warn_of_missing_ranks(const struct trace_contents *contents, struct request *request)
+{
+    CLEANUP(rank_set_clear) struct rank_set missing = {0};
+    int64_t next = 0;
+    for (size_t i = 0; i <= contents->strand_count; i++) {
+        int64_t rank =
+            i < contents->strand_count ? contents->strands[i].rank : request->status.ranks_expected;
+        if (rank > next)
+            rank_set_add(&missing, next, rank - 1);
+        next = rank + 1;
+    }
+    if (missing.ranges.count == 0)
+        return;
+    AUTO_FREE char *ranks = rank_set_text(&missing);
+    texts_add(&request->warnings, "the trace has nothing of rank%s %s",
+              strpbrk(ranks, ",-") ? "s" : "", ranks);
+}
+
+int traced_run_open(struct traced_run *run, struct request *request)
+{
+    if (choose_run(request) < 0)
+        return -1;
+    run->trace = trace_open(request->run->directory, &request->warnings, &request->error);
+    if (!run->trace)
+        return -1;
+    run->contents = trace_contents(run->trace);
+    run->replay = replay_create(run->trace);
+    warn_of_missing_ranks(run->contents, request);
+    int64_t spread = replay_tally(run->replay).clock_spread_ns;
+    if (spread >= NOTABLE_NS)
+        texts_add(&request->notes, "the nodes' clocks were up to %s apart, and have been aligned",
+                  spell_ns(spread, &(struct spelling){{0}}));
+    return 0;
+}
+
+void traced_run_review(const struct traced_run *run, struct request *request)
+{
+    struct replay_tally tally = replay_tally(run->replay);
+    if (tally.unmatched)
+        texts_add(&request->warnings, "%s of %s receives have no send in the trace",
+                  SPELL(cell_integer((int64_t)tally.unmatched), COLUMN_COUNT),
+                  SPELL(cell_integer((int64_t)tally.receives), COLUMN_COUNT));
+    if (tally.longest_delay_ns >= NOTABLE_NS)
+        texts_add(&request->warnings,
+                  "the clocks could not be aligned exactly; receives were put off by up to %s, to "
+                  "come after their sends",
+                  spell_ns(tally.longest_delay_ns, &(struct spelling){{0}}));
+}
+
+void traced_run_close(struct traced_run *run)
+{
+    replay_destroy(run->replay);
+    if (run->trace)
+        trace_close(run->trace);
+}
+
+static int read_time(const char *text, const char *flag, int64_t *ns, struct error *error)
+{
+    double seconds;
+    if (!text)
+        return 0;
+    if (!quantity_seconds(text, 1, &seconds))
+        return error_set(error, "%s takes a time since the start, such as 0.25 or 15min, not '%s'",
+                         flag, text);
+    *ns = llround(fmin(seconds, LATEST_S) * 1e9);
+    return 0;
+}
+
+int trace_window_read(struct trace_window *window, struct request *request, const char *flag,
+                      const char *until)
+{
+    const char *from = request->options.from;
+    *window = (struct trace_window){0, INT64_MAX};
+    if (read_time(from, "--from", &window->from_ns, &request->error) < 0 ||
+        read_time(until, flag, &window->until_ns, &request->error) < 0)
+        return request_misused(request);
+    if (window->from_ns < window->until_ns)
+        return 0;
+    error_set(&request->error, "%s must be later than %s", flag, from ? "--from" : "the start");
+    return request_misused(request);
+}
