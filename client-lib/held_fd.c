@@ -53,14 +53,28 @@ static void close_between(int first, int last)
         syscall(SYS_close_range, first, last, 0);
 }
 
-void held_fd_isolate(const struct held_fd *one, const struct held_fd *other)
+/* INT_MAX if none of them has a number from `least` up. */
+static int lowest_from(struct held_fd *kept, size_t count, int least)
 {
-    if (syscall(SYS_close_range, MAX(one->fd, other->fd) + 1, INT_MAX, CLOSE_AFTER_UNSHARE) < 0)
+    int lowest = INT_MAX;
+    for (size_t i = 0; i < count; i++) {
+        /* A number that is no longer ours would keep one of the program's files open. */
+        int fd = held_fd_get(&kept[i]);
+        if (fd >= least)
+            lowest = MIN(lowest, fd);
+    }
+    return lowest;
+}
+
+void held_fd_isolate(struct held_fd *kept, size_t count)
+{
+    int highest = 0;
+    for (size_t i = 0; i < count; i++)
+        highest = MAX(highest, kept[i].fd);
+    if (syscall(SYS_close_range, highest + 1, INT_MAX, CLOSE_AFTER_UNSHARE) < 0)
         return;
-    /* A number that is no longer ours would keep one of the program's files open. */
-    struct held_fd first = *one, second = *other;
-    int a = held_fd_get(&first), b = held_fd_get(&second);
-    close_between(0, MIN(a, b) - 1);
-    close_between(MIN(a, b) + 1, MAX(a, b) - 1);
-    close_between(MAX(a, b) + 1, INT_MAX);
+    for (int first = 0, spared = -1; spared < INT_MAX; first = spared + (spared < INT_MAX)) {
+        spared = lowest_from(kept, count, first);
+        close_between(first, spared - 1);
+    }
 }

@@ -19,7 +19,7 @@ int held_fd_get(struct held_fd *held);
 
 void held_fd_close(struct held_fd *held);
 
-/* Gives the calling thread a table of descriptors of its own, with only these two in it. What it
+/* Gives the calling thread a table of descriptors of its own, with only these in it. What it
  * opens from then on neither takes a number from the program nor can be closed by it. Before
  * Linux 5.9 the table stays shared. */
-void held_fd_isolate(const struct held_fd *one, const struct held_fd *other);
+void held_fd_isolate(struct held_fd *kept, size_t count);

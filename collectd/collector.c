@@ -9,6 +9,7 @@
 #include "collectd/hello.h"
 #include "collectd/run.h"
 #include "collectd/sampling/sampler.h"
+#include "collectd/trace/tracer.h"
 #include "support/cleanup.h"
 #include "support/files.h"
 
@@ -26,6 +27,7 @@ struct client {
     struct process *process;
     bool sends_batches;
     struct summary *summary;
+    struct tap *trace; /* held, so that it goes on while the process is between two runs */
 
     int waits;
     bool is_dying; /* one of its waits is for the gathering to end */
@@ -119,6 +121,10 @@ static int take_hello(struct client *client, const Wire__Hello *hello, struct er
 {
     if (hello_check(hello, error) < 0)
         return -1;
+    int arena = hello->arena_attached ? channel_take_fd(client->channel) : -1;
+    int pidfd = hello->pidfd_attached ? channel_take_fd(client->channel) : -1;
+    AUTO_CLOSE int pool = hello->pool_attached ? channel_take_fd(client->channel) : -1;
+    struct tap *trace = tracer_follow(hello, pool);
     /* Its samples so far go with it from the run that is withdrawn to the one that it joins. */
     struct target *samples = sampler_find(hello->token);
     withdraw_launchers(client->collector, hello);
@@ -126,12 +132,14 @@ static int take_hello(struct client *client, const Wire__Hello *hello, struct er
         client->run = run_for(client->collector, hello);
         client->process = run_add(client->run, hello, client->pid);
     }
-    int arena = hello->arena_attached ? channel_take_fd(client->channel) : -1;
-    int pidfd = hello->pidfd_attached ? channel_take_fd(client->channel) : -1;
     client->greeted = true;
     client->sends_batches = process_greet(client->process, hello, arena, pidfd);
     if (hello->wants_summary && client->sends_batches)
         process_share_summary(client->process, &client->summary);
+    if (client->sends_batches)
+        process_set_trace(client->process, trace);
+    tracer_release(client->trace);
+    client->trace = trace;
     run_greet(client->run, hello);
     sampler_release(samples);
     return 0;
@@ -162,6 +170,7 @@ static void free_if_unused(struct client *client)
     struct collector *collector = client->collector;
     LIST_REMOVE(client, link);
     summary_release(client->summary);
+    tracer_release(client->trace);
     free(client);
     collector->on_change(collector->owner);
 }
@@ -335,6 +344,7 @@ void collector_publish(struct collector *collector)
 
 void collector_abandon(struct collector *collector)
 {
+    tracer_halt();
     drain_clients(collector);
     for (struct client *client = LIST_FIRST(&collector->clients), *next; client; client = next) {
         next = LIST_NEXT(client, link);

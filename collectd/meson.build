@@ -9,7 +9,7 @@ daemon_dep = declare_dependency(
   dependencies: daemon_deps,
 )
 
-collector_deps = [daemon_dep, store_dep, libdw_dep, libelf_dep, demangle_dep, math_dep]
+collector_deps = [daemon_dep, store_dep, trace_write_dep, libdw_dep, libelf_dep, demangle_dep, math_dep]
 collector_dep = declare_dependency(
   link_with: static_library(
     'collector',
@@ -47,6 +47,11 @@ collector_dep = declare_dependency(
       'times.c',
       'usage.c',
       'usage_threads.c',
+      'trace/lane.c',
+      'trace/node_trace.c',
+      'trace/save.c',
+      'trace/tap.c',
+      'trace/tracer.c',
       'write.c',
       'write_files.c',
       'write_heap.c',

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "collectd/trace/save.h"
 #include "collectd/writer.h"
 #include "sql/db.h"
 #include "sql/layout.h"
@@ -26,6 +27,7 @@ struct node_file {
     uint64_t id; /* of the destination */
     char *run_key, *destination;
     struct working *working;
+    struct node_trace *trace;
     struct error runtime_problem; /* why the working file is in memory */
     bool is_finished, has_refuge;
     bool has_seen_store, is_store_hidden;
@@ -127,7 +129,20 @@ static char *own_user_name(void)
     return account ? must_strdup(account->pw_name) : must_format("%u", geteuid());
 }
 
-static int store(struct node_file *file, const struct snapshot *snapshot, struct error *error)
+static int write_all(struct node_file *file, const struct snapshot *snapshot, enum save what,
+                     struct error *error)
+{
+    sqlite3 *db = working_db(file->working);
+    struct node_row node = {file->facts, file->run_key, file->user, file->destination};
+    const char *problem = file->is_store_hidden ? "the store is not seen outside the job" : NULL;
+    struct trace_save save = {file->facts,       snapshot, db,
+                              file->destination, problem,  what != SAVE_STORE};
+    return writer_write(db, &node, snapshot, error) < 0 ? -1
+                                                        : trace_save(&file->trace, &save, error);
+}
+
+static int store(struct node_file *file, const struct snapshot *snapshot, enum save what,
+                 struct error *error)
 {
     if (!file->working && open_own_generation(file, snapshot, error) < 0)
         return -1;
@@ -135,15 +150,14 @@ static int store(struct node_file *file, const struct snapshot *snapshot, struct
         file->user = own_user_name();
     file->is_finished = false;
 
-    struct node_row node = {file->facts, file->run_key, file->user, file->destination};
-    if (writer_write(working_db(file->working), &node, snapshot, error) == 0)
+    if (write_all(file, snapshot, what, error) == 0)
         return 0;
     if (working_is_in_memory(file->working))
         return -1;
     file->runtime_problem = *error;
     if (working_move_to_memory(file->working, error) < 0)
         return -1;
-    return writer_write(working_db(file->working), &node, snapshot, error);
+    return write_all(file, snapshot, what, error);
 }
 
 /* Makes the results readable on this node, and says where. */
@@ -195,12 +209,12 @@ static int publish(struct node_file *file, enum save what, struct saved *saved)
 struct saved node_file_save(struct node_file *file, const struct snapshot *snapshot, enum save what)
 {
     struct saved saved = {0};
-    saved.stored = store(file, snapshot, &saved.problem) == 0;
+    look_at_store(file, snapshot->store_inode);
+    saved.stored = store(file, snapshot, what, &saved.problem) == 0;
     if (!saved.stored) {
         error_set(&saved.problem, "cannot store the results: %s", saved.problem.text);
         return saved;
     }
-    look_at_store(file, snapshot->store_inode);
     saved.published = what != SAVE_STORE && publish(file, what, &saved) == 0;
     if (saved.published && working_is_in_memory(file->working))
         error_set(&saved.problem,
@@ -214,6 +228,7 @@ struct saved node_file_save(struct node_file *file, const struct snapshot *snaps
 
 void node_file_destroy(struct node_file *file, bool withdraw)
 {
+    trace_save_close(file->trace, withdraw);
     if (file->working) {
         AUTO_FREE char *refuge = publish_refuge_of(file->runtime, file->destination);
         if (withdraw)

@@ -6,6 +6,7 @@
 #include "collectd/salvage.h"
 #include "collectd/sampling/sampler.h"
 #include "collectd/series/timeline.h"
+#include "collectd/trace/tracer.h"
 #include "support/cleanup.h"
 #include "support/proc.h"
 
@@ -227,6 +228,13 @@ void process_share_summary(struct process *process, struct summary **summary)
     summary_look_again(process->summary);
 }
 
+void process_set_trace(struct process *process, struct tap *tap)
+{
+    tracer_hold(tap);
+    tracer_release(process->record.trace);
+    process->record.trace = tap;
+}
+
 int process_take_batch(struct process *process, const Wire__Batch *batch, struct error *error)
 {
     /* The arena may have been read while this waited in the socket, and told us more. */
@@ -278,7 +286,8 @@ void process_refresh(struct process *process, bool always)
         return;
     }
     note_memory(process);
-    if (always || !process->heard)
+    /* A trace needs the names of paths that no batch has had yet. */
+    if (always || !process->heard || process->record.trace)
         read_arena(process, &salvaged);
     note_summary(process);
     process->heard = false;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collectd/sampling/sampler.h"
+#include "collectd/trace/tracer.h"
 
 struct record record_copy(struct record *record)
 {
@@ -12,6 +13,7 @@ struct record record_copy(struct record *record)
     copy.profile = profile_copy(&record->profile);
     record->readings = (reading_list){0};
     sampler_hold(record->samples);
+    tracer_hold(record->trace);
     return copy;
 }
 
@@ -22,6 +24,7 @@ void record_clear(struct record *record)
     free(record->readings.items);
     profile_clear(&record->profile);
     sampler_release(record->samples);
+    tracer_release(record->trace);
     *record = (struct record){0};
 }
 

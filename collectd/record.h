@@ -32,6 +32,7 @@ struct record {
     struct usage usage;
     reading_list readings;  /* since the last copy */
     struct target *samples; /* held, and shared by all copies; NULL if it is not sampled */
+    struct tap *trace;      /* likewise */
 };
 
 /* What all processes of a run on this node share. It never changes. */

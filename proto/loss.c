@@ -40,4 +40,8 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
     [LOSS_UNCOUNTED_THREADS] = {"uncounted_threads",
                                 "threads have no counts for their calls, as counters could not be "
                                 "opened for them (see: ulimit -n)"},
+    [LOSS_UNTRACED_THREADS] = {"untraced_threads", "threads are not in the trace for lack of room "
+                                                   "(see: perfd-wrap --trace-buffer)"},
+    [LOSS_UNTRACED_COMMS] = {"untraced_comms", "communicators are not described in the trace for "
+                                               "lack of room (see: perfd-wrap --trace-buffer)"},
 };

@@ -18,6 +18,7 @@ proto_dep = declare_dependency(
   link_with: static_library(
     'proto',
     files('arena.c', 'batcher.c', 'clock.c', 'frame.c', 'loss.c'),
+    files('trace_note.c', 'trace_pool.c', 'trace_settings.c'),
     wire,
     dependencies: [support_dep, protobuf_headers_dep],
   ),

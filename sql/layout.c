@@ -24,8 +24,24 @@ char *layout_escape(const char *text)
     return escaped;
 }
 
-char *layout_digest_of(const char *whole_path)
+static char *with_suffix(const char *whole_path, const char *suffix)
 {
     int stem = (int)(strlen(whole_path) - strlen(LAYOUT_WHOLE));
-    return must_format("%.*s" LAYOUT_DIGEST, stem, whole_path);
+    return must_format("%.*s%s", stem, whole_path, suffix);
+}
+
+char *layout_digest_of(const char *whole_path)
+{
+    return with_suffix(whole_path, LAYOUT_DIGEST);
+}
+
+char *layout_trace_of(const char *whole_path)
+{
+    return with_suffix(whole_path, LAYOUT_TRACE);
+}
+
+bool layout_is_trace(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return name[0] != '.' && suffix && strcmp(suffix, LAYOUT_TRACE) == 0;
 }

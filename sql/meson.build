@@ -28,4 +28,5 @@ store_dep = declare_dependency(
 )
 
 subdir('read')
+subdir('trace')
 subdir('trace/replay')

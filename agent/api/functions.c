@@ -60,7 +60,7 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, uintptr_t function, struct e
     if (unlikely(!path))
         return stack_try_open_passive(thread, note->region, entrance);
     if (!path->sample_at) {
-        if (!clock_is_inline() && watch_is_on())
+        if (!clock_is_inline() && (watch_is_on() || thread->stream))
             return false;
         shortcut_make(thread, note, path, SHORTCUT_TIMED);
         stack_open_timed(thread, note->region, path, entrance);
@@ -152,7 +152,8 @@ ALWAYS_INLINE bool try_exit(struct thread *thread, uintptr_t function)
         path_finish_call(top->path, top->path->opened);
     else if (top->kind == FRAME_UNTIMED && top->path->opened == load_relaxed(&throttle_beat))
         throttle_finish_untimed(top->path);
-    else if (top->kind < FRAME_REENTERED || top->path != top->parent || top->repeats)
+    else if (top->kind < FRAME_REENTERED || top->path != top->parent || top->repeats ||
+             thread->stream)
         return false;
     stack_pop(thread, top);
     return true;

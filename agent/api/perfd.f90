@@ -10,6 +10,7 @@ module perfd
   private
   public :: perfd_handle, perfd_handle_of, perfd_begin, perfd_end, perfd_seconds
   public :: perfd_begin_handle, perfd_end_handle
+  public :: perfd_trace_on, perfd_trace_off
   public :: perfd_add_counters, perfd_count, perfd_event_code, perfd_event_name
 
   ! Valid in all threads for the life of the process.
@@ -51,6 +52,13 @@ module perfd
       import :: c_double
       character(len=*), intent(in) :: name
     end function
+
+    ! Under perfd-wrap --trace, these start and stop the trace of all of the process's threads.
+    subroutine perfd_trace_on() bind(c)
+    end subroutine
+
+    subroutine perfd_trace_off() bind(c)
+    end subroutine
 
     ! Also counts these events, metrics or groups from now on. 0, or -1 if any cannot be counted.
     integer function perfd_add_counters(list)

@@ -42,6 +42,11 @@ PERFD_API perfd_handle perfd_begin_scope(const char *name);
  * It is 0 before the first begin, and negative if the region is not being recorded. */
 PERFD_API double perfd_seconds(const char *name);
 
+/* Under perfd-wrap --trace, these start and stop the trace of all of the process's threads. The
+ * profile goes on as ever. They do not nest, and do nothing in a run without a trace. */
+PERFD_API void perfd_trace_on(void);
+PERFD_API void perfd_trace_off(void);
+
 /* Counters. These are not for signal handlers. */
 
 /* From now on, all threads also count these events, metrics or groups, as with perfd-wrap -c.

@@ -4,6 +4,7 @@
 #include "agent/core/names.h"
 #include "agent/core/object.h"
 #include "agent/core/quiet.h"
+#include "agent/trace/stream.h"
 
 #define FIRST_INDEX_SIZE 256
 #define UNLOADED_CALLER 1
@@ -211,10 +212,17 @@ bool path_add_root(struct thread *thread, struct region *region, uint32_t number
     return thread->root;
 }
 
+static void close_now(struct thread *thread, struct arena_path *path)
+{
+    uint64_t now = clock_ticks();
+    path_count_call(path, now - path->opened);
+    watch_path(thread, WATCH_CLOSE, path);
+    stream_path(thread, POOL_LEAVE, path, now);
+}
+
 void path_end_thread(struct thread *thread)
 {
-    path_finish_call(thread->root, thread->root->opened);
-    watch_path(thread, WATCH_CLOSE, thread->root);
+    close_now(thread, thread->root);
     for (uint32_t at = 0; thread->rows && at <= thread->index_mask; at++) {
         if (thread->index[at] != &path_vacant)
             thread->index[at]->inherited_ticks = thread->index[at]->ticks;
@@ -225,8 +233,7 @@ void path_unwind(struct thread *thread, const struct arena_path *until)
 {
     while (thread->current != until && thread->current->parent) {
         struct arena_path *path = thread->current;
-        path_finish_call(path, path->opened);
-        watch_path(thread, WATCH_CLOSE, path);
+        close_now(thread, path);
         thread->current = &tables.paths[path->parent];
     }
 }

@@ -18,6 +18,8 @@
 #include "agent/select/select.h"
 #include "agent/site/settings.h"
 #include "agent/site/site.h"
+#include "agent/trace/trace.h"
+#include "agent/trace/tracing.h"
 #include "support/proc.h"
 #include "support/say.h"
 #include "support/text.h"
@@ -87,6 +89,8 @@ static int start_recording(struct error *error)
         process_switch("PERFD_SUMMARY_COUNTERS", !site_settings.without_summary);
     if (uplink_init(&identity.hello, error) < 0)
         return -1;
+    if (tracing_start(&identity.hello, error) < 0 && identity.launch.first_on_node)
+        say("perfd", "%s", error->text);
     return threads_start(identity.program, start.ticks, error);
 }
 
@@ -199,7 +203,7 @@ bool process_serve_probes(void)
             identity_stand_alone(&identity);
             introduce();
         }
-        throttle_allow(process_switch("PERFD_THROTTLE", true));
+        throttle_allow(!trace_is_wanted && process_switch("PERFD_THROTTLE", true));
         start_flusher();
         store_release(&serves_probes, true);
     }
@@ -316,6 +320,7 @@ static void say_goodbye(int status, void *unused)
     quiet_for_good();
 
     struct stamp end = clock_stamp(tables.use_counter);
+    tracing_end(end.ticks);
     tables.header->end.monotonic_ns = end.monotonic_ns;
     tables.header->end.wall_ns = end.wall_ns;
     store_release(&tables.header->end.ticks, end.ticks);
@@ -341,6 +346,7 @@ static void become_dormant_child(void)
         uplink_forget();
         threads_forget();
         watch_forget();
+        tracing_forget();
         throttle_allow(false);
         names_forget_functions();
         object_forget_all();

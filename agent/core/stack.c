@@ -4,6 +4,7 @@
 #include "agent/core/names.h"
 #include "agent/core/quiet.h"
 #include "agent/core/throttle.h"
+#include "agent/trace/stream.h"
 
 #define FIRST_FRAMES 32
 #define MOST_FRAMES (1 << 19)
@@ -126,7 +127,17 @@ COLD static struct arena_path *fold(struct thread *thread)
     return path;
 }
 
-void stack_open(struct thread *thread, struct region *region, const struct entrance *entrance)
+/* For recursion, which the profile does not time. */
+static void trace_now(struct thread *thread, enum pool_kind kind, const struct arena_path *path,
+                      uint64_t times)
+{
+    for (uint64_t i = 0; unlikely(thread->stream) && i < times; i++)
+        stream_add(thread->stream, kind, path, clock_ticks());
+}
+
+/* `kind` is what the trace makes of it. */
+ALWAYS_INLINE void open_as(struct thread *thread, struct region *region,
+                           const struct entrance *entrance, enum pool_kind kind)
 {
     if (unlikely(thread->frames.top >= thread->frames.last) && !grow(thread, entrance))
         return;
@@ -141,12 +152,19 @@ void stack_open(struct thread *thread, struct region *region, const struct entra
         if (path != thread->current)
             watch_path(thread, WATCH_SWITCH, path);
         push_or_repeat(thread, region, path, FRAME_REENTERED, entrance);
+        trace_now(thread, kind, path, 1);
     } else if (path->sample_at) {
         throttle_open(thread, region, path, entrance);
     } else {
         watch_path(thread, WATCH_OPEN, path);
         stack_open_timed(thread, region, path, *entrance);
+        stream_path(thread, kind, path, path->opened);
     }
+}
+
+void stack_open(struct thread *thread, struct region *region, const struct entrance *entrance)
+{
+    open_as(thread, region, entrance, POOL_ENTER);
 }
 
 /* The tree says that the time of an indirect recursion is the caller's own. It is the callee's. */
@@ -178,15 +196,26 @@ void stack_close(struct thread *thread)
     struct frame *frame = thread->frames.top;
     if (repeats_of(frame)) {
         frame->repeats--;
-        return;
+    } else if (frame->kind == FRAME_TIMED) {
+        stack_close_at(thread, clock_ticks());
+    } else {
+        if (frame->kind == FRAME_REENTERED)
+            close_reentered(frame);
+        else if (frame->kind != FRAME_LEFT_OUT)
+            throttle_close(thread, frame);
+        pop_watched(thread, frame);
     }
-    if (frame->kind == FRAME_TIMED)
-        path_finish_call(frame->path, frame->path->opened);
-    else if (frame->kind == FRAME_REENTERED)
-        close_reentered(frame);
-    else if (frame->kind != FRAME_LEFT_OUT)
-        throttle_close(thread, frame);
-    pop_watched(thread, frame);
+    trace_now(thread, POOL_LEAVE, frame->path, frame->kind == FRAME_REENTERED);
+}
+
+void stack_close_at(struct thread *thread, uint64_t ticks)
+{
+    struct frame *frame = thread->frames.top;
+    struct arena_path *path = frame->path;
+    path_count_call(path, ticks - path->opened);
+    watch_path(thread, WATCH_CLOSE, path);
+    stack_pop(thread, frame);
+    stream_path(thread, POOL_LEAVE, path, ticks);
 }
 
 struct frame stack_suspend(struct thread *thread)
@@ -202,6 +231,8 @@ struct frame stack_suspend(struct thread *thread)
         path_add(path, &path->ticks, ticks);
     }
     pop_watched(thread, frame);
+    if (frame->kind != FRAME_LEFT_OUT)
+        trace_now(thread, POOL_LEAVE_CUT, path, repeats_of(frame) + UINT64_C(1));
     return *frame;
 }
 
@@ -210,7 +241,10 @@ void stack_resume(struct thread *thread, const struct frame *frame)
     struct entrance entrance = frame->entrance;
     if (frame->region->group != region_function && !frame->region->is_traced)
         entrance.stack = thread->frames.top->entrance.stack;
-    stack_open(thread, frame->region, &entrance);
-    if (thread->frames.top->kind >= FRAME_REENTERED)
-        thread->frames.top->repeats += repeats_of(frame);
+    open_as(thread, frame->region, &entrance, POOL_ENTER_CUT);
+    struct frame *top = thread->frames.top;
+    if (top->kind >= FRAME_REENTERED)
+        top->repeats += repeats_of(frame);
+    if (top->kind == FRAME_REENTERED)
+        trace_now(thread, POOL_ENTER_CUT, top->path, repeats_of(frame));
 }

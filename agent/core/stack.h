@@ -15,6 +15,9 @@ void stack_open(struct thread *thread, struct region *region, const struct entra
 /* Closes the top frame, or one of its repeats, whatever its kind. */
 void stack_close(struct thread *thread);
 
+/* The same for one of the kind FRAME_TIMED, whose call ended at `ticks`. */
+void stack_close_at(struct thread *thread, uint64_t ticks);
+
 /* Takes the top frame off, with its repeats. Its time so far is kept, and its call is not counted
  * until stack_resume has put it on again, beneath another parent, and it has been closed. */
 struct frame stack_suspend(struct thread *thread);
@@ -103,7 +106,7 @@ ALWAYS_INLINE bool stack_try_open_passive(struct thread *thread, struct region *
 {
     struct arena_path *path = thread->current;
     if (thread->frames.top >= thread->frames.last ||
-        !(region->left_out || thread->rows[load_relaxed(&region->id)] == path))
+        !(region->left_out || (thread->rows[load_relaxed(&region->id)] == path && !thread->stream)))
         return false;
     if (!region->left_out) {
         arena_update_begin(&path->sequence);

@@ -7,6 +7,7 @@
 #include "agent/core/quiet.h"
 #include "agent/core/stack.h"
 #include "agent/core/unwind.h"
+#include "agent/trace/stream.h"
 
 __thread struct thread *thread_self __attribute__((tls_model("initial-exec")));
 __thread struct thread *thread_probed __attribute__((tls_model("initial-exec")));
@@ -48,6 +49,7 @@ static struct thread *create(struct region *region)
     struct thread *thread = memory_take(sizeof *thread);
     if (!thread || !path_start_index(thread) || !path_add_root(thread, region, thread_count))
         return NULL;
+    thread->stream = stream_create(thread->root);
     thread_count++;
     return thread;
 }
@@ -56,6 +58,7 @@ static void open_root(struct thread *thread, uint64_t ticks)
 {
     thread->current = thread->root;
     store_release(&thread->root->opened, ticks);
+    stream_path(thread, POOL_ENTER, thread->root, ticks);
 }
 
 int threads_start(const char *program, uint64_t start_ticks, struct error *error)
@@ -107,8 +110,10 @@ struct thread *thread_for_handlers(struct thread *thread)
     QUIET;
     tables_lock();
     struct thread *state = memory_take(sizeof *state);
-    if (state)
+    if (state) {
         state->current = state->root = thread->root;
+        state->stream = thread->stream;
+    }
     if (state && path_start_index(state) && stack_start(state))
         thread->for_handlers = state;
     else

@@ -42,6 +42,8 @@ struct thread {
     bool has_vforked;
     struct arena_tally **ledgers[LEDGERS];
 
+    struct stream *stream; /* NULL unless it is traced; its handlers' states share it */
+
     struct arena_path *root;
     struct map peers;
     struct thread *next_idle;

@@ -3,6 +3,7 @@
 #include "agent/core/object.h"
 #include "agent/core/tables.h"
 #include "agent/site/site.h"
+#include "agent/trace/pool.h"
 #include "client-lib/client.h"
 #include "client-lib/endpoint.h"
 #include "proto/batcher.h"
@@ -40,7 +41,7 @@ void uplink_forget(void)
 
 static enum client_result send_hello(struct error *error)
 {
-    int fds[2];
+    int fds[3];
     size_t count = 0;
     AUTO_CLOSE int pidfd = proc_open_pidfd(getpid());
     int arena = held_fd_get(&tables.memfd);
@@ -48,6 +49,9 @@ static enum client_result send_hello(struct error *error)
         fds[count++] = arena;
     if ((hello->pidfd_attached = pidfd >= 0))
         fds[count++] = pidfd;
+    int trace = held_fd_get(&pool_memfd);
+    if ((hello->pool_attached = trace >= 0))
+        fds[count++] = trace;
 
     Wire__Request request = WIRE__REQUEST__INIT;
     request.body_case = WIRE__REQUEST__BODY_HELLO;
@@ -114,7 +118,8 @@ int uplink_introduce(struct error *error)
 
 void uplink_isolate(void)
 {
-    held_fd_isolate(&client.socket, &tables.memfd);
+    struct held_fd kept[] = {client.socket, tables.memfd, pool_memfd};
+    held_fd_isolate(kept, LENGTH(kept));
 }
 
 void uplink_flush(bool rows, int64_t deadline)

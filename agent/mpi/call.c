@@ -147,6 +147,13 @@ void calls_shut(void)
     set_gate(GATE_SHUT);
 }
 
+void call_trace(struct thread *thread, enum pool_kind kind, const struct arena_path *path,
+                uint64_t ticks)
+{
+    if (likely(!(thread->stream->skips_messages = path == &thread->stand_in)))
+        stream_add(thread->stream, kind, path, ticks);
+}
+
 void call_checkpoint(struct call *call)
 {
     store_release(&call->span.path->opened, clock_ticks());

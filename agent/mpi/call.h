@@ -4,6 +4,7 @@
 
 #include "agent/core/path.h"
 #include "agent/mpi/call_ids.h"
+#include "agent/trace/stream.h"
 
 typedef uintptr_t word;
 typedef void (*function)(void);
@@ -105,6 +106,10 @@ void calls_control(int level);
 /* Records no more calls, whatever happens. */
 void calls_shut(void);
 
+/* Adds a call's entry or exit to the thread's stream. */
+void call_trace(struct thread *thread, enum pool_kind kind, const struct arena_path *path,
+                uint64_t ticks);
+
 /* Has everything published, with this call open. */
 void call_checkpoint(struct call *call);
 
@@ -165,6 +170,8 @@ ALWAYS_INLINE void call_enter(struct call *call, enum call_id id, const struct o
     if (!call->is_known)
         call->span.start = clock_ticks();
     store_release(&call->span.path->opened, call->span.start);
+    if (!call->is_known && unlikely(thread->stream))
+        call_trace(thread, POOL_ENTER_CALL, call->span.path, call->span.start);
 }
 
 ALWAYS_INLINE void call_leave(const struct call *call)
@@ -178,6 +185,8 @@ ALWAYS_INLINE void call_leave(const struct call *call)
     thread->inside = call->outer_inside;
     if (!call->is_known)
         thread->mpi->innermost = call->outer;
+    if (!call->is_known && unlikely(thread->stream))
+        call_trace(thread, POOL_LEAVE_CALL, call->span.path, end);
 }
 
 /* A paused call still passes through its wrapper, but counts nothing. */

@@ -1,4 +1,4 @@
-/* What MPI's wrappers tell the trace. Entries and exits reach it through the watch hook.
+/* What MPI's wrappers tell the trace. Entries and exits reach it through stream.h.
  *
  * Each event belongs to the MPI call that the thread has just left. None of these waits, allocates
  * or changes errno, and each does nothing while the program has turned tracing off. */

@@ -66,6 +66,7 @@ executable(
     'reports/sql.c',
     'reports/summary.c',
     'reports/timing.c',
+    'reports/trace.c',
     'request.c',
     'series/draw.c',
     'series/pick.c',
@@ -88,7 +89,7 @@ executable(
   ),
   c_args: '-DBUILT_ABIS="@0@"'.format(mpi_titles),
   dependencies: [
-    [site_dep, replay_dep, catalogue_dep, events_dep, launcher_dep, store_read_dep],
+    [site_dep, replay_dep, trace_dep, catalogue_dep, events_dep, launcher_dep, store_read_dep],
     [protobuf_dep, jansson_dep, math_dep],
   ],
   install: true,

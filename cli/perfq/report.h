@@ -18,6 +18,7 @@ extern const struct report report_summary, report_jobs, report_ranks, report_tim
     report_series, report_export, report_hotspots, report_counters, report_events, report_doctor;
 
 extern const struct report report_heap, report_io, report_omp, report_locks, report_diff;
+extern const struct report report_trace;
 
 /* In the order of the help, and ending with NULL. */
 extern const struct report *const reports[];

@@ -48,7 +48,7 @@ static int64_t remove_node_files(struct sweep *sweep, int job, const char *run_d
     for (const struct dirent *entry; (entry = readdir(entries));) {
         const char *name = entry->d_name;
         struct stat facts;
-        if ((!node_is_file_name(name) && !is_unfinished_copy(name)) ||
+        if ((!node_is_file_name(name) && !layout_is_trace(name) && !is_unfinished_copy(name)) ||
             fstatat(fd, name, &facts, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
         if (!sweep_unlink(sweep, fd, name, run_directory))

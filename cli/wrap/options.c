@@ -30,6 +30,10 @@ const char options_usage[] =
     "      --throttle on|off   time tiny functions by sampling; default on (PERFD_THROTTLE)\n"
     "      --sync-collectives  time a barrier before each collective, as MPI_Xxx(sync);\n"
     "                          every rank must be wrapped (PERFD_SYNC_COLLECTIVES)\n"
+    "      --trace[=paused]    also record every entry, exit and message; paused\n"
+    "                          waits for perfd_trace_on() (PERFD_TRACE)\n"
+    "      --trace-buffer SIZE for each process; default 32M (PERFD_TRACE_BUFFER)\n"
+    "      --trace-limit SIZE  on disk for each node; default 1G (PERFD_TRACE_LIMIT)\n"
     "      --select FILE       time only what a TAU selection file picks (PERFD_SELECT)\n"
     "      --pause-only        pause the site's monitors, and record nothing (PERFD_PAUSE_ONLY)\n"
     "  -q, --quiet             do not print the line that names the job (PERFD_QUIET)\n"
@@ -49,6 +53,9 @@ enum {
     SAMPLE_ON,
     THROTTLE,
     SYNC_COLLECTIVES,
+    TRACE, /* these three in the order of enum trace_setting */
+    TRACE_BUFFER,
+    TRACE_LIMIT,
     SELECT,
     PAUSE_ONLY,
     VERSION
@@ -64,6 +71,9 @@ static const struct option known[] = {
     {"sample-on", required_argument, NULL, SAMPLE_ON},
     {"throttle", required_argument, NULL, THROTTLE},
     {"sync-collectives", no_argument, NULL, SYNC_COLLECTIVES},
+    {"trace", optional_argument, NULL, TRACE},
+    {"trace-buffer", required_argument, NULL, TRACE_BUFFER},
+    {"trace-limit", required_argument, NULL, TRACE_LIMIT},
     {"select", required_argument, NULL, SELECT},
     {"pause-only", no_argument, NULL, PAUSE_ONLY},
     {"quiet", no_argument, NULL, 'q'},
@@ -119,7 +129,8 @@ static int read_variables(struct options *options, struct error *error)
     const char *groups = options->has_groups ? NULL : text_from_environment("PERFD_GROUPS");
     if (groups && groups_parse(&options->groups, groups, "PERFD_GROUPS", error) < 0)
         return -1;
-    if (read_sampling(options, error) < 0)
+    struct trace_settings trace;
+    if (read_sampling(options, error) < 0 || trace_settings_read(&trace, options->trace, error) < 0)
         return -1;
     if (read_switch(&options->quiet, "PERFD_QUIET", error) < 0 ||
         read_switch(&options->pause_only, "PERFD_PAUSE_ONLY", error) < 0)
@@ -150,6 +161,8 @@ void options_export(const struct options *options)
     }
     export("PERFD_THROTTLE", options->throttle);
     export("PERFD_SYNC_COLLECTIVES", options->sync_collectives ? "on" : NULL);
+    for (int i = 0; i < TRACE_SETTINGS; i++)
+        export(trace_setting_names[i].variable, options->trace[i]);
     if (options->select)
         select_export(options->select);
 }
@@ -202,6 +215,11 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
             break;
         case SYNC_COLLECTIVES:
             options->sync_collectives = true;
+            break;
+        case TRACE:
+        case TRACE_BUFFER:
+        case TRACE_LIMIT:
+            options->trace[option - TRACE] = optarg ? optarg : "on";
             break;
         case 'c':
             if (counters_take(optarg, error) < 0)

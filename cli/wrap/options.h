@@ -4,11 +4,13 @@
 #include <stdbool.h>
 
 #include "cli/wrap/groups.h"
+#include "proto/trace_settings.h"
 #include "support/error.h"
 
 /* Texts are NULL where neither flag nor variable is given. */
 struct options {
     const char *store, *job, *interval, *select, *throttle, *sample, *sample_on;
+    const char *trace[TRACE_SETTINGS]; /* only their flags */
     bool sync_collectives, pause_only, quiet, help, version;
     bool has_groups;
     group_set groups;

@@ -71,6 +71,20 @@ the site's configuration.
 	microsecond, is timed only on a sample of its calls. Its calls are still
 	counted exactly, and reports mark its times as estimates. The default is *on*.
 
+*--trace*[=*on*|*off*|*paused*] (*PERFD_TRACE*)
+	Also record every entry, exit and message, in a compressed file for each
+	node. With *paused*, the trace begins when the program calls
+	*perfd_trace_on*(); see *perfd*(3). A traced process is not throttled.
+
+*--trace-buffer* _SIZE_ (*PERFD_TRACE_BUFFER*)
+	The most memory that a process's events take while they wait for the
+	collector, from 256K to 4G; default 32M. Events that find no room are
+	dropped and counted.
+
+*--trace-limit* _SIZE_ (*PERFD_TRACE_LIMIT*)
+	The size at which a node's trace stops growing, from 64K; default 1G. Later
+	events are dropped and counted. The profile stays exact.
+
 *--sync-collectives* (*PERFD_SYNC_COLLECTIVES*)
 	Put a barrier before each blocking collective, and time it as, for example,
 	*MPI_Allreduce(sync)*. That separates waiting for other ranks from the

@@ -95,6 +95,10 @@ be measured are warnings on standard error. The report has the rest.
 	For a run with *perfd-wrap -g io*: each file's opens, reads, writes, bytes,
 	time, bandwidth, typical size, and the ranks that shared it.
 
+*trace* [*--from* _TIME_] [*--until* _TIME_]
+	The events of a run with *perfd-wrap --trace*, in the order of time: entries,
+	exits, messages, collectives, counts and gaps.
+
 *series* [*--metric* _LIST_] [*--from* _TIME_] [*--to* _TIME_]
 	Time in MPI, messages, bytes, CPU time, memory, counters and the heaviest
 	routines over time, drawn with their spread over the ranks. *--metric* gives a

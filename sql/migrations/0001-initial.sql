@@ -198,6 +198,16 @@ CREATE TABLE loss (
     PRIMARY KEY (process, kind, description)
 ) WITHOUT ROWID;
 
+-- The events themselves are in the trace's own file.
+CREATE TABLE traced_thread (
+    process INTEGER NOT NULL REFERENCES process,
+    thread INTEGER NOT NULL,
+    stored INTEGER NOT NULL,
+    dropped INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (process, thread)
+) WITHOUT ROWID;
+
 -- What a counter counts.
 CREATE TABLE event (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 
@@ -340,6 +350,10 @@ FROM process, node;
 
 CREATE VIEW losses AS
 SELECT rank, kind, count, description FROM loss JOIN process ON process.id = loss.process;
+
+CREATE VIEW trace_threads AS
+SELECT rank, thread, stored, dropped, bytes
+FROM traced_thread JOIN process ON process.id = traced_thread.process;
 
 CREATE VIEW rank_counts AS
 SELECT rank, event.name AS event, position, value, estimated, note

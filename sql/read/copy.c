@@ -25,6 +25,7 @@ static const struct source {
     {"merged_losses", STATUS, "SELECT * FROM losses"},
     {"merged_launchers", STATE, "SELECT * FROM launchers"},
     {"merged_rank_counts", STATE, "SELECT * FROM rank_counts"},
+    {"merged_trace_threads", STATE, "SELECT * FROM trace_threads"},
     {"merged_rollup", STATE, "SELECT * FROM rollup"},
     {"merged_rank_samples", STATE, "SELECT * FROM rank_samples"},
     {"merged_sample_rollup", STATE, "SELECT * FROM sample_rollup"},

@@ -16,6 +16,10 @@ CREATE TABLE merged_ranks (
 
 CREATE TABLE merged_losses (rank INTEGER, kind TEXT, count INTEGER, description TEXT);
 
+CREATE TABLE merged_trace_threads (
+    rank INTEGER, thread INTEGER, stored INTEGER, dropped INTEGER, bytes INTEGER
+);
+
 CREATE TABLE merged_rank_counts (
     rank INTEGER, event TEXT, position INTEGER, value INTEGER, estimated INTEGER, note TEXT
 );

@@ -1,4 +1,5 @@
-/* Reads a run's trace: a strand of events for each thread, on its own node's clock. */
+/* Reads a run's trace: a strand of events for each thread, on its own node's clock.
+ * It is for one thread at a time. */
 #pragma once
 
 #include <stdbool.h>
@@ -57,10 +58,12 @@ void trace_close(struct trace *trace);
 
 const struct trace_contents *trace_contents(const struct trace *trace);
 
-/* From the strand's start. Any number can be open; each holds at most 128 KiB and no descriptor. */
+/* From the strand's start. Any number can be open; each holds no descriptor, and at most 40 KiB
+ * beside its stack of calls. */
 struct trace_cursor *trace_cursor_open(struct trace *trace, size_t strand);
 void trace_cursor_close(struct trace_cursor *cursor);
 
 /* False at the strand's end. Entries and exits always nest and pair up: what is open at a gap or
- * at the end is left there, and what is open after a gap is entered again, both with `is_cut`. */
+ * at the end is left there, and what is open after a gap is entered again, both with `is_cut`. So
+ * is a region that outlives what it began in. `events` counts all but those and the gaps. */
 bool trace_next(struct trace_cursor *cursor, struct trace_event *event);

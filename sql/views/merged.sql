@@ -11,6 +11,8 @@ FROM merged_ranks WHERE selected(rank);
 
 CREATE VIEW losses AS SELECT * FROM merged_losses WHERE selected(rank);
 
+CREATE VIEW trace_threads AS SELECT * FROM merged_trace_threads WHERE selected(rank);
+
 CREATE VIEW rank_counts AS SELECT * FROM merged_rank_counts WHERE selected(rank);
 
 CREATE VIEW rollup AS SELECT * FROM merged_rollup;

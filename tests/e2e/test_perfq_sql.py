@@ -39,6 +39,7 @@ NODE_VIEWS = {
     "rank_heap": "rank allocations bytes peak_bytes leaked_bytes leaked_blocks",
     "files": "rank file kind opens reads read_bytes read_s writes write_bytes write_s other_calls "
     "other_s time_s estimated",
+    "trace_threads": "rank thread stored dropped bytes",
     "lock_waits": "rank thread path name group site calls waits wait_s max_wait_s estimated",
     "omp_threads": "rank thread omp_thread path region file line calls time_s work_s barrier_s "
     "lock_s",

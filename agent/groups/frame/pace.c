@@ -4,6 +4,8 @@
 
 #include "agent/core/process.h"
 #include "agent/groups/frame/beat.h"
+#include "agent/trace/stream.h"
+#include "agent/trace/trace.h"
 
 #define SHORT_CALL_NS 1000
 #define LONG_SAMPLE_NS 50000
@@ -33,7 +35,7 @@ static bool is_allowed(void)
 {
     if (load_acquire(&permission) == UNDECIDED) {
         QUIET;
-        bool is_wanted = process_switch("PERFD_THROTTLE", true);
+        bool is_wanted = !trace_is_wanted && process_switch("PERFD_THROTTLE", true);
         tables_lock();
         if (permission == UNDECIDED) {
             ticks_per_ms = measure_ticks_per_ms();
@@ -75,6 +77,7 @@ void pace_open(struct thread *thread, struct region *region, struct arena_path *
     offer_leaf(thread, region, path, entrance.probe);
     if (!path->sample_at) {
         stack_open_timed(thread, region, path, entrance);
+        stream_path(thread, POOL_ENTER, path, path->opened);
     } else if (is_new_beat) {
         /* The first call of each beat is timed, and so are all of a row whose calls become rare. */
         thread->beat.seen = traced_beat(thread);
@@ -118,7 +121,10 @@ void pace_close(struct thread *thread, uint64_t now)
         close_untimed(path, now);
     } else {
         bool is_due = frame->kind == FRAME_TIMED && (path->calls + 1) % THROTTLE_PERIOD == 0;
-        stack_close(thread);
+        if (frame->kind == FRAME_TIMED && thread->stream)
+            stack_close_at(thread, now);
+        else
+            stack_close(thread);
         if (is_due && !frame->region->runs_program) {
             judge(thread, path);
             offer_leaf(thread, frame->region, path, frame->entrance.probe);

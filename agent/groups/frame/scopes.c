@@ -1,9 +1,12 @@
 #include "agent/groups/scopes.h"
 
+#include <sys/param.h>
+
 #include "agent/api/probe.h"
 #include "agent/core/memory.h"
 #include "agent/groups/frame/calls.h"
 #include "agent/groups/tallies.h"
+#include "agent/trace/stream.h"
 
 #define BUCKET_BITS 10
 #define MOST_SITES 20000
@@ -63,6 +66,7 @@ static void open_for_fork(struct thread *thread, struct region *region, uintptr_
     }
     watch_path(thread, WATCH_OPEN, path);
     stack_open_timed(thread, region, thread->rows[path->region] = path, *entrance);
+    stream_path(thread, POOL_ENTER, path, path->opened);
 }
 
 static struct arena_path *begin(struct region *region, uintptr_t fork_key)
@@ -115,10 +119,16 @@ void perfd_scope_end(const struct region *kind, uint64_t ticks)
     struct frame *frame = thread->frames.top;
     while (frame > thread->frames.base && frame->region->name != kind->name)
         frame--;
+    bool is_top = frame == thread->frames.top && frame > thread->frames.base &&
+                  frame->path == thread->current;
+    if (ticks && is_top && frame->kind == FRAME_TIMED) {
+        stack_close_at(thread, MIN(ticks, clock_ticks()));
+        probe_release(thread);
+        return;
+    }
     if (ticks && frame > thread->frames.base)
         leave_out_time_since(frame, ticks);
-    if (stack_overflows(thread) || (frame == thread->frames.top && frame > thread->frames.base &&
-                                    frame->path == thread->current))
+    if (stack_overflows(thread) || is_top)
         stack_close(thread);
     else if (frame > thread->frames.base)
         unwind_frame(thread, frame);

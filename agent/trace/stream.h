@@ -1,0 +1,115 @@
+/* A thread's stream of events. An entry or exit is one word, and takes no lock or system call.
+ *
+ * While the process is traced clock_is_inline is false, so the fastest ways step aside, and the
+ * others add the events with the ticks that they have read for the profile. */
+#pragma once
+
+#include "agent/core/watch.h"
+#include "proto/trace_pool.h"
+
+#define STREAM_WAITING 256
+
+struct stream {
+    uint64_t *at;
+    uint64_t *limit; /* of the usual way; NULL while there is anything else to see to */
+    uint64_t era;
+    uintptr_t busy; /* the stack pointer of the writing that is under way, or 0 */
+    struct pool_strand *strand;
+    uint32_t waiting_count;
+    enum {
+        STREAM_FLOWS,
+        STREAM_DROPS, /* since `dropping_since`, for lack of room */
+        STREAM_RESTS, /* the program has turned tracing off */
+        STREAM_ENDED,
+    } state;
+
+    uint64_t *end; /* of the block, less the word that leads to the next */
+    uint64_t dropping_since;
+    bool skips_messages; /* the MPI call that was left last is not in the stream */
+    const struct arena_path *root;
+    struct stream *next;
+
+    /* The events of signal handlers that have interrupted the writing of another. */
+    struct waiting {
+        enum pool_kind kind;
+        const struct arena_path *path; /* NULL until the rest is written */
+        uint64_t ticks;
+    } waiting[STREAM_WAITING];
+};
+
+struct stream_switch {
+    bool is_off;
+    uint64_t on_at, off_at; /* in ticks */
+};
+
+extern struct stream_switch stream_switch __attribute__((visibility("hidden")));
+
+/* With the tables' lock held: a stream for the thread that `root` is the own row of. NULL if the
+ * process is not traced, or there is no room. */
+struct stream *stream_create(const struct arena_path *root);
+
+/* Begins or ends a gap as the switch says, now and not with the stream's next event. */
+void stream_follow_switch(struct stream *stream, const struct arena_path *current);
+
+/* Adds the exit from the thread's own row, as its last event. */
+void stream_end(struct stream *stream, uint64_t ticks);
+
+/* After fork: ends all streams. */
+void streams_forget(void);
+
+/* `message` has POOL_MESSAGE_WORDS words. */
+void stream_add_message(struct stream *stream, uint32_t kind, const void *message);
+
+/* The rare ways of stream_add. */
+void stream_add_slowly(struct stream *stream, enum pool_kind kind, const struct arena_path *path,
+                       uint64_t ticks, uintptr_t stack);
+void stream_catch_up(struct stream *stream);
+
+ALWAYS_INLINE void stream_set_busy(struct stream *stream, uintptr_t stack)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    stream->busy = stack;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+ALWAYS_INLINE void stream_release(struct stream *stream)
+{
+    stream_set_busy(stream, 0);
+    if (unlikely(stream->waiting_count))
+        stream_catch_up(stream);
+}
+
+ALWAYS_INLINE void stream_commit(struct stream *stream, uint64_t *end)
+{
+    stream->at = end;
+    store_release(&stream->strand->head, (uintptr_t)end);
+}
+
+/* An entry or an exit. It comes after the watch hook, so that the counters have been read. */
+ALWAYS_INLINE void stream_add(struct stream *stream, enum pool_kind kind,
+                              const struct arena_path *path, uint64_t ticks)
+{
+    uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa();
+    if (likely(!stream->busy)) {
+        stream_set_busy(stream, stack);
+        uint64_t *at = stream->at;
+        if (likely((uintptr_t)at < (uintptr_t)stream->limit) &&
+            likely(ticks >> POOL_TICK_BITS == stream->era) &&
+            likely(!load_relaxed(&stream_switch.is_off)) && !watch_is_on()) {
+            *at = pool_word(kind, path->id, ticks);
+            stream_commit(stream, at + 1);
+            stream_release(stream);
+            return;
+        }
+        stream_set_busy(stream, 0);
+    }
+    stream_add_slowly(stream, kind, path, ticks, stack);
+}
+
+/* The same if the thread is traced. */
+ALWAYS_INLINE void stream_path(struct thread *thread, enum pool_kind kind,
+                               const struct arena_path *path, uint64_t ticks)
+{
+    if (unlikely(thread->stream) && likely(path != &thread->stand_in))
+        stream_add(thread->stream, kind, path, ticks);
+}
