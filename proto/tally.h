@@ -17,8 +17,11 @@ enum tally_kind {
     TALLY_FILE_OTHERS,   /* its other calls on that file */
     TALLY_PATH_COUNT,    /* see count.h */
     TALLY_THREAD_COUNT,
-    TALLY_LOCK, /* `path` is a call that waits for a lock or the like */
-    TALLY_TEAM, /* `path` is one thread's part of a parallel region */
+    TALLY_LOCK,        /* `path` is a call that waits for a lock or the like */
+    TALLY_TEAM,        /* `path` is one thread's part of a parallel region */
+    TALLY_COMM,        /* see awaited.h */
+    TALLY_AWAITED,     /* the same; `path` is the thread's own row */
+    TALLY_MPI_THREADS, /* any thread may call MPI; [0] the threads that the library has started */
 };
 
 enum {

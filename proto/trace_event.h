@@ -30,7 +30,10 @@ struct trace_message {
     int32_t tag;
 };
 
-/* Which collective it is follows from the name of the call. */
+/* Which collective it is follows from the name of the call. Calls that make a communicator, a
+ * window or a file are among them. MPI_Start of a persistent one has the ordinal of its _init call
+ * shifted left by TRACE_START_BITS, plus the number of the start. */
+#define TRACE_START_BITS 32
 struct trace_collective {
     uint64_t comm;
     uint64_t ordinal; /* from 1, among the collectives on `comm` */

@@ -5,6 +5,7 @@
 #include "agent/core/path.h"
 #include "agent/mpi/call_ids.h"
 #include "agent/trace/stream.h"
+#include "proto/awaited.h"
 
 typedef uintptr_t word;
 typedef void (*function)(void);
@@ -72,6 +73,12 @@ struct mpi_thread {
         uint64_t epoch;
         int rank, peer;
     } peers[128];
+    struct {
+        word handle;
+        uint64_t epoch;
+        struct context *context;
+    } __attribute__((aligned(32))) contexts[32];
+    struct arena_tally *awaited[AWAITED_ROWS];
     struct site sites[256];
 };
 

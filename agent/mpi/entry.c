@@ -3,6 +3,7 @@
 #include "agent/core/process.h"
 #include "agent/core/quiet.h"
 #include "agent/mpi/library.h"
+#include "agent/trace/trace.h"
 #include "support/cleanup.h"
 
 COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
@@ -25,7 +26,7 @@ COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
     store_relaxed(&entry->wrappers.general, wrappers ? wrappers[id].general : NULL);
     store_relaxed(&entry->profiling_name, name[0] == 'P');
     store_release(&entry->next, next);
-    if (wrappers && name[0] == 'M')
+    if (wrappers && name[0] == 'M' && !trace_is_wanted)
         store_release(&entry->wrappers.direct, wrappers[id].direct);
     return true;
 }

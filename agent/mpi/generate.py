@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 
+from actions import traced
 from table import Call, read_calls
 
 # The C type of each parameter that an action may use. COUNT is int, or MPI_Count in a _c call.
@@ -21,7 +22,10 @@ TYPES = {
     "MPI_Comm": "comm",
     "MPI_Comm *": "newcomm oldcomm",
     "MPI_Win": "window",
-    "MPI_Win *": "oldwindow",
+    "MPI_Win *": "oldwindow newwindow",
+    "const char *": "label",
+    "word": "file",
+    "MPI_Request": "pending",
     "MPI_Request *": "request requests",
     "MPI_Status *": "status statuses",
     "MPI_Message *": "message",
@@ -119,19 +123,48 @@ def file_steps(call: Call) -> tuple[str, str]:
     )
 
 
+def collective_steps(call: Call) -> tuple[str, str]:
+    """What counts a collective call ahead of it, and what traces it afterwards."""
+    if "coll" not in call.forms:
+        return "", ""
+    root = "root" if "root" in call.parameters else "NO_ROOT"
+    if call.name in ("Win_free", "File_close"):
+        handle = "freed"
+    else:
+        handle = next(name for name in ("comm", "window", "file") if name in call.parameters)
+    turn = f"call_take_turn(&call, (word){handle}, {root})"
+    before = f"__attribute__((unused)) struct turn turn = {turn};"
+    if handle != "comm":
+        return before, ""
+    facts = f"&call, comm, turn, {root}, {call.action.bytes}"
+    if call.base.endswith("_init"):
+        return before, traced(f"traced_plan_collective({facts}, *request)")
+    return before, traced(f"traced_collective({facts}, {{request}})")
+
+
+def hint_step(call: Call) -> str:
+    is_turn = "coll" in call.forms and not call.base.endswith("_init")
+    hint = "awaited_turn(turn)" if is_turn else call.action.hint
+    return f"hint_set((word)*request, {hint});" if hint and call.makes_request else ""
+
+
 def wrapper(call: Call) -> str:
-    unrecorded, before, after, always = (
-        code.format(*call.arguments)
+    action = call.action
+    take_turn, trace_turn = collective_steps(call)
+    unrecorded, before, after, always, trace_before, trace_always = steps = [
+        code.format(*call.arguments, request="request" if call.makes_request else "NULL")
         for code in (
-            call.action.unrecorded,
-            call.action.before,
-            call.action.after,
-            call.action.always,
+            action.unrecorded,
+            take_turn + action.before,
+            hint_step(call) + action.after,
+            action.always,
+            action.trace_before,
+            action.trace_always + trace_turn,
         )
-    )
+    ]
     if "sync" in call.forms:
         before += f'SYNC_BEFORE("MPI_{call.name}", CALL_{call.name}, comm)'
-    parameters = declare(call, " ".join((unrecorded, before, after, always)))
+    parameters = declare(call, " ".join(steps))
     file_before, file_after = file_steps(call)
     before, always = before + file_before, always + file_after
     declarations = "".join(f", {c_type} {name}" for c_type, name in parameters)
@@ -145,8 +178,7 @@ def wrapper(call: Call) -> str:
     int result = {forward};
     call_leave(&call);
     if (likely(result == MPI_SUCCESS)) {{ {after} }}
-    {always}
-    return result;"""
+    {always}"""
     general = f"""
 static NOINLINE int wrap_{call.name}(const struct origin *origin{declarations})
 {{
@@ -154,7 +186,10 @@ static NOINLINE int wrap_{call.name}(const struct origin *origin{declarations})
     struct call call;
     if (unlikely(!call_begin(&call, CALL_{call.name}, origin)))
         return {forward};
+    {trace_before}
 {recorded}
+    {trace_always}
+    return result;
 }}
 """
     direct = f"""
@@ -167,6 +202,7 @@ static DIRECT int direct_{call.name}({declarations.removeprefix(", ")})
         return wrap_{call.name}(ORIGIN_COPY(origin){arguments});
     {unrecorded}
 {recorded}
+    return result;
 }}
 """
     return general + direct * ("hot" in call.forms)

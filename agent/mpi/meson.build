@@ -23,7 +23,8 @@ foreach abi, facts : {'openmpi': ['ompi-c', 'Open MPI'], 'mpich': ['mpich', 'MPI
     back_ends += static_library(
       abi,
       files('abi/abi.c', 'abi/bytes.c', 'abi/comms.c', 'abi/completion.c', 'abi/posting.c'),
-      files('abi/sync.c', 'abi/world.c'),
+      files('abi/endings.c', 'abi/flights.c', 'abi/lineage.c', 'abi/sync.c', 'abi/tracing.c'),
+      files('abi/world.c'),
       generated[0],
       generated[2],
       c_args: [agent_args, '-DABI="@0@"'.format(abi)],
@@ -45,4 +46,8 @@ configure_file(
   configuration: {'ABIS(X)': ' '.join(abis), 'ABI_TITLES': '"@0@"'.format(mpi_titles)},
 )
 
-mpi_sources = [files('call.c', 'entry.c', 'library.c', 'requests.c'), generated[0], generated[1]]
+mpi_sources = [
+  files('awaiting.c', 'call.c', 'channels.c', 'contexts.c', 'entry.c', 'library.c', 'requests.c'),
+  generated[0],
+  generated[1],
+]

@@ -5,7 +5,7 @@
 #include "agent/mpi/call.h"
 
 struct request {
-    enum request_kind {
+    enum __attribute__((packed)) request_kind {
         REQUEST_RECEIVE,
         REQUEST_READ,
         REQUEST_SEND,  /* only persistent ones; others are counted as they are posted */
@@ -14,6 +14,7 @@ struct request {
     bool claimed;
     uint16_t file; /* of a read; see agent/groups/io/files.h */
     int peer, tag;
+    uint32_t comm_row; /* for a receive from any source; see proto/awaited.h */
     uint64_t bytes;    /* what each start sends; for a receive, what to assume if MPI is silent */
     struct comm *comm; /* held, for a receive from any source */
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from actions import ACTIONS, Action
 
-FORMS = {"i", "init", "c", "v4", "cptr", "attr", "sync", "hot"}
+FORMS = {"i", "init", "c", "v4", "cptr", "attr", "coll", "sync", "hot"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Call:
     def base(self) -> str:
         """The name in Fortran, where large counts have none of their own."""
         return self.name.removesuffix("_c") if self.large else self.name
+
+    @property
+    def makes_request(self) -> bool:
+        return len(self.parameters) > 1 and self.parameters[-1] == "request"
 
 
 def split_arguments(text: str) -> tuple[str, ...]:
@@ -39,9 +43,10 @@ def parse(line: str) -> Call:
     match = re.fullmatch(r"(\w+)([\w ]*):([\w ]*)(?:: (\w+)\((.*)\))?", line)
     if not match or not set(match[2].split()) <= FORMS or (match[4] or "") not in ACTIONS:
         raise SystemExit(f"calls.txt: cannot read: {line}")
+    forms = frozenset(match[2].split())
     return Call(
         name=match[1],
-        forms=frozenset(match[2].split()),
+        forms=forms | {"coll"} if "sync" in forms else forms,
         parameters=tuple(match[3].split()),
         action=ACTIONS[match[4] or ""],
         arguments=split_arguments(match[5] or ""),
@@ -67,7 +72,7 @@ def relatives(call: Call) -> list[Call]:
                 name=call.name + "_init",
                 forms=version_4 - {"sync"},
                 parameters=(*call.parameters, "info", "request"),
-                action=Action(after=call.action.persistent or ""),
+                action=Action(after=call.action.persistent or "", bytes=call.action.bytes),
             )
         )
     if "c" in call.forms:

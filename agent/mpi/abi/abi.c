@@ -14,7 +14,9 @@ struct abi abi;
 
 static bool find_handles(void)
 {
+    abi.request_done = library_variable("ompi_request_empty");
     return (abi.comm_world = library_variable("ompi_mpi_comm_world")) &&
+           (abi.comm_self = library_variable("ompi_mpi_comm_self")) &&
            (abi.comm_null = library_variable("ompi_mpi_comm_null")) &&
            (abi.request_null = library_variable("ompi_request_null")) &&
            (abi.datatype_null = library_variable("ompi_mpi_datatype_null"));
@@ -35,6 +37,7 @@ static bool version_fits(const char *title)
 static bool find_handles(void)
 {
     abi.comm_world = MPI_COMM_WORLD;
+    abi.comm_self = MPI_COMM_SELF;
     abi.comm_null = MPI_COMM_NULL;
     abi.request_null = MPI_REQUEST_NULL;
     abi.datatype_null = MPI_DATATYPE_NULL;

@@ -38,8 +38,8 @@
 struct abi {
 #define ABI_MEMBER(name) __typeof__(&PMPI_##name) name;
     ABI_QUERIES(ABI_MEMBER)
-    MPI_Comm comm_world, comm_null;
-    MPI_Request request_null;
+    MPI_Comm comm_world, comm_self, comm_null;
+    MPI_Request request_null, request_done;
     MPI_Datatype datatype_null;
     char title[128];
 };
@@ -63,6 +63,12 @@ static inline bool status_cancelled(const MPI_Status *status)
     return status->_cancelled;
 }
 
+/* True for the handle that many requests get which are complete from the start. */
+static inline bool request_is_done(MPI_Request handle)
+{
+    return handle == abi.request_done;
+}
+
 #elif defined(MPICH)
 
 static inline uint64_t status_bytes(const MPI_Status *status)
@@ -74,6 +80,12 @@ static inline uint64_t status_bytes(const MPI_Status *status)
 static inline bool status_cancelled(const MPI_Status *status)
 {
     return status->count_hi_and_cancelled & 1;
+}
+
+/* The top two bits mark a built-in handle. */
+static inline bool request_is_done(MPI_Request handle)
+{
+    return (unsigned)handle >> 30 == 1;
 }
 
 #else

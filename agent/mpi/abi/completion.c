@@ -53,17 +53,50 @@ static void free_room(struct claims *claims)
     }
 }
 
-void claims_take(struct claims *claims, int count, const MPI_Request *handles)
+/* `request` is NULL if we do not follow it. */
+ALWAYS_INLINE uint64_t awaited_by(const struct request *request, MPI_Request handle)
+{
+    if (!request)
+        return handle == abi.request_null || request_is_done(handle) ? AWAITED_NOTHING
+                                                                     : hint_for((word)handle);
+    if (request->kind == REQUEST_SEND && request->peer >= 0)
+        return awaited_pack(AWAITED_SEND, (uint32_t)request->peer, request->tag);
+    if (request->kind != REQUEST_RECEIVE)
+        return awaited_unknown();
+    if (!request->path) /* persistent, and not started */
+        return AWAITED_NOTHING;
+    if (likely(request->peer >= 0))
+        return awaited_pack(AWAITED_RECEIVE, (uint32_t)request->peer, request->tag);
+    return request->peer == PEER_UNKNOWN
+               ? awaited_pack(AWAITED_ANY, request->comm_row, request->tag)
+               : awaited_unknown();
+}
+
+void await_one(struct thread *thread, const struct request *request, const MPI_Request *handle)
+{
+    struct awaiting list = awaiting_begin(thread);
+    if (likely(handle))
+        awaiting_add(&list, awaited_by(request, *handle));
+    awaiting_end(&list);
+}
+
+void claims_take(struct claims *claims, struct thread *thread, int count,
+                 const MPI_Request *handles)
 {
     claims->count = 0;
-    if (count <= 0 || !handles || !make_room(claims, count))
+    if (count <= 0 || !handles || !make_room(claims, count)) {
+        await_one(thread, NULL, NULL);
         return;
+    }
+    struct awaiting list = awaiting_begin(thread);
     for (int i = 0; i < count; i++) {
         bool live = handles[i] != abi.request_null;
         claims->requests[i] = live ? requests_claim((word)handles[i]) : NULL;
         if (claims->requests[i])
             claims->count = count;
+        awaiting_add(&list, awaited_by(claims->requests[i], handles[i]));
     }
+    awaiting_end(&list);
     if (claims->count == 0)
         free_room(claims);
 }

@@ -13,7 +13,9 @@ struct claims {
     MPI_Status few_statuses[16];
 };
 
-void claims_take(struct claims *claims, int count, const MPI_Request *handles) PER_ABI(claims_take);
+/* Also states what the call waits for. */
+void claims_take(struct claims *claims, struct thread *thread, int count,
+                 const MPI_Request *handles) PER_ABI(claims_take);
 
 /* The statuses to hand to MPI: the program's, or ours if it ignores them and we need them. */
 static inline MPI_Status *claims_statuses(const struct claims *claims, MPI_Status *given)
@@ -34,12 +36,19 @@ void claims_release(struct claims *claims, const MPI_Request *handles) PER_ABI(c
 /* Before MPI_Request_free. */
 void forget_request(const struct call *call, const MPI_Request *handle) PER_ABI(forget_request);
 
+void await_one(struct thread *thread, const struct request *request, const MPI_Request *handle)
+    PER_ABI(await_one);
+
 /* For MPI_Wait and MPI_Test. */
 ALWAYS_INLINE struct request *claim_one(const struct call *call, const MPI_Request *handle)
 {
     struct request *request = likely(handle) ? requests_claim((word)*handle) : NULL;
-    path_aim(call->span.path, request ? request->peer : PEER_NONE,
-             request ? request->tag : ARENA_NO_PEER);
+    if (likely(request && request->kind == REQUEST_RECEIVE && request->peer >= 0)) {
+        path_aim(call->span.path, request->peer, request->tag);
+    } else {
+        call_aim_at_list(call);
+        await_one(call->thread, request, handle);
+    }
     return request;
 }
 

@@ -3,13 +3,46 @@
 
 #include "agent/core/peer.h"
 #include "agent/mpi/abi/comms.h"
+#include "agent/mpi/awaiting.h"
 #include "agent/mpi/requests.h"
+
+ALWAYS_INLINE uint32_t row_of(struct mpi_thread *own, MPI_Comm comm)
+{
+    return context_row_id(context_of(own, (word)comm));
+}
 
 /* Before a call that may wait for one rank. Returns peer_of's answer. */
 ALWAYS_INLINE int call_aim_at(const struct call *call, MPI_Comm comm, int rank, int tag)
 {
     int peer = peer_of(call->thread->mpi, comm, rank);
-    path_aim(call->span.path, peer, tag);
+    if (likely(rank != MPI_ANY_SOURCE))
+        path_aim(call->span.path, peer, tag);
+    else
+        path_aim(call->span.path, aim_at_comm(row_of(call->thread->mpi, comm), false), tag);
+    return peer;
+}
+
+/* `peer` is peer_of's answer for `rank`. */
+ALWAYS_INLINE uint64_t awaited_message(enum awaited_kind kind, int rank, int peer, int tag)
+{
+    if (likely(peer >= 0))
+        return awaited_pack(kind, (uint32_t)peer, tag);
+    return rank == MPI_PROC_NULL ? AWAITED_NOTHING : awaited_unknown();
+}
+
+/* Before a call that sends and receives. Returns peer_of's answer for the source. */
+ALWAYS_INLINE int call_aim_at_both(const struct call *call, MPI_Comm comm, int dest, int send_tag,
+                                   int source, int tag)
+{
+    struct mpi_thread *own = call->thread->mpi;
+    int peer = peer_of(own, comm, source);
+    call_aim_at_list(call);
+    struct awaiting list = awaiting_begin(call->thread);
+    awaiting_add(&list, unlikely(source == MPI_ANY_SOURCE)
+                            ? awaited_pack(AWAITED_ANY, row_of(own, comm), tag)
+                            : awaited_message(AWAITED_RECEIVE, source, peer, tag));
+    awaiting_add(&list, awaited_message(AWAITED_SEND, dest, peer_of(own, comm, dest), send_tag));
+    awaiting_end(&list);
     return peer;
 }
 

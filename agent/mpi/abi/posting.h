@@ -11,8 +11,10 @@ ALWAYS_INLINE struct request describe_receive(struct mpi_thread *own, MPI_Reques
     struct request request = {.kind = REQUEST_RECEIVE, .handle = (word)handle, .tag = tag};
     request.peer = peer_confirmed(comm, source, peer_of(own, comm, source));
     if (unlikely(source == MPI_ANY_SOURCE) &&
-        (comm == abi.comm_world || (request.comm = comms_hold(comm))))
+        (comm == abi.comm_world || (request.comm = comms_hold(comm)))) {
         request.peer = PEER_UNKNOWN;
+        request.comm_row = row_of(own, comm);
+    }
     return request;
 }
 
@@ -27,8 +29,10 @@ ALWAYS_INLINE void post(const struct call *call, struct request *request)
 ALWAYS_INLINE void post_receive(const struct call *call, MPI_Request handle, MPI_Comm comm,
                                 int source, int tag, uint64_t assumed)
 {
-    if (unlikely(source == MPI_PROC_NULL) || call_is_muted(call))
+    if (unlikely(source == MPI_PROC_NULL) || call_is_muted(call)) {
+        hint_set((word)handle, source == MPI_PROC_NULL ? AWAITED_NOTHING : awaited_unknown());
         return;
+    }
     struct request request = describe_receive(call->thread->mpi, handle, comm, source, tag);
     request.bytes = assumed;
     post(call, &request);

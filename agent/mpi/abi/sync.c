@@ -18,6 +18,7 @@ void sync_before(const struct arena_path *path, struct region *region, enum call
     struct call call = {.thread = thread_self};
     call.span.path =
         path->muted ? path_muted(call.thread) : path_find(call.thread, region, path->caller);
+    path_aim(call.span.path, path->peer, path->tag);
     call_enter(&call, id, origin);
     abi.Barrier(comm);
     call_leave(&call);

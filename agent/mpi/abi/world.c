@@ -1,7 +1,12 @@
 #include "agent/mpi/abi/world.h"
 
+#include <sys/param.h>
+#include <sys/stat.h>
+
 #include "agent/core/process.h"
 #include "agent/core/quiet.h"
+#include "agent/core/tally.h"
+#include "agent/mpi/abi/lineage.h"
 #include "agent/mpi/abi/sync.h"
 #include "agent/mpi/library.h"
 #include "agent/mpi/requests.h"
@@ -12,8 +17,34 @@ typedef MPI_Comm session_handle;
 
 static bool has_comm_world;
 static session_handle open_session;
+static int own_rank;
 
-void world_start(void)
+int world_count_threads(void)
+{
+    KEEP_ERRNO;
+    OWN_CALLS;
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 ? (int)tasks.st_nlink - 2 : 0;
+}
+
+/* A rank that waits may then be set free by another of its threads, but not by the library's. */
+static void let_threads_in(int threads_before)
+{
+    requests_share();
+    int started = MAX(world_count_threads() - threads_before, 0);
+    tables_lock();
+    static struct arena_tally *row;
+    if (row || (row = tally_add(TALLY_MPI_THREADS, NULL, NULL)))
+        tally_set(row, 0, row->values[0] + (uint64_t)started);
+    tables_unlock();
+}
+
+int world_own_rank(void)
+{
+    return own_rank;
+}
+
+void world_start(int threads_before)
 {
     KEEP_ERRNO;
     OWN_CALLS;
@@ -28,9 +59,10 @@ void world_start(void)
     sync_start();
     abi.Query_thread(&level);
     if (level == MPI_THREAD_MULTIPLE)
-        requests_share();
+        let_threads_in(threads_before);
     abi.Comm_rank(abi.comm_world, &rank);
     abi.Comm_size(abi.comm_world, &size);
+    lineage_start(own_rank = rank, size);
     process_enter_world(rank, size, abi.title);
 }
 
@@ -45,11 +77,11 @@ static bool get_world_group(MPI_Group *group)
     return session && from_set && from_set(session, "mpi://WORLD", group) == MPI_SUCCESS;
 }
 
-void world_start_session(const void *session)
+void world_start_session(const void *session, int threads_before)
 {
     KEEP_ERRNO;
     OWN_CALLS;
-    requests_share();
+    let_threads_in(threads_before);
     sync_start();
     store_release(&open_session, *(const session_handle *)session);
     MPI_Group group;
@@ -59,6 +91,7 @@ void world_start_session(const void *session)
     abi.Group_rank(group, &rank);
     abi.Group_size(group, &size);
     abi.Group_free(&group);
+    own_rank = rank;
     process_enter_world(rank, size, abi.title);
 }
 
@@ -71,13 +104,20 @@ void world_end_session(const void *session)
         process_leave_world();
 }
 
-int world_rank_of(MPI_Group group, int rank)
+void world_ranks_of(MPI_Group group, int count, const int *ranks, int *translated)
 {
     MPI_Group world;
-    int translated = MPI_UNDEFINED;
+    for (int i = 0; i < count; i++)
+        translated[i] = MPI_UNDEFINED;
     if (get_world_group(&world)) {
-        abi.Group_translate_ranks(group, 1, &rank, world, &translated);
+        abi.Group_translate_ranks(group, count, ranks, world, translated);
         abi.Group_free(&world);
     }
+}
+
+int world_rank_of(MPI_Group group, int rank)
+{
+    int translated;
+    world_ranks_of(group, 1, &rank, &translated);
     return translated;
 }

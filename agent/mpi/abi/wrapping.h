@@ -5,6 +5,7 @@
 #include "agent/groups/io/mpi_files.h"
 #include "agent/mpi/abi/bytes.h"
 #include "agent/mpi/abi/completion.h"
+#include "agent/mpi/abi/endings.h"
 #include "agent/mpi/abi/posting.h"
 #include "agent/mpi/abi/sync.h"
 #include "agent/mpi/abi/world.h"

@@ -1,0 +1,44 @@
+#include "agent/mpi/awaiting.h"
+
+#include "agent/core/tally.h"
+#include "support/cleanup.h"
+
+struct hint hints[4096];
+
+COLD static struct arena_tally *add_row(struct thread *thread)
+{
+    KEEP_ERRNO;
+    const struct arena_table *table = &tables.header->tables[ARENA_TALLIES];
+    if (load_relaxed(&table->count) >= table->capacity)
+        return NULL;
+    tables_lock();
+    struct arena_tally *row = tally_add(TALLY_AWAITED, thread->root, NULL);
+    tables_unlock();
+    return row;
+}
+
+/* The last place stands for all that do not fit. */
+static void overflow(uint64_t *last, uint64_t awaited)
+{
+    bool is_unknown =
+        awaited_kind(*last) == AWAITED_UNKNOWN || awaited_kind(awaited) == AWAITED_UNKNOWN;
+    *last = awaited_pack(is_unknown ? AWAITED_UNKNOWN : AWAITED_MORE, 0, 0);
+}
+
+bool awaiting_next_row(struct awaiting *list, uint64_t awaited)
+{
+    struct arena_tally **rows = list->thread->mpi->awaited;
+    if (list->rows == AWAITED_ROWS ||
+        (!rows[list->rows] && !(rows[list->rows] = add_row(list->thread)))) {
+        if (awaited && list->row)
+            overflow(list->end - 1, awaited);
+        return false;
+    }
+    if (list->row)
+        arena_update_end(&list->row->sequence);
+    list->row = rows[list->rows++];
+    list->next = list->row->values;
+    list->end = list->next + TALLY_VALUES;
+    arena_update_begin(&list->row->sequence);
+    return true;
+}
