@@ -29,7 +29,7 @@ void index_complain(struct trace *trace, size_t node, const char *reason)
 
 bool index_read_chunk(struct trace *trace, size_t node, const struct trace_entry *chunk, void *raw)
 {
-    __auto_type slot = &trace->files[node % INDEX_OPEN_FILES];
+    __auto_type slot = &trace->files[node % trace->file_count];
     if (slot->node != node + 1) {
         if (slot->node)
             close(slot->fd);
@@ -236,6 +236,7 @@ struct trace *trace_open(const char *directory, struct texts *problems, struct e
     size_t known = problems->count;
     struct trace *trace = must_calloc(1, sizeof *trace);
     trace->problems = problems;
+    trace->file_count = (size_t)MIN(MAX(sysconf(_SC_OPEN_MAX) / 8, 1), INDEX_OPEN_FILES);
     for (size_t i = 0; i < paths.count; i++) {
         if (read_file(trace, paths.items[i], error) < 0)
             texts_add(problems, "cannot read %s: %s", paths.items[i], error->text);

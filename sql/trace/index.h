@@ -37,6 +37,7 @@ struct trace {
         size_t node; /* plus 1 */
         int fd;
     } files[INDEX_OPEN_FILES];
+    size_t file_count; /* of those that are used: fewer where descriptors are scarce */
 };
 
 /* Unpacks a chunk's frame. A failure is named among the problems. */
