@@ -34,6 +34,7 @@ struct trace_message {
  * window or a file are among them. MPI_Start of a persistent one has the ordinal of its _init call
  * shifted left by TRACE_START_BITS, plus the number of the start. */
 #define TRACE_START_BITS 32
+#define TRACE_SYNC_BIT (UINT64_C(1) << 63) /* in the ordinal of the barrier ahead of one */
 struct trace_collective {
     uint64_t comm;
     uint64_t ordinal; /* from 1, among the collectives on `comm` */

@@ -1,6 +1,7 @@
 #include "agent/mpi/abi/sync.h"
 
 #include "agent/core/process.h"
+#include "agent/mpi/abi/tracing.h"
 
 bool sync_wanted;
 
@@ -11,7 +12,7 @@ void sync_start(void)
 
 /* A paused rank takes part all the same, since the others may not be paused. */
 void sync_before(const struct arena_path *path, struct region *region, enum call_id id,
-                 const struct origin *origin, MPI_Comm comm)
+                 const struct origin *origin, MPI_Comm comm, struct turn turn)
 {
     if (comm == abi.comm_null || !comm)
         return; /* the error is the collective's to report */
@@ -22,4 +23,7 @@ void sync_before(const struct arena_path *path, struct region *region, enum call
     call_enter(&call, id, origin);
     abi.Barrier(comm);
     call_leave(&call);
+    turn.ordinal |= TRACE_SYNC_BIT;
+    if (trace_is_wanted && turn.context)
+        traced_collective(&call, comm, turn, NO_ROOT, 0, NULL);
 }
