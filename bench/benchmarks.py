@@ -11,6 +11,7 @@ from heap import heap
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
 from node_file import days
 from probes import functions, gptl, regions, scaling
+from replay import replay
 from sampling import sampling
 from site_service import service, srun
 from traced import traced
@@ -94,6 +95,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         traced,
         heap,
         sampling,
+        replay,
         *(lammps, startup, memory, query, days, service, srun),
     )
 }

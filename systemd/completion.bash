@@ -39,6 +39,12 @@ _perfq() {
     local word=$2 report=()
     _perfq_reports "$1" | grep -qxF -- "${COMP_WORDS[1]}" && ((COMP_CWORD > 1)) &&
         report=("${COMP_WORDS[1]}")
+    case "${report[*]} $3" in
+    "waits --kind") _perfd_offer "$word" < <(printf '%s\n' late_sender late_receiver collective) ;;
+    "waits --by") _perfd_offer "$word" < <(printf '%s\n' site cause rank) ;;
+    "export --to") _perfd_offer "$word" < <(printf '%s\n' otf2 perfetto folded) ;;
+    *) false ;;
+    esac && return
     case $3 in
     --job) _perfd_offer "$word" < <(_perfq_jobs "$1") ;;
     --format) _perfd_offer "$word" < <(printf '%s\n' table csv json) ;;

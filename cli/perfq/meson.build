@@ -1,3 +1,22 @@
+perfetto_wire = custom_target(
+  input: 'export/perfetto.proto',
+  output: ['perfetto.pb-c.c', 'perfetto.pb-c.h'],
+  command: [
+    find_program('protoc-c', 'protoc'),
+    '--proto_path=@CURRENT_SOURCE_DIR@/export',
+    '--c_out=@OUTDIR@',
+    '@INPUT@',
+  ],
+)
+
+otf2_dep = dependency('otf2', version: '>= 3.0', required: get_option('otf2'))
+summary('Export to OTF2', otf2_dep.found(), bool_yn: true, section: 'Optional parts')
+otf2_parts = ['archive', 'comms', 'definer', 'events', 'locations', 'metrics', 'place', 'regions']
+otf2_sources = []
+foreach part : otf2_dep.found() ? otf2_parts : ['absent']
+  otf2_sources += files('export/otf2' / part + '.c')
+endforeach
+
 executable(
   'perfq',
   files(
@@ -21,6 +40,11 @@ executable(
     'doctor/files.c',
     'doctor/kernel.c',
     'doctor/mpi.c',
+    'export/excerpt.c',
+    'export/folded.c',
+    'export/perfetto.c',
+    'export/perfetto_tracks.c',
+    'export/whole_file.c',
     'findings.c',
     'findings/command.c',
     'findings/figures.c',
@@ -67,6 +91,7 @@ executable(
     'reports/summary.c',
     'reports/timing.c',
     'reports/trace.c',
+    'reports/waits.c',
     'request.c',
     'series/draw.c',
     'series/pick.c',
@@ -86,11 +111,18 @@ executable(
     'tree/shapes.c',
     'tree/tree.c',
     'utf8.c',
+    'waits/collectives.c',
+    'waits/held.c',
+    'waits/ledger.c',
+    'waits/messages.c',
+    'waits/waits.c',
   ),
+  otf2_sources,
+  perfetto_wire,
   c_args: '-DBUILT_ABIS="@0@"'.format(mpi_titles),
   dependencies: [
     [site_dep, replay_dep, trace_dep, catalogue_dep, events_dep, launcher_dep, store_read_dep],
-    [protobuf_dep, jansson_dep, math_dep],
+    [protobuf_dep, otf2_dep, jansson_dep, math_dep],
   ],
   install: true,
 )

@@ -120,6 +120,16 @@ be measured are warnings on standard error. The report has the rest.
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
 
+*waits* [*--kind* _KIND_] [*--by site*|*cause*|*rank*] [*--from* _TIME_] [*--until* _TIME_]
+	From a trace: the time that each rank waited for another, with the late rank
+	and its call site. _KIND_ is *late_sender*, *late_receiver* or *collective*.
+	*--by* sums over ranks, over those who waited, or over all but the rank.
+
+*export* *--to otf2*|*perfetto* [*--from* _TIME_] [*--until* _TIME_] *-o* _PATH_
+	The trace, on one clock for all nodes: as _PATH_/traces.otf2 for Vampir and
+	Scalasca, or as one file for Perfetto. In a directory, only an earlier export
+	is replaced. _TIME_ counts from the trace's first event.
+
 *export* *--to folded* [*--sampled*] [*-o* _PATH_]
 	Each call path with its exclusive microseconds, for flame-graph tools. The
 	default is standard output. If only MPI was timed, sampled stacks divide the

@@ -44,7 +44,6 @@ struct replay {
     bool first_is_played; /* it moves on only at the next call, which keeps its counts valid */
     struct pending sends;
     struct map waiting; /* players, by the key of the send that each waits for */
-    uint64_t messages;
     struct replay_tally tally;
 };
 
@@ -90,7 +89,7 @@ void replay_rewind(struct replay *replay)
 {
     stop(replay);
     replay->now_ns = 0;
-    replay->messages = replay->turns.count = 0;
+    replay->turns.count = 0;
     replay->first_is_played = false;
     replay->tally = (struct replay_tally){.clock_spread_ns = replay->tally.clock_spread_ns};
     for (size_t i = 0; i < replay->contents->strand_count; i++)
@@ -222,7 +221,7 @@ static bool play_receive(struct replay *replay, struct player *player, struct re
 static void play_send(struct replay *replay, const struct player *player,
                       struct replay_event *event)
 {
-    event->message = ++replay->messages;
+    event->message = ++replay->tally.sends;
     if (!can_match(replay, &event->event.message))
         return;
     uint64_t key = key_of_message(&event->event, player->rank);

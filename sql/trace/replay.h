@@ -38,7 +38,8 @@ struct replay_tally {
     int64_t clock_spread_ns; /* how far apart the nodes' wall clocks were */
     uint64_t delays;         /* receives that still came too early, and were put off */
     int64_t longest_delay_ns;
-    uint64_t receives, unmatched; /* all, and those without a send */
+    uint64_t sends, receives;
+    uint64_t unmatched; /* receives without a send */
 };
 
 struct replay_tally replay_tally(const struct replay *replay);

@@ -83,7 +83,7 @@ def test_examples_in_the_help_run(box, report):
     assert max(map(len, lines)) <= 80
     examples = [line.split("   ")[0] for line in lines if line.startswith("  perfq")]
     assert examples
-    for example in examples:
+    for example in (each for each in examples if " -o " not in each):
         assert box.run(*shlex.split(example)).stdout
 
 

@@ -1,83 +1,100 @@
-#include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "cli/perfq/export/folded.h"
+#include "cli/perfq/export/otf2/archive.h"
+#include "cli/perfq/export/perfetto.h"
+#include "cli/perfq/export/whole_file.h"
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/samples/graft.h"
 #include "cli/perfq/suggest.h"
-#include "support/text.h"
 
-static const char *const targets[] = {"folded", NULL};
+enum target {
+    FOLDED,
+    OTF2,
+    PERFETTO
+};
 
-/* Upwards, so that no path that took time vanishes. */
-static int64_t microseconds(double seconds)
-{
-    double nanoseconds = round(seconds * 1e9);
-    return (int64_t)ceil(nanoseconds / 1e3);
-}
+static const char *const targets[] = {
+    [FOLDED] = "folded", [OTF2] = "otf2", [PERFETTO] = "perfetto", NULL};
 
-/* The format has no way to quote, so a name must not hold what ends a line. */
-static void write_folded(FILE *file, const struct calls *calls)
-{
-    for (size_t i = 0; i < calls->routines.count; i++)
-        text_make_printable(calls->routines.items[i]->step);
-    AUTO_FREE struct branch **outline = tree_outline(&calls->tree, NULL, NULL);
-    for (size_t i = 0; i < calls->tree.branches.count && !ferror(file); i++) {
-        int64_t count = microseconds(outline[i]->figures.excl_s);
-        AUTO_FREE char *path = count > 0 ? branch_path(outline[i]) : NULL;
-        if (path)
-            fprintf(file, "%s %" PRId64 "\n", path, count);
-    }
-}
-
-static int write_file(const char *path, const struct calls *calls, struct error *error)
-{
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return error_errno(error, "cannot write %s", path);
-    write_folded(file, calls);
-    bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? error_errno(error, "cannot write %s", path) : 0;
-}
-
-static int check_usage(const struct options *options, struct error *error)
+/* The target, or -1. */
+static int check_usage(const struct options *options, const char *path, struct error *error)
 {
     if (!options->to)
         return error_set(error, "export needs --to FORMAT (see: perfq export --help)");
-    if (suggest_or_find(error, "--to value", options->to, targets) < 0)
+    int target = suggest_or_find(error, "--to value", options->to, targets);
+    if (target < 0 || options_refuse(options, OPTION_FORMAT, "export", error) < 0)
         return -1;
-    return options_refuse(options, OPTION_FORMAT, "export", error);
+    AUTO_FREE char *where = must_format("--to %s", targets[target]);
+    if (options_refuse(options, target == FOLDED ? OPTION_FROM | OPTION_UNTIL : OPTION_SAMPLED,
+                       where, error) < 0)
+        return -1;
+    if (target == OTF2 && !path)
+        return error_set(error, "--to otf2 writes several files, so it needs -o DIRECTORY");
+    if (target == PERFETTO && !path && isatty(STDOUT_FILENO))
+        return error_set(error, "--to perfetto is not for a terminal; name a file with -o");
+    return target;
+}
+
+static int write_perfetto(struct excerpt *excerpt, const char *path)
+{
+    struct error *error = &excerpt->request->error;
+    if (!path) {
+        int result = perfetto_write(excerpt, stdout);
+        output_failed();
+        return result;
+    }
+    CLEANUP(whole_file_close) struct whole_file file = {0};
+    if (whole_file_open(&file, path, error) < 0)
+        return -1;
+    if (file.draft)
+        excerpt_catch_signals();
+    return perfetto_write(excerpt, file.stream) < 0 ? -1 : whole_file_commit(&file, error);
+}
+
+static int export_trace(struct request *request, enum target target, const char *path)
+{
+    AUTO_TRACED_RUN struct traced_run run = {0};
+    struct excerpt excerpt = {.request = request, .run = &run};
+    if (trace_window_read(&excerpt.window, request, "--until", request->options.until) < 0 ||
+        (target == OTF2 && archive_check_place(path, &request->error) < 0) ||
+        traced_run_open(&run, request) < 0 ||
+        (target == OTF2 ? archive_write(&excerpt, path) : write_perfetto(&excerpt, path)) < 0)
+        return -1;
+    traced_run_review(&run, request);
+    if (excerpt.events == 0)
+        texts_add(&request->warnings, "the export is empty: the trace has no such events");
+    return 0;
 }
 
 static int print(struct request *request)
 {
-    if (check_usage(&request->options, &request->error) < 0)
+    const char *output = request->options.output;
+    const char *path = output && strcmp(output, "-") != 0 ? output : NULL;
+    int target = check_usage(&request->options, path, &request->error);
+    if (target < 0)
         return request_misused(request);
-    AUTO_CALLS struct calls calls = {0};
-    if (request->options.given & OPTION_SAMPLED
-            ? graft_only_samples(&calls, request) < 0
-            : calls_read(&calls, request) < 0 || graft_samples(&calls, request) < 0)
-        return -1;
-    const char *path = request->options.output;
-    if (path && strcmp(path, "-") != 0)
-        return write_file(path, &calls, &request->error);
-    write_folded(stdout, &calls);
-    output_failed();
-    return 0;
+    return target == FOLDED ? folded_export(request, path) : export_trace(request, target, path);
 }
 
 const struct report report_export = {
     .name = "export",
-    .purpose = "The call paths as a file for flame-graph tools",
-    .help = "  --to folded       A line for each path: its names joined by ';', and its\n"
+    .purpose = "The trace for Vampir, Scalasca or Perfetto; paths for flame graphs",
+    .help = "  --to otf2         The trace (perfd-wrap --trace) as PATH/traces.otf2, for\n"
+            "                    Vampir and Scalasca\n"
+            "  --to perfetto     The trace as one file, for ui.perfetto.dev\n"
+            "  --from TIME       A window of the trace, such as --from 0.5 --until 2min\n"
+            "  --until TIME\n"
+            "  --to folded       A line for each path: its names joined by ';', and its\n"
             "                    exclusive microseconds, summed over ranks and threads.\n"
             "                    If only MPI was timed, sampled stacks divide the rest\n"
             "  --sampled         Sampled stacks alone, with MPI calls under their callers\n"
             "  -o, --output PATH Where to write; default: standard output\n\n"
             "Examples:\n"
+            "  perfq export --to otf2 -o app-trace\n"
+            "  perfq export --to perfetto --rank 0-15 --until 10 -o app.pftrace\n"
             "  perfq export --to folded --rank 0\n",
-    .options = OPTIONS_OF_RUN | OPTION_TO | OPTION_OUTPUT | OPTION_SAMPLED,
+    .options =
+        OPTIONS_OF_RUN | OPTION_TO | OPTION_OUTPUT | OPTION_SAMPLED | OPTION_FROM | OPTION_UNTIL,
     .print = print,
 };

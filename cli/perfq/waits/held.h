@@ -1,0 +1,51 @@
+/* An MPI call that may have been held up. What held it can come to light long after its exit, so
+ * whatever may still explain it keeps a reference. The last release hands over its waits. */
+#pragma once
+
+#include "cli/perfq/waits/waits.h"
+#include "sql/trace/replay/roles.h"
+
+/* The entry of a call that others may have waited for. */
+struct cause {
+    int64_t time_ns;
+    uint32_t strand, routine;
+};
+
+/* A late receiver of a message so small that the library has most likely just buffered it. */
+#define WAIT_DOUBTFUL WAIT_KINDS
+
+struct held_call {
+    struct cause entry;
+    int64_t exit_ns; /* INT64_MAX until then */
+    struct cause causes[WAIT_KINDS + 1];
+    uint32_t references;
+    bool has_received;
+    bool is_unclear; /* it may have waited for a sender of whom the trace has nothing */
+};
+
+/* The MPI call that a strand is in. */
+struct open_call {
+    struct cause entry;
+    bool is_open;
+    struct held_call *held; /* made on demand */
+    int64_t last_exit_ns;   /* of the call before it */
+};
+
+/* What all parts of the search share. */
+struct stage {
+    const struct trace_contents *contents;
+    enum role *roles;
+    struct open_call *calls; /* by strand */
+    struct wait_taker taker;
+};
+
+/* The call that the strand is in; NULL if that is none, or one that never waits. */
+struct held_call *held_by_strand(struct stage *stage, size_t strand);
+
+/* Takes a reference. Both take NULL. */
+struct held_call *held_keep(struct held_call *call);
+void held_release(struct stage *stage, struct held_call *call);
+
+/* Has no effect unless the cause came during the call, and nearer to its exit than others. */
+void held_offer(const struct stage *stage, struct held_call *call, enum wait_kind kind,
+                struct cause cause);

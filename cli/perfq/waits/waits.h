@@ -1,0 +1,24 @@
+/* Finds in a trace who waited for whom. */
+#pragma once
+
+#include "cli/perfq/traced_run.h"
+#include "cli/perfq/waits/ledger.h"
+
+struct wait {
+    struct wait_key key;
+    int64_t from_ns, until_ns; /* which overlap with no other wait of that thread */
+};
+
+struct wait_taker {
+    void (*take)(const struct wait *wait, void *context);
+    void *context;
+};
+
+struct waits_outcome {
+    uint64_t gaps;      /* in the trace */
+    uint64_t forgotten; /* operations that were under way among too many others */
+    bool has_traffic;
+};
+
+/* Plays the trace, and hands over each wait once its cause is known. */
+struct waits_outcome waits_find(const struct traced_run *run, struct wait_taker taker);
