@@ -18,8 +18,10 @@ running AS MATERIALIZED (
            max(coalesce(mpi_s, 0.0) - startup_s - collective_file_s - mpi_file_s, 0.0)
                AS communication_s,
            max(elapsed_s - max(coalesce(mpi_s, 0.0) - mpi_file_s, startup_s), 0.0) AS outside_s,
-           min(coalesce(queued_s * max((elapsed_s - startup_s) / watched_s, 1), 0.0),
-               elapsed_s - startup_s) AS all_queued_s,
+           -- The kernel's figures may cover less than the run, or MPI_Finalize as well.
+           coalesce(min(queued_s * max((elapsed_s - startup_s) / watched_s, 1),
+                        (elapsed_s - startup_s) * queued_s / (running_s + queued_s)), 0.0)
+               AS all_queued_s,
            max(coalesce(watched_s - running_s - queued_s, 0.0), 0.0) AS asleep_s
     FROM started
 ),
@@ -66,8 +68,8 @@ busiest AS (SELECT rank, max(work_s) AS work_s, busy_s FROM rank_split),
 idlest AS (SELECT rank, min(work_s) FROM rank_split)
 SELECT ranks, nodes, run_s, avg_busy_s, max_busy_s, avg_work_s,
        busiest.rank AS busiest_rank, idlest.rank AS idlest_rank,
-       max(min(max_busy_s - avg_busy_s, coalesce((work_s - avg_work_s) * busy_s / work_s, 0.0)), 0.0)
-           AS imbalance_s,
+       max(min(max_busy_s - avg_busy_s, coalesce((work_s - avg_work_s) * busy_s / work_s, 0.0)),
+           0.0) AS imbalance_s,
        delay_busy_s, delay_mpi_s,
        min(avg_busy_s / run_s, 1.0) AS parallel, min(avg_busy_s / max_busy_s, 1.0) AS load_balance,
        min(max_busy_s / run_s, 1.0) AS communication

@@ -62,7 +62,7 @@ class Rank:
         ).fetchone()
         if site:
             site = _intern(self._db, "site", object="app", build_id=site, address=0, label=site)
-        group = "mpi" if name.startswith("MPI_") else "user"
+        group = columns.pop("group", "mpi" if name.startswith("MPI_") else "user")
         path = self._path(
             name, group, seconds, calls=calls, parent=parent, thread=thread, site=site, **columns
         )
@@ -107,6 +107,27 @@ class Rank:
             estimated=estimated,
         )
 
+    def add(self, table, **values):
+        """A row of any table that has one for each process, or for each of its paths."""
+        return _insert(self._db, table, process=self._id, **values)
+
+    def samples(self, seconds, in_mpi_s=0):
+        """`seconds` maps a function, or a function and its object, to its CPU time outside MPI."""
+        weight = round((sum(seconds.values()) + in_mpi_s) * 1e9)
+        sampling = self.add(
+            "sampling", serial=0, by_signals=0, samples=weight // 10**7, weight=weight,
+            mpi_weight=round(in_mpi_s * 1e9), lost=0, missed_threads=0,
+        )
+        for number, (what, own_s) in enumerate(seconds.items()):
+            name, binary = what if isinstance(what, tuple) else (what, "app")
+            function = _intern(
+                self._db, "sampled_function", key=hash(name), name=name, object=binary
+            )
+            _insert(
+                self._db, "sample", sampling=sampling, kind=0, id=number, function=function,
+                in_mpi=0, samples=round(own_s * 100), weight=own_s * 1e9, inclusive=own_s * 1e9,
+            )
+
     def loss(self, kind, count, description):
         _insert(self._db, "loss", process=self._id, kind=kind, count=count, description=description)
 
@@ -145,6 +166,7 @@ class Node:
     def __exit__(self, *exception):
         with closing(self._db):
             self.execute((_SQL / "collector" / "rollup.sql").read_text())
+            self.execute((_SQL / "collector" / "sample-rollup.sql").read_text())
             if self._digest:
                 self.execute("DELETE FROM path; DELETE FROM size; DELETE FROM peer")
             self.path.parent.mkdir(parents=True, exist_ok=True)

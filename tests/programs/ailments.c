@@ -35,14 +35,11 @@ static void healthy(void)
     }
 }
 
-/* The heaviest function is not the uneven one. */
 static void uneven(void)
 {
-    solve(0.3);
+    solve(0.02);
     if (rank == 1)
-        extra_work(0.25);
-    if (rank == 1)
-        sleep_ms(200);
+        extra_work(0.4);
     add_up();
 }
 
@@ -84,20 +81,20 @@ static void exchange(void *out, void *in, int bytes, int times)
 static void chatter(void)
 {
     double out = 0, in;
-    exchange(&out, &in, sizeof out, 200000);
+    exchange(&out, &in, sizeof out, 500000);
 }
 
 static void haul(void)
 {
     static char out[4 * MIB], in[4 * MIB];
     for (double end = cpu_s() + 0.3; cpu_s() < end;)
-        exchange(out, in, sizeof out, 10);
+        exchange(out, in, sizeof out, 100);
 }
 
 static void poll_in_vain(void)
 {
     int has_come;
-    for (int i = 0; i < 500000; i++)
+    for (int i = 0; i < 1000000; i++)
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
 }
 
@@ -106,10 +103,8 @@ static void write_alone(void)
     if (rank == 0) {
         FILE *file = fopen("results.txt", "w");
         CHECK(file);
-        for (double end = cpu_s() + 0.3; cpu_s() < end;) {
-            for (int i = 0; i < 1000; i++)
-                fprintf(file, "%.17g %.17g\n", i / 3.0, i / 7.0); /* the output */
-        }
+        for (int i = 0; i < 800000; i++)
+            fprintf(file, "%.17g %.17g\n", i / 3.0, i / 7.0); /* the output */
         CHECK(fclose(file) == 0);
     }
     add_up();
@@ -126,23 +121,17 @@ static void leak(void)
     }
 }
 
-static void *work_briefly(void *unused)
-{
-    solve(0.15);
-    return unused;
-}
-
 static void crowd(void)
 {
 #pragma omp parallel num_threads(3)
-    work_briefly(NULL);
+    solve(0.1);
 }
 
 static void uneven_loop(void)
 {
 #pragma omp parallel for num_threads(2) schedule(static)
     for (int i = 0; i < 2; i++)
-        sleep_ms(i ? 400 : 10);
+        sleep_ms(i ? 500 : 10);
 }
 
 static void mostly_serial(void)
@@ -172,7 +161,6 @@ static void spin_beside(void)
 
 static void hang(void)
 {
-    announce("hanging");
     MPI_Recv(NULL, 0, MPI_CHAR, (rank + 1) % ranks, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 

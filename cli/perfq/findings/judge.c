@@ -36,9 +36,9 @@ static const char *largest_cause(const struct rule *rule, const struct findings 
 
 static bool is_enough(const struct figures *figures, const char *name)
 {
-    double least_s =
-        fmax(figures_number(figures, "least_s"),
-             figures_number(figures, "least_share") * figures_number(figures, "run_s"));
+    const char *whole = json_object_get(figures->found, "whole_s") ? "whole_s" : "run_s";
+    double least_s = fmax(figures_number(figures, "least_s"),
+                          figures_number(figures, "least_share") * figures_number(figures, whole));
     return figures_number(figures, name) > 0 && !(figures_number(figures, name) < least_s);
 }
 

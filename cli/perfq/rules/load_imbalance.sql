@@ -1,7 +1,7 @@
 -- The culprit is the routine in which the busiest rank is furthest above the average: one that the
 -- program times if there is one, else a sampled function.
 WITH busiest AS MATERIALIZED (
-    SELECT own.*, ranks, avg_busy_s, avg_work_s, imbalance_s, idlest_rank
+    SELECT own.*, ranks, nodes, avg_busy_s, avg_work_s, imbalance_s, idlest_rank
     FROM run_split JOIN rank_split AS own ON rank = busiest_rank
     WHERE :has_mpi AND imbalance_s >= max(:least_s, :least_share * :run_s)
 ),
@@ -21,7 +21,8 @@ culprit AS (
     SELECT * FROM excesses WHERE part >= :least_culprit_share ORDER BY is_sampled, part DESC LIMIT 1
 )
 SELECT imbalance_s - :blamed_stalled - :blamed_serial_io - :blamed_slow_node AS seconds,
-       busiest.rank, busiest.busy_s / avg_busy_s AS ratio, busiest.busy_s AS own_s,
+       busiest.rank, iif(nodes > 1, busiest.node, NULL) AS node,
+       busiest.busy_s / avg_busy_s AS ratio, busiest.busy_s AS own_s,
        avg_busy_s AS avg_s, idle.rank AS idle_rank, idle.busy_s AS idle_s,
        name AS culprit, min(part, 1.0) AS culprit_share, is_sampled, busiest.asleep_s,
        busiest.asleep_s > busiest.busy_s / 2 AS is_asleep,

@@ -14,7 +14,8 @@ guess AS (
            AS guessed_s, function
     FROM library
 )
-SELECT coalesce(:seconds, min(guessed_s * (:ranks - 1) / :ranks, :room_s)) AS seconds, guessed_s,
+SELECT coalesce(:seconds, min(guessed_s * :busy_s / :work_s * (:ranks - 1) / :ranks, :room_s))
+           AS seconds, guessed_s,
        (SELECT caller.function FROM stacks AS own JOIN stacks AS caller ON caller.stack = own.parent
         WHERE own.function = guess.function ORDER BY own.stack LIMIT 1) AS io_function,
        (SELECT file FROM files WHERE rank = :rank ORDER BY time_s DESC LIMIT 1) AS file,

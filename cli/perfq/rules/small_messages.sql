@@ -6,5 +6,6 @@ WITH chattiest AS (
 SELECT min(cost_s, (SELECT mpi_s FROM rank_split, run_split WHERE rank = busiest_rank)
                    - :blamed_busy_polling)
            * (1 - :blamed_oversubscription / :run_s) AS seconds,
+       :run_s - :blamed_oversubscription AS whole_s,
        rank, small_messages, 1.0 * small_messages / messages AS small_share, message_s
 FROM chattiest
