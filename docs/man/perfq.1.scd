@@ -24,7 +24,10 @@ be measured are warnings on standard error. The report has the rest.
 # REPORTS
 
 *summary*
-	Where the time went, on one screen. This is the default.
+	Where the time went and what to fix, on one screen. This is the default. It
+	has the split into compute, MPI, OpenMP and I/O, the POP efficiencies, the
+	top functions, and findings, ranked by the seconds at stake. Each finding has
+	its evidence, its place in the code and a command that shows more.
 
 *jobs* [*--user* _NAME_] [*--program* _NAME_] [*--since* _WHEN_] [*--until* _WHEN_]
 	The jobs in the store and their runs, newest first. A _NAME_ may have shell
@@ -228,6 +231,11 @@ metric may have four, of which the first whose events exist is used.
 
 *PERFD_METRICS*
 	A file with counter groups and metrics of your own.
+
+*PERFD_RULES*
+	A folder of rules for findings. It is read after _share/perfd/rules_, and
+	after _rules_ beside the site's _perfd.conf_. A file changes the rule of its
+	name, or adds one.
 
 *COLUMNS*
 	The width of tables. Without it, a table in a pipe is not cut.
