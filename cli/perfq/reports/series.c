@@ -56,12 +56,9 @@ static int print_points(struct request *request, struct window window, const cha
 
 static int draw(struct request *request, struct window window, const char *picked)
 {
-    AUTO_STATEMENT sqlite3_stmt *last = request_row(
-        request, "SELECT max(end_s) FROM (SELECT max(start) AS start, points FROM packed_series"
-                 " GROUP BY rank, kind, metric) AS last, unpack_points(last.start, last.points)");
-    if (!last)
+    double end_s;
+    if (plots_read_end(request, &end_s) < 0)
         return -1;
-    double end_s = sqlite3_column_double(last, 0);
     bool is_overview = !request->options.metric;
     CLEANUP(plots_clear)
     struct plots plots = {window.from_s,

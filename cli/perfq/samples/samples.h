@@ -12,6 +12,9 @@ int samples_warn(struct request *request);
 /* Under a table: what the samples cover, and what they do not. */
 int samples_print_coverage(struct request *request);
 
+/* The query `measured`, with the heavier sampled functions or with all. The caller frees it. */
+char *samples_timing_sql(const char *measured, bool everything, bool by_rank);
+
 /* listing_report for `timing` or `timing --by rank`, with sampled functions where they are due. */
 int samples_list_timing(struct request *request, const struct listing *measured, bool by_rank);
 

@@ -12,6 +12,15 @@ static int explain(struct request *request)
     return 0;
 }
 
+char *samples_timing_sql(const char *measured, bool everything, bool by_rank)
+{
+    return must_format(
+        "WITH measured AS MATERIALIZED (%s), asked (everything) AS (SELECT %d), source AS (%s)\n%s",
+        measured, everything,
+        everything ? sql_reports_sampled_everything : "SELECT * FROM sample_rollup",
+        by_rank ? sql_reports_sampled_timing_by_rank : sql_reports_sampled_timing);
+}
+
 int samples_list_timing(struct request *request, const struct listing *measured, bool by_rank)
 {
     const struct options *options = &request->options;
@@ -19,11 +28,7 @@ int samples_list_timing(struct request *request, const struct listing *measured,
     if (!everything && options->format != FORMAT_TABLE)
         return listing_report(request, measured);
 
-    AUTO_FREE char *sql = must_format(
-        "WITH measured AS MATERIALIZED (%s), asked (everything) AS (SELECT %d), source AS (%s)\n%s",
-        measured->sql, everything,
-        everything ? sql_reports_sampled_everything : "SELECT * FROM sample_rollup",
-        by_rank ? sql_reports_sampled_timing_by_rank : sql_reports_sampled_timing);
+    AUTO_FREE char *sql = samples_timing_sql(measured->sql, everything, by_rank);
     struct listing listing = *measured;
     listing.sql = sql;
     if (!everything)

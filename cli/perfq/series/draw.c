@@ -124,28 +124,6 @@ static void print_line(const struct plots *plots, const struct plot *plot,
     }
 }
 
-static int place_of(const struct plot *plot)
-{
-    static const char *const first[] = {"cpu_s", "mpi_s",     "messages",
-                                        "bytes", "rss_bytes", "heap_bytes"};
-    int place = 0;
-    if (strcmp(plot->kind, "process") != 0)
-        return (int)LENGTH(first) + (strcmp(plot->kind, "region") == 0);
-    while (place + 1 < (int)LENGTH(first) && strcmp(first[place], plot->metric) != 0)
-        place++;
-    return place;
-}
-
-static int by_kind_and_weight(const void *one, const void *other)
-{
-    const struct plot *a = one, *b = other;
-    if (place_of(a) != place_of(b))
-        return place_of(a) - place_of(b);
-    if (strcmp(a->kind, "region") == 0 && a->sum != b->sum)
-        return a->sum > b->sum ? -1 : 1;
-    return strcmp(a->metric, b->metric);
-}
-
 static void print_lines(const struct plots *plots, const struct plot *plot, int64_t all_ranks)
 {
     print_name(plot->metric);
@@ -167,7 +145,7 @@ static void print_lines(const struct plots *plots, const struct plot *plot, int6
 
 void draw_overview(struct plots *plots)
 {
-    qsort(plots->list.items, plots->list.count, sizeof(struct plot), by_kind_and_weight);
+    plots_sort(plots);
     output_style(STYLE_BOLD);
     print_name("Metric");
     print_axis(plots);

@@ -148,6 +148,44 @@ int plots_read(struct plots *plots, struct request *request, const char *chunks)
     return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
 }
 
+int plots_read_end(struct request *request, double *end_s)
+{
+    AUTO_STATEMENT sqlite3_stmt *last = request_row(
+        request, "SELECT max(end_s) FROM (SELECT max(start) AS start, points FROM packed_series"
+                 " GROUP BY rank, kind, metric) AS last, unpack_points(last.start, last.points)");
+    if (!last)
+        return -1;
+    *end_s = sqlite3_column_double(last, 0);
+    return 0;
+}
+
+static int place_of(const struct plot *plot)
+{
+    static const char *const first[] = {"cpu_s", "mpi_s",     "messages",
+                                        "bytes", "rss_bytes", "heap_bytes"};
+    int place = 0;
+    if (strcmp(plot->kind, "process") != 0)
+        return (int)LENGTH(first) + (strcmp(plot->kind, "region") == 0);
+    while (place + 1 < (int)LENGTH(first) && strcmp(first[place], plot->metric) != 0)
+        place++;
+    return place;
+}
+
+static int by_kind_and_weight(const void *one, const void *other)
+{
+    const struct plot *a = one, *b = other;
+    if (place_of(a) != place_of(b))
+        return place_of(a) - place_of(b);
+    if (strcmp(a->kind, "region") == 0 && a->sum != b->sum)
+        return a->sum > b->sum ? -1 : 1;
+    return strcmp(a->metric, b->metric);
+}
+
+void plots_sort(struct plots *plots)
+{
+    qsort(plots->list.items, plots->list.count, sizeof(struct plot), by_kind_and_weight);
+}
+
 void plots_clear(struct plots *plots)
 {
     for (size_t i = 0; i < plots->list.count; i++) {

@@ -35,4 +35,10 @@ struct plots {
 /* Fills `list` from `chunks`, a query with the columns of packed_series. The rest must be set. */
 int plots_read(struct plots *plots, struct request *request, const char *chunks);
 
+/* When the last series ends; 0 if there is none. */
+int plots_read_end(struct request *request, double *end_s);
+
+/* The process's own metrics, then counters, then routines from the heaviest down. */
+void plots_sort(struct plots *plots);
+
 void plots_clear(struct plots *plots);
