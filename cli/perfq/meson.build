@@ -17,6 +17,8 @@ foreach part : otf2_dep.found() ? otf2_parts : ['absent']
   otf2_sources += files('export/otf2' / part + '.c')
 endforeach
 
+subdir('html')
+
 executable(
   'perfq',
   files(
@@ -80,6 +82,7 @@ executable(
     'reports/gc.c',
     'reports/heap.c',
     'reports/hotspots.c',
+    'reports/html.c',
     'reports/io.c',
     'reports/jobs.c',
     'reports/locks.c',
@@ -119,6 +122,7 @@ executable(
   ),
   otf2_sources,
   perfetto_wire,
+  html_sources,
   c_args: '-DBUILT_ABIS="@0@"'.format(mpi_titles),
   dependencies: [
     [site_dep, replay_dep, trace_dep, catalogue_dep, events_dep, launcher_dep, store_read_dep],

@@ -20,7 +20,7 @@ extern const struct report report_summary, report_jobs, report_ranks, report_tim
 extern const struct report report_heap, report_io, report_omp, report_locks, report_diff;
 extern const struct report report_trace;
 
-extern const struct report report_waits;
+extern const struct report report_waits, report_html;
 
 /* In the order of the help, and ending with NULL. */
 extern const struct report *const reports[];

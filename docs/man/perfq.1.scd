@@ -123,6 +123,12 @@ be measured are warnings on standard error. The report has the rest.
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
 
+*html* [*-o* _FILE_] [*--from* _TIME_] [*--to*|*--until* _TIME_]
+	One web page that works offline: findings, profile, flame graph, balance,
+	matrix, series, histograms, and the timeline of a traced run. A large trace
+	is coarsened; *--rank*, *--from* and *--to* bring back every call. The
+	default is standard output, unless that is a terminal.
+
 *waits* [*--kind* _KIND_] [*--by site*|*cause*|*rank*] [*--from* _TIME_] [*--until* _TIME_]
 	From a trace: the time that each rank waited for another, with the late rank
 	and its call site. _KIND_ is *late_sender*, *late_receiver* or *collective*.

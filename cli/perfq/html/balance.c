@@ -1,0 +1,138 @@
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/perfq/html/packed.h"
+#include "cli/perfq/html/parts.h"
+#include "sql/read/node.h"
+#include "sql/read/report_sql.h"
+
+#define MOST_VALUES 65536 /* ranks times routines */
+#define LEAST_ROUTINES 4
+#define MOST_ROUTINES 60
+
+/* The columns of html-heaviest.sql are the first two of html-rank-times.sql. */
+enum {
+    NAME,
+    GROUP,
+    ESTIMATED,
+    RANK = ESTIMATED,
+    SECONDS
+};
+
+/* What a rank has published. Without it, the rank's time in a routine is unknown, and not 0. */
+enum {
+    HAS_PATHS = 1,
+    HAS_SAMPLES = 2
+};
+
+struct spread {
+    json_t *about;
+    unsigned needs;
+    double *seconds; /* by a rank's place */
+};
+
+struct spreads {
+    ARRAY(struct spread) routines;
+    struct map places_of_routines, places_of_ranks;
+    ARRAY(unsigned) has; /* by a rank's place */
+};
+
+static void spreads_clear(struct spreads *spreads)
+{
+    for (size_t i = 0; i < spreads->routines.count; i++) {
+        json_decref(spreads->routines.items[i].about);
+        free(spreads->routines.items[i].seconds);
+    }
+    free(spreads->routines.items);
+    free(spreads->has.items);
+    map_clear(&spreads->places_of_routines);
+    map_clear(&spreads->places_of_ranks);
+}
+
+static uint64_t key_of(sqlite3_stmt *row)
+{
+    return hash_text(hash_text(HASH_START, row_text(row, NAME)), row_text(row, GROUP));
+}
+
+static unsigned source_of(sqlite3_stmt *row)
+{
+    return strcmp(row_text(row, GROUP), "sampled") == 0 ? HAS_SAMPLES : HAS_PATHS;
+}
+
+/* The rank is the first column of html-ranks.sql. */
+static void place_ranks(struct spreads *spreads, const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_int_t rank = json_integer_value(json_array_get(json_array_get(rows, i), 0));
+        must_put(&spreads->places_of_ranks, (uint64_t)rank, map_value_of((int)i));
+        *array_push(&spreads->has) = 0;
+    }
+}
+
+static int choose_routines(struct spreads *spreads, struct request *request)
+{
+    size_t ranks = spreads->has.count;
+    size_t most = MIN(MAX(MOST_VALUES / (ranks + 1), LEAST_ROUTINES), MOST_ROUTINES);
+    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_html_heaviest);
+    if (!row)
+        return -1;
+    int result = SQLITE_DONE;
+    while (spreads->routines.count < most && (result = sqlite3_step(row)) == SQLITE_ROW) {
+        must_put(&spreads->places_of_routines, key_of(row),
+                 map_value_of((int)spreads->routines.count));
+        *array_push(&spreads->routines) = (struct spread){
+            .about = json_pack("{s:o, s:o, s:b}", "name", value_of_column(row, NAME), "group",
+                               value_of_column(row, GROUP), "estimated",
+                               sqlite3_column_int(row, ESTIMATED)),
+            .needs = HAS_PATHS | source_of(row),
+            .seconds = must_calloc(ranks + 1, sizeof(double)),
+        };
+    }
+    return result == SQLITE_ROW || result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+}
+
+static int read_times(struct spreads *spreads, struct request *request)
+{
+    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_html_rank_times);
+    if (!row)
+        return -1;
+    int result;
+    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+        void *rank = map_get(&spreads->places_of_ranks, (uint64_t)sqlite3_column_int64(row, RANK));
+        void *routine = map_get(&spreads->places_of_routines, key_of(row));
+        if (rank)
+            spreads->has.items[map_int_of(rank)] |= source_of(row);
+        if (rank && routine)
+            spreads->routines.items[map_int_of(routine)].seconds[map_int_of(rank)] +=
+                sqlite3_column_double(row, SECONDS);
+    }
+    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+}
+
+/* Microseconds plus one; 0 is for unknown. */
+static json_t *spread_json(const struct spreads *spreads, const struct spread *spread)
+{
+    CLEANUP(packed_clear) struct packed times = {0};
+    for (size_t i = 0; i < spreads->has.count; i++) {
+        bool is_known = (spreads->has.items[i] & spread->needs) == spread->needs;
+        packed_add(&times, is_known ? llround(spread->seconds[i] * 1e6) + 1 : 0);
+    }
+    json_object_set_new(spread->about, "times", packed_json(&times));
+    return json_incref(spread->about);
+}
+
+json_t *part_balance(struct request *request)
+{
+    json_auto_t *ranks = value_of_query(request, sql_reports_html_ranks, SIZE_MAX);
+    if (!ranks)
+        return NULL;
+    CLEANUP(spreads_clear) struct spreads spreads = {0};
+    place_ranks(&spreads, json_object_get(ranks, "rows"));
+    if (choose_routines(&spreads, request) < 0 || read_times(&spreads, request) < 0)
+        return NULL;
+    json_t *routines = json_array();
+    for (size_t i = 0; i < spreads.routines.count; i++)
+        json_array_append_new(routines, spread_json(&spreads, &spreads.routines.items[i]));
+    return json_pack("{s:O, s:o}", "ranks", ranks, "routines", routines);
+}

@@ -1,0 +1,1 @@
+SELECT max(mpi_library) FROM nodes
