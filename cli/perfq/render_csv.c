@@ -1,23 +1,43 @@
-/* RFC 4180. Text keeps its bytes. */
+/* RFC 4180. Text keeps its bytes, but for those that a spreadsheet or a terminal would act on. */
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/perfq/render_format.h"
+#include "support/text.h"
+
+/* Quotes do not stop a spreadsheet from running these. A number with a sign is only a number. */
+static bool is_formula(const char *text)
+{
+    double number;
+    bool has_sign = *text == '-' || *text == '+';
+    return *text && strchr("=+-@\t\r", *text) && !(has_sign && text_to_decimal(text + 1, &number));
+}
+
+/* The length of the control character at the start of `text`; 0 for all else, and white space. */
+static size_t control_at(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] == 0xc2)
+        return bytes[1] >= 0x80 && bytes[1] < 0xa0 ? 2 : 0;
+    return bytes[0] == 0x7f || (bytes[0] < ' ' && !strchr("\t\r\n", bytes[0]));
+}
 
 /* Empty text is quoted, which tells it from a missing value. */
 static void put_text(const char *text)
 {
-    if (*text && !strpbrk(text, ",\"\r\n")) {
-        fputs_unlocked(text, stdout);
-        return;
-    }
-    putchar_unlocked('"');
-    for (; *text; text++) {
+    bool is_quoted = !*text || strpbrk(text, ",\"\r\n");
+    if (is_quoted)
+        putchar_unlocked('"');
+    if (is_formula(text))
+        putchar_unlocked('\'');
+    for (size_t hidden = 0; *text; text++) {
+        hidden = hidden > 1 ? hidden - 1 : control_at(text);
         if (*text == '"')
             putchar_unlocked('"');
-        putchar_unlocked(*text);
+        putchar_unlocked(hidden ? '?' : *text);
     }
-    putchar_unlocked('"');
+    if (is_quoted)
+        putchar_unlocked('"');
 }
 
 static void put_header(struct renderer *renderer)
@@ -34,11 +54,13 @@ static void put_row(struct renderer *renderer)
 {
     for (size_t i = 0; i < renderer->columns.count; i++) {
         struct spelling room;
-        const char *text =
-            cell_for_programs(renderer->cells[i], renderer->columns.items[i].type, &room);
+        struct cell cell = renderer->cells[i];
+        const char *text = cell_for_programs(cell, renderer->columns.items[i].type, &room);
         if (i > 0)
             putchar_unlocked(',');
-        if (text)
+        if (text && cell.kind != CELL_TEXT)
+            fputs_unlocked(text, stdout);
+        else if (text)
             put_text(text);
         else if (renderer->columns.count == 1)
             put_text(""); /* readers skip an empty line */

@@ -1,8 +1,10 @@
 /* One object, with a row on each line. Numbers are spelt as in CSV. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/perfq/render_format.h"
 #include "cli/perfq/utf8.h"
+#include "support/text.h"
 
 #define DUMP_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 
@@ -14,11 +16,29 @@ json_t *json_from_text(const char *text)
     return json_string(valid);
 }
 
+/* JSON allows the C1 controls as they are, but a terminal would act on them. */
+static char *dump(const json_t *value)
+{
+    char *text = json_dumps(value, DUMP_FLAGS);
+    AUTO_FREE char *printable = must_strdup(text);
+    text_make_printable(printable);
+    if (strcmp(text, printable) == 0)
+        return text;
+    free(text);
+    return json_dumps(value, DUMP_FLAGS | JSON_ENSURE_ASCII);
+}
+
+static void put_json(const json_t *value)
+{
+    AUTO_FREE char *text = dump(value);
+    fputs_unlocked(text, stdout);
+}
+
 static void begin(struct renderer *renderer)
 {
     for (size_t i = 0; i < renderer->columns.count; i++) {
         json_auto_t *name = json_from_text(renderer->columns.items[i].name);
-        AUTO_FREE char *key = json_dumps(name, DUMP_FLAGS);
+        AUTO_FREE char *key = dump(name);
         texts_add(&renderer->kept, "%s%s: ", i > 0 ? ", " : "", key);
     }
     fputs("{\"rows\": [", stdout);
@@ -41,7 +61,7 @@ static void put_text(const char *text)
         return;
     }
     json_auto_t *value = json_from_text(text);
-    json_dumpf(value, stdout, DUMP_FLAGS);
+    put_json(value);
 }
 
 static void put_value(struct cell cell, enum column_type type)
@@ -71,7 +91,7 @@ static void end(struct renderer *renderer, json_t *beside)
     json_t *value;
     json_object_foreach (beside, key, value) {
         printf(",\n \"%s\": ", key);
-        json_dumpf(value, stdout, DUMP_FLAGS);
+        put_json(value);
     }
     fputs("}\n", stdout);
 }

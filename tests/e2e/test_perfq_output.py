@@ -62,6 +62,10 @@ def width(line):
         ("-O profile,callers", "one report at a time"),
         ("export -o out", "needs --to"),
         ("export --to svg", "choose from folded"),
+        ("html --format csv", "--format does not apply to html"),
+        ("html --from soon", "--from takes a time"),
+        ("html --from 2 --until 1", "--until must be later than --from"),
+        ("html --from 2 --to 1", "--to must be later than --from"),
         ("gc", "needs --older-than"),
         ("gc --older-than 90", "an age such as"),
         ("gc --older-than -1d", "an age such as"),
@@ -128,9 +132,36 @@ def test_names_stay_text(box):
     names = ['say "a,b"', "two\r\nlines", "\x1b[31mred\x9b", "'; DROP VIEW ranks; --", "%s%n"]
     write_routines(box.store, *names)
     assert set(box.report.timing()) == {"app", *names}
-    assert {row["name"] for row in box.report.csv("timing")} == {"app", *names}
+    in_csv = {row["name"] for row in box.report.csv("timing")}
+    assert in_csv == {"app", *names, "?[31mred??"} - {"\x1b[31mred\x9b"}
     table = box.perfq("timing").stdout
     assert "two??lines" in table and "?[31mred??" in table
+
+
+def test_csv_has_no_formulas(box):
+    formulas = ["=1+1", "+A1", "-1+1", "@SUM(A1,A2)", "\t=1", "\r=1"]
+    others = ["a=1", "-1.5", "+2", "'quoted'"]
+    write_routines(box.store, *formulas, *others)
+    in_csv = {row["name"] for row in box.report.csv("timing")}
+    assert in_csv == {"app", *others, *(f"'{name}" for name in formulas)}
+    assert set(box.report.timing()) == {"app", *formulas, *others}
+    query = 'SELECT -1e-7 AS "=A1", -3 AS n'
+    assert box.perfq("sql", query, "--format", "csv").stdout == "'=A1,n\r\n-1e-07,-3\r\n"
+
+
+def test_no_output_has_escape_codes(box):
+    name = "\x1b]0;x\x07\x9b2J"
+    with Node(box.store, name=f"n{name}", user=name, world_size=2) as node:
+        for r in range(2):
+            rank = node.rank(r, program=name, state="killed", mpi_s=9 * r, in_call=name, site=name)
+            rank.call(f"MPI_{name}", 9 * r, site=name, sizes={8: 1})
+            rank.series(name, "s", [1, 2], kind="region")
+    reports = [*REPORTS[:REPORTS.index("sql")], "series", "diff 1234 1234"]
+    commands = [f"{report} --format {form}" for report in reports
+                for form in ("table", "csv", "json")]
+    for command in [*commands, "export --to folded", "html"]:
+        result = box.perfq(*command.split())
+        assert not set(result.stdout + result.stderr) & set("\x1b\x07\x9b"), command
 
 
 def test_invalid_utf8_is_replaced(box):
