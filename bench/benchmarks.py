@@ -8,6 +8,7 @@ from statistics import median
 from counters import counters
 from figures import Figure
 from heap import heap
+from html_report import html
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
 from node_file import days
 from probes import functions, gptl, regions, scaling
@@ -96,6 +97,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         heap,
         sampling,
         replay,
+        html,
         *(lammps, startup, memory, query, days, service, srun),
     )
 }
