@@ -33,7 +33,7 @@ class Browser:
     """One tab. `requests` and `complaints` are those since its page was opened."""
 
     def __init__(self, directory: Path) -> None:
-        program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+        program = next((path for name in _PROGRAMS if (path := shutil.which(name))), None)
         if not program:
             raise BrowserError(f"none of {', '.join(_PROGRAMS)} is on PATH")
         flags = [*_FLAGS, f"--user-data-dir={directory}/profile"]

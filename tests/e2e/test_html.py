@@ -440,6 +440,7 @@ def test_many_threads_share_rows(page, box):
     page.open(box)
     assert "a row has 2 threads" in page.text("#timeline .caveat")
     page.table_of("#timeline")
+    assert "meet" in page.texts("#timeline .legend li")
     assert page.text("#timeline .table-foot span") == "15 of 150 rows"
 
 

@@ -24,7 +24,7 @@ struct row {
 struct drawing {
     struct scene *scene;
     size_t lanes_per_row, row_count, room_for_names;
-    struct row rows[SCENE_MOST_ROWS];
+    struct row *rows;
     uint32_t *doing_of;  /* by routine */
     int64_t *counted_ns; /* by lane: up to when its time is in its row */
     int64_t slice_ns, slice_start_ns;
@@ -39,6 +39,7 @@ static void drawing_clear(struct drawing *drawing)
         free(row->spent_ns);
         free(row->doings.items);
     }
+    free(drawing->rows);
     free(drawing->doing_of);
     free(drawing->counted_ns);
     packed_clear(&drawing->messages);
@@ -88,6 +89,7 @@ static void lay_out(struct drawing *drawing, size_t room)
     drawing->counted_ns = must_calloc(scene->lanes.count, sizeof *drawing->counted_ns);
     for (size_t i = 0; i < scene->lanes.count; i++)
         drawing->counted_ns[i] = MAX(scene->lanes.items[i].first_ns, scene->from_ns);
+    drawing->rows = must_calloc(drawing->row_count, sizeof *drawing->rows);
     for (size_t i = 0; i < drawing->row_count; i++)
         drawing->rows[i].spent_ns =
             must_calloc(CODE_FIRST_ROUTINE + scene->contents->routine_count, sizeof(int64_t));

@@ -43,7 +43,8 @@ export class Palette {
     this.routines[GAP] = { name: "Not recorded", group: "other", site: null };
     this.routines[OTHERS] = { name: "Other routines", group: "other", site: null };
     timeline.routines.forEach(([name, group, site], place) => {
-      this.routines[FIRST_ROUTINE + place] = isOwnCode(group) ? own : { name, group, site };
+      const rest = group === "thread" ? { ...own, name: "Own code or idle", group } : own;
+      this.routines[FIRST_ROUTINE + place] = isOwnCode(group) ? rest : { name, group, site };
     });
     /** @type {Band[]} from the top of a row down */
     this.bands = [];
@@ -67,7 +68,7 @@ export class Palette {
     const free = { warm: [...WARM], cool: [...COOL] };
     const chosen = [...byName.values()].sort((a, b) => b.time - a.time)
       .map(({ codes }) => ({ codes, band: this.choose(codes[0], free) }));
-    for (const colour of ["own", ...COOL, "other", ...WARM, "warm-rest", "gap"]) {
+    for (const colour of ["own", "idle", ...COOL, "other", ...WARM, "warm-rest", "gap"]) {
       const members = chosen.filter(({ band }) => band.colour === colour);
       if (members.length === 0) continue;
       for (const code of members.flatMap(({ codes }) => codes)) {
@@ -85,7 +86,7 @@ export class Palette {
   choose(code, free) {
     const { name, group } = this.routines[code];
     if (code === GAP) return { label: name, colour: "gap" };
-    if (isOwnCode(group)) return { label: name, colour: "own" };
+    if (isOwnCode(group)) return { label: name, colour: group === "thread" ? "idle" : "own" };
     const isMpi = kindOf(group).colour === "mpi";
     const colour = code !== OTHERS && (isMpi ? free.warm : free.cool).shift();
     if (colour) return { label: name, colour };

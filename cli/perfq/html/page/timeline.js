@@ -6,6 +6,7 @@ import { Palette, paintRows, timeByCode } from "./bands.js";
 import { checkbox, command, element, legend, missing, note, toolbar } from "./dom.js";
 import { Figure } from "./figure.js";
 import { bytes, capital, count, counted, percent, rankRange, seconds } from "./format.js";
+import { isOwnCode } from "./kinds.js";
 import { selection } from "./overview.js";
 import { Range, clamp, firstWhere } from "./range.js";
 import { Table, tableOnDemand } from "./table.js";
@@ -92,10 +93,22 @@ class TimelineChart {
           && palette.bandOf[codes[i - 2]] === palette.bandOf[codes[i]]) {
           context.fillRect(Math.round(left), top, 1, height);
         }
-        if (height < 14 || palette.colourOf(codes[i]) === "own") continue;
+        if (height < 14 || isOwnCode(palette.routines[codes[i]].group)) continue;
         const name = fitted(context, palette.routines[codes[i]].name, width - 8);
         drawText(context, name, left + 4, top + Math.min(height / 2, 10), "left", "text");
       }
+    });
+  }
+
+  /**
+   * Keeps one of those whose lines would lie on each other.
+   * @param {Message[]} messages
+   */
+  apart(messages) {
+    const places = new Set();
+    return messages.filter(({ from, to, received }) => {
+      const place = `${from} ${to} ${Math.round(this.xOf(received) / PIXELS_PER_LINE)}`;
+      return !places.has(place) && places.add(place);
     });
   }
 
@@ -106,7 +119,7 @@ class TimelineChart {
     const most = this.box.width / PIXELS_PER_LINE;
     /* By the golden ratio, which keeps step with no loop. */
     const share = Math.min(1, most / inView.length);
-    const drawn = inView.filter((_, place) => (place * 0.6180339887) % 1 < share);
+    const drawn = this.apart(inView.filter((_, place) => (place * 0.6180339887) % 1 < share));
     this.lines = { drawn: drawn.length, inView: inView.length };
     const [lines, ends] = [new Path2D(), new Path2D()];
     for (const message of drawn) {
@@ -118,7 +131,7 @@ class TimelineChart {
     }
     context.strokeStyle = colour("text");
     context.fillStyle = colour("text");
-    context.globalAlpha = share < 1 ? 0.4 : 0.8;
+    context.globalAlpha = share < 1 ? 0.4 : 0.7;
     context.stroke(lines);
     if (share === 1 && this.pitch >= 8) context.fill(ends);
   }
@@ -259,7 +272,7 @@ class TimelineChart {
   callSpot(place) {
     const row = this.rows[this.cursor.row];
     const { name, group, site } = this.palette.routines[row.codes[place]];
-    const call = group !== "program" && row.calls[place];
+    const call = !isOwnCode(group) && row.calls[place];
     const { start, end } = call || { start: row.starts[place], end: row.ends[place] };
     const isCut = call ? !call.hasEntry || !call.hasReturn
       : start === this.range.least || end === this.range.most;
@@ -270,7 +283,7 @@ class TimelineChart {
     ];
     if (site) facts.push(["Called from", site]);
     const caller = call && call.caller && this.palette.routines[call.caller.code];
-    if (caller && caller.group !== "program") facts.push(["Inside", caller.name]);
+    if (caller && !isOwnCode(caller.group)) facts.push(["Inside", caller.name]);
     if (call) facts.push(...this.messageFacts(call));
     return { box: this.boxOf(this.cursor.row, start, end), title: name, facts };
   }
@@ -339,7 +352,7 @@ function explain({ dropped, strays }) {
     "Where calls are narrower than a pixel, its height is divided among them by their time.",
     "A line ends in a dot where its message is received.",
     strays ? `Not drawn: ${counted(strays, "message")} to or from other ranks.` : "",
-    dropped ? `${counted(dropped, "event")} were dropped while recording.` : "",
+    dropped ? `Dropped while recording: ${counted(dropped, "event")}.` : "",
     `Drag to move, click to look closer, and zoom by Ctrl and the wheel. ${KEYS}`,
   ].join(" ");
 }
