@@ -18,6 +18,13 @@ foreach part : otf2_dep.found() ? otf2_parts : ['absent']
 endforeach
 
 subdir('html')
+waits_sources = files(
+  'waits/collectives.c',
+  'waits/held.c',
+  'waits/ledger.c',
+  'waits/messages.c',
+  'waits/waits.c',
+)
 
 executable(
   'perfq',
@@ -114,12 +121,8 @@ executable(
     'tree/shapes.c',
     'tree/tree.c',
     'utf8.c',
-    'waits/collectives.c',
-    'waits/held.c',
-    'waits/ledger.c',
-    'waits/messages.c',
-    'waits/waits.c',
   ),
+  waits_sources,
   otf2_sources,
   perfetto_wire,
   html_sources,

@@ -11,6 +11,7 @@ enum {
     SEND,
     RECV,
     BARRIER,
+    ALLTOALLV,
     WORK
 };
 
@@ -33,9 +34,9 @@ struct trace_cursor {
 static inline struct trace *memory_trace(int ranks, int ranks_per_node)
 {
     static const struct trace_routine routines[] = {
-        [INIT] = {.name = "MPI_Init", "mpi"}, [SEND] = {.name = "MPI_Send", "mpi"},
-        [RECV] = {.name = "MPI_Recv", "mpi"}, [BARRIER] = {.name = "MPI_Barrier", "mpi"},
-        [WORK] = {.name = "work", "user"},
+        [INIT] = {.name = "MPI_Init", "mpi"},           [SEND] = {.name = "MPI_Send", "mpi"},
+        [RECV] = {.name = "MPI_Recv", "mpi"},           [BARRIER] = {.name = "MPI_Barrier", "mpi"},
+        [ALLTOALLV] = {.name = "MPI_Alltoallv", "mpi"}, [WORK] = {.name = "work", "user"},
     };
     struct trace *trace = must_calloc(1, sizeof *trace);
     for (int rank = 0; rank < ranks; rank++) {

@@ -35,4 +35,11 @@ test('heap', programs[-1], protocol: 'tap')
 # It brings its own reader of traces.
 programs += executable('test_replay', 'test_replay.c', dependencies: [cmocka_dep, replay_dep])
 test('replay', programs[-1], protocol: 'tap')
+programs += executable(
+  'test_waits',
+  'test_waits.c',
+  waits_sources,
+  dependencies: [cmocka_dep, replay_dep, store_read_dep, jansson_dep],
+)
+test('waits', programs[-1], protocol: 'tap')
 alias_target('unit-tests', programs)

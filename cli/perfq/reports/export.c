@@ -62,7 +62,7 @@ static int export_trace(struct request *request, enum target target, const char 
         (target == OTF2 ? archive_write(&excerpt, path) : write_perfetto(&excerpt, path)) < 0)
         return -1;
     traced_run_review(&run, request);
-    if (excerpt.events == 0)
+    if (excerpt.events == 0 && !output_failed())
         texts_add(&request->warnings, "the export is empty: the trace has no such events");
     return 0;
 }

@@ -60,6 +60,7 @@ const struct comm *comms_find(struct comms *comms, uint64_t id)
         return NULL;
     uint32_t first = traced->first_size ? traced->first_size : traced->size;
     comm->number = (OTF2_CommRef)comms->list.count;
+    comm->is_world = id == TRACE_WORLD;
     comm->groups[0] = find_group(comms, traced->ranks, first);
     if (first < traced->size)
         comm->groups[1] = find_group(comms, traced->ranks + first, traced->size - first);
@@ -93,10 +94,10 @@ static void define_group(struct definer *definer, OTF2_GroupRef number, const in
                                     OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, size, members);
 }
 
-static void define_comm(struct definer *definer, const struct comm *comm, bool is_world)
+static void define_comm(struct definer *definer, const struct comm *comm)
 {
     AUTO_FREE char *text =
-        is_world ? must_strdup("MPI_COMM_WORLD") : must_format("Comm %u", comm->number);
+        comm->is_world ? must_strdup("MPI_COMM_WORLD") : must_format("Comm %u", comm->number);
     OTF2_StringRef name = definer_string(definer, text);
     if (comm->groups[1])
         OTF2_GlobalDefWriter_WriteInterComm(definer->writer, comm->number, name,
@@ -116,9 +117,8 @@ void comms_define(const struct comms *comms, struct definer *definer)
         const struct comm_group *group = comms->groups.items[i];
         define_group(definer, group->number, group->ranks, group->size);
     }
-    const struct comm *world = map_get(&comms->by_id, TRACE_WORLD);
     for (size_t i = 0; i < comms->list.count; i++)
-        define_comm(definer, comms->list.items[i], comms->list.items[i] == world);
+        define_comm(definer, comms->list.items[i]);
 }
 
 void comms_clear(struct comms *comms)

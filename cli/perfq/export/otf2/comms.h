@@ -11,6 +11,7 @@ struct comm_group;
 
 struct comm {
     OTF2_CommRef number;
+    bool is_world;
     const struct comm_group *groups[2]; /* the second only in an intercommunicator */
 };
 

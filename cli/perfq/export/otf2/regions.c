@@ -122,8 +122,9 @@ static void define_region(const struct regions *regions, struct definer *definer
     const struct trace_routine *routine = &regions->contents->routines[number];
     const struct nature *nature = nature_of(routine);
     enum role role = regions->roles[number];
-    bool is_own =
-        nature->paradigm == OTF2_PARADIGM_USER || nature->paradigm == OTF2_PARADIGM_COMPILER;
+    bool is_own = nature->paradigm == OTF2_PARADIGM_USER ||
+                  nature->paradigm == OTF2_PARADIGM_COMPILER ||
+                  nature->role == OTF2_REGION_ROLE_PARALLEL;
     const char *file = is_own ? routine->file : role == ROLE_NONE ? routine->group : "MPI";
     OTF2_RegionRole part = role == ROLE_NONE ? nature->role : mpi_roles[role];
     if (regions->of[number].operation == OTF2_COLLECTIVE_OP_CREATE_HANDLE)
