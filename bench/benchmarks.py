@@ -10,6 +10,7 @@ from figures import Figure
 from heap import heap
 from html_report import html
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
+from live import live
 from node_file import days
 from probes import functions, gptl, regions, scaling
 from replay import replay
@@ -98,6 +99,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         sampling,
         replay,
         html,
+        live,
         *(lammps, startup, memory, query, days, service, srun),
     )
 }

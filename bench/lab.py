@@ -84,6 +84,17 @@ class Lab:
             raise BenchError(f"{' '.join(words)} exited with {result.returncode}:\n{result.stderr}")
         return Run(seconds, result.stdout)
 
+    def start(self, *command: Word) -> subprocess.Popen[bytes]:
+        """Starts a command that the caller will end."""
+        return subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.new_directory(),
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+
     def use_fresh_store(self) -> None:
         fresh = self.new_directory()
         self._env.update(PERFD_RUNTIME_DIR=str(fresh), PERFD_STORE=f"{fresh}/store")

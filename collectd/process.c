@@ -29,6 +29,7 @@ struct process {
     struct summary *summary;
     struct usage_watch *usage;
     struct timeline timeline;
+    struct observer observer;
     uv_timer_t *pulse; /* takes the readings of a process that sends no batches */
     uint64_t interval_ms;
     bool changed;
@@ -74,6 +75,7 @@ void process_destroy(struct process *process)
 {
     let_go(process);
     timeline_clear(&process->timeline);
+    observer_clear(&process->observer);
     record_clear(&process->record);
     free(process);
 }
@@ -100,6 +102,7 @@ static void take_readings(struct process *process, bool is_last)
 {
     note_summary(process);
     timeline_read(&process->timeline, &process->record, is_last);
+    activity_follow(&process->record.activity, &process->observer, &process->record.profile);
 }
 
 static int read_arena(struct process *process, struct salvaged *salvaged)
@@ -180,6 +183,8 @@ static void start_image(struct process *process, const Wire__Hello *hello)
     free(record->command);
     profile_clear(&record->profile);
     timeline_clear(&process->timeline);
+    activity_clear(&record->activity);
+    observer_clear(&process->observer);
     record->readings.count = 0;
     salvage_destroy(TAKE(process->salvage));
     record->program = must_strdup(hello->program);
@@ -300,7 +305,10 @@ const struct record *process_record(const struct process *process)
 
 struct record process_copy_record(struct process *process)
 {
-    return record_copy(&process->record);
+    struct record *record = &process->record;
+    if (process_is_running(process))
+        activity_measure(&record->activity, &process->observer, &record->profile, record->pid);
+    return record_copy(record);
 }
 
 uint64_t process_image(const struct process *process)

@@ -11,6 +11,7 @@ struct record record_copy(struct record *record)
     copy.program = must_strdup(record->program);
     copy.command = must_strdup(record->command);
     copy.profile = profile_copy(&record->profile);
+    copy.activity = activity_copy(&record->activity);
     record->readings = (reading_list){0};
     sampler_hold(record->samples);
     tracer_hold(record->trace);
@@ -23,6 +24,7 @@ void record_clear(struct record *record)
     free(record->command);
     free(record->readings.items);
     profile_clear(&record->profile);
+    activity_clear(&record->activity);
     sampler_release(record->samples);
     tracer_release(record->trace);
     *record = (struct record){0};

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "collectd/live/activity.h"
 #include "collectd/pause.h"
 #include "collectd/profile.h"
 #include "collectd/series/reading.h"
@@ -28,6 +29,7 @@ struct record {
     enum process_state state;
     uint64_t max_rss_bytes; /* 0 if unknown */
     struct profile profile;
+    struct activity activity;
     struct summary_counts summary;
     struct usage usage;
     reading_list readings;  /* since the last copy */

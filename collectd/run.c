@@ -11,6 +11,7 @@
 #include "support/map.h"
 
 #define FIRST_TICK_MS 1500
+#define FRESH_BELOW_S 5
 #define JITTER 0.1 /* so that a job's nodes do not all reach the file system at once */
 
 /* One piece of work for the writing thread, which takes them in order. */
@@ -209,7 +210,9 @@ static void refresh_processes(struct run *run, bool always)
 static void on_tick(uv_timer_t *timer)
 {
     struct run *run = timer->data;
-    refresh_processes(run, false);
+    /* The last batch can be a second old, which is much beside a small job's time between digests.
+     */
+    refresh_processes(run, run->cadence.digest_s < FRESH_BELOW_S);
     if (!run->whole_size)
         update_cadence(run, 0);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "collectd/faults.h"
+#include "collectd/live/write.h"
 #include "collectd/sampling/store.h"
 #include "collectd/series/write.h"
 #include "collectd/write.h"
@@ -119,8 +120,8 @@ static void write_losses(struct writer *writer, const struct written *written)
 
 /* Each replaces what it stored for the process before. */
 static void (*const parts[])(struct writer *writer, const struct written *written) = {
-    write_peers,  write_heap,    write_files,  write_lock_waits, write_teams, write_losses,
-    write_counts, write_summary, write_series, write_samples,    write_usage,
+    write_peers,  write_heap,    write_files,  write_lock_waits, write_teams,    write_losses,
+    write_counts, write_summary, write_series, write_samples,    write_activity, write_usage,
 };
 
 static void write_record(struct writer *writer, const struct record *record)

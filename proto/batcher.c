@@ -314,8 +314,8 @@ static void add_path(struct batcher *batcher, uint32_t id)
     PUSH(paths, max_ticks, path.max_ticks);
     PUSH(paths, bytes, path.bytes);
     PUSH(paths, opened, path.opened);
-    PUSH(paths, peer, path.opened ? path.peer : ARENA_NO_PEER);
-    PUSH(paths, tag, path.opened ? path.tag : ARENA_NO_PEER);
+    PUSH(paths, peer, path.peer);
+    PUSH(paths, tag, path.tag);
     add_extras(&batcher->extras, id, &path.extras);
     for (uint32_t bucket = 0; path.sizes && bucket < ARENA_BUCKETS; bucket++) {
         if (sizes.messages[bucket]) {

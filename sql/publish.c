@@ -50,9 +50,9 @@ int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *err
 
 /* All others are empty in a digest. */
 static const char *const digest_tables[] = {
-    "node",          "process",       "launcher",      "region",   "loss",
-    "event",         "process_count", "total",         "sampling", "sample_total",
-    "traced_thread", "process_total", "process_usage",
+    "node",          "process",  "launcher",     "region",       "loss",          "event",
+    "process_count", "total",    "sampling",     "sample_total", "traced_thread", "process_total",
+    "process_usage", "activity", "thread_state", "awaited",      "comm_state",    "exchange",
 };
 
 static int copy_table(sqlite3 *to, sqlite3 *from, const char *table, struct error *error)

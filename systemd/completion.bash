@@ -50,7 +50,7 @@ _perfq() {
     --format) _perfd_offer "$word" < <(printf '%s\n' table csv json) ;;
     --side) _perfd_offer "$word" < <(printf '%s\n' send recv) ;;
     --kind) _perfd_offer "$word" < <(printf '%s\n' p2p rma shmem) ;;
-    --by) _perfd_offer "$word" < <(printf '%s\n' rank thread) ;;
+    --by) _perfd_offer "$word" < <(printf '%s\n' rank "$([[ ${report[*]} == top ]] && echo node || echo thread)") ;;
     --store | -o) COMPREPLY=() ;;
     *)
         if [[ $word != -* && ($3 == events || "${report[*]} $3" == "timing --metric") ]]; then

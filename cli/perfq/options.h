@@ -36,6 +36,9 @@ enum {
     OPTION_OVERHEAD = 1UL << 27,
     OPTION_FROM = 1UL << 28,
     OPTION_KIND = 1UL << 29,
+    OPTION_ONCE = 1UL << 33,
+    OPTION_ITERATIONS = 1UL << 34,
+    OPTION_INTERVAL = 1UL << 35,
     OPTION_LINES = 1UL << 40,
     OPTION_SAMPLED = 1UL << 41,
     OPTION_INSIDE_MPI = 1UL << 42,
@@ -55,6 +58,7 @@ struct options {
     const char *job, *store, *sort, *columns, *by, *side, *kind, *metric;
     const char *user, *program, *since, *until, *older_than, *fail_above;
     const char *tree, *depth, *from, *to, *output;
+    const char *iterations, *interval;
     enum format format;
     struct rank_set ranks;
     int64_t limit;

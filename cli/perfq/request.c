@@ -93,10 +93,16 @@ static int choose_run(struct request *request)
     texts_clear(&request->warnings);
     if (request->run)
         return 0;
+    for (size_t i = 0; request->prefers_running && i < request->job.runs.count; i++) {
+        if (run_is_running(&request->job.runs.items[i]))
+            request->run = &request->job.runs.items[i];
+    }
     /* A job script asks about the step that it has just run. */
-    bool inside = surrounding && strcmp(surrounding, name) == 0;
-    request->run = inside ? job_latest_run(&request->job) : job_longest_run(&request->job);
-    note_other_runs(request, inside ? "latest" : "longest");
+    bool latest = request->prefers_running || (surrounding && strcmp(surrounding, name) == 0);
+    const char *reason = request->run ? "latest running" : latest ? "latest" : "longest";
+    if (!request->run)
+        request->run = latest ? job_latest_run(&request->job) : job_longest_run(&request->job);
+    note_other_runs(request, reason);
     return 0;
 }
 

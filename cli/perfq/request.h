@@ -20,7 +20,8 @@ struct run_status {
 
 struct request {
     struct options options;
-    const char *side; /* of the messages to read; a report may set it before its first query */
+    bool prefers_running; /* of several runs; a report may set it before its first query */
+    const char *side;     /* of the messages to read; a report may set it before its first query */
 
     char store[PATH_MAX];
     struct job job;

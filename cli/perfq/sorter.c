@@ -31,7 +31,7 @@ static int compare(const void *left, const void *right, void *context)
     return order ? order : (a > b) - (a < b);
 }
 
-void sorter_finish(struct sorter *sorter)
+void sorter_finish_with(struct sorter *sorter, json_t *more)
 {
     size_t width = sorter->lister.listing->columns.count, count = sorter->kept.count / width;
     AUTO_FREE struct cell **rows = must_calloc(count, sizeof(void *));
@@ -40,7 +40,12 @@ void sorter_finish(struct sorter *sorter)
     qsort_r(rows, count, sizeof(void *), compare, &sorter->sort);
     for (size_t i = 0; i < count && renderer_add(sorter->lister.renderer, rows[i]);)
         i++;
-    lister_finish(&sorter->lister, NULL);
+    lister_finish(&sorter->lister, more);
+}
+
+void sorter_finish(struct sorter *sorter)
+{
+    sorter_finish_with(sorter, NULL);
 }
 
 void sorter_clear(struct sorter *sorter)

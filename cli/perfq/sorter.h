@@ -21,4 +21,7 @@ bool sorter_add(struct sorter *sorter, const struct cell *cells);
 /* Prints what remains. Rows that tie keep their order. */
 void sorter_finish(struct sorter *sorter);
 
+/* The same, with further members for JSON. */
+void sorter_finish_with(struct sorter *sorter, json_t *more);
+
 void sorter_clear(struct sorter *sorter);

@@ -145,6 +145,7 @@ static struct outcome take_in_samples(struct target *target)
     struct outcome outcome = target_harvest(target, &traces);
     if (!target->totals)
         target->totals = must_calloc(1, sizeof *target->totals);
+    target->totals->latest_weight = 0;
     MAP_FOREACH (slot, &traces.all)
         totals_add(target->totals, slot->value);
     return outcome;

@@ -102,6 +102,21 @@ static struct total *total_for(struct map *map, struct stack_step step, const ch
     return total;
 }
 
+/* The main thread's come first. */
+static void note_latest(struct totals *totals, const struct trace *trace)
+{
+    uint64_t weight = trace->weight | (uint64_t)trace->is_main_thread << 63;
+    if (weight <= totals->latest_weight)
+        return;
+    int frame = 0;
+    while (frame < (int)trace->depth && kind_at(trace, frame) != MODULE_USER)
+        frame++;
+    const struct trace_frame *own = &trace->frames[frame < (int)trace->depth ? frame : 0];
+    totals->latest_weight = weight;
+    totals->latest.function = function_at(own);
+    totals->latest.file = function_line(own, &totals->latest.line);
+}
+
 void totals_add(struct totals *totals, const struct trace *trace)
 {
     struct story story = {.count = 0};
@@ -110,6 +125,8 @@ void totals_add(struct totals *totals, const struct trace *trace)
     amount_add(&totals->all, amount);
     if (story.in_mpi)
         amount_add(&totals->in_mpi, amount);
+    else
+        note_latest(totals, trace);
     stacks_add(&totals->stacks, story.steps, story.count, amount);
 
     struct stack_step last = story.steps[story.count - 1];

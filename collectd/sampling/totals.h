@@ -21,6 +21,10 @@ struct totals {
     struct stacks stacks;
     uint64_t traces;
 
+    /* The program's own line in the heaviest stack outside MPI, since `latest_weight` was 0. */
+    struct total latest;
+    uint64_t latest_weight;
+
     /* What the database has of them; see store.c. */
     struct map stored;
     uint64_t stored_samples;

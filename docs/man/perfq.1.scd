@@ -37,6 +37,19 @@ be measured are warnings on standard error. The report has the rest.
 *ranks*
 	Each rank's node, state, time and memory, and the call that it is in.
 
+*top* [*--by* *rank*|*node*] [*--once*|*--iterations* _N_|*all*] [*--interval* _SECONDS_]
+	Follows a running job until it ends: each rank's share of time in MPI, CPU,
+	memory, messages and current call; or if the ranks do not fit, each node's, and
+	the ranks that stand out. On a terminal it is one screen, which *q* leaves.
+	Elsewhere, and with *--once* or *--iterations*, it prints plain frames. CSV
+	and JSON have one frame unless *--iterations* asks for more.
+
+*stuck* [*--by* *rank*|*thread*]
+	For a running or killed job: the call that each rank is in, with its peer, tag,
+	call site and time so far. It names cycles of waiting, the ranks that a
+	collective is missing, and what those are doing. The table groups ranks that
+	are alike.
+
 *timing* [*--by* *rank*|*thread*] [*--metric* _EVENT_]
 	Calls, exclusive time and inclusive time of each routine: the average over
 	the ranks that called it, with the largest distance of a rank from that

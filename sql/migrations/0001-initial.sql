@@ -334,6 +334,70 @@ CREATE TABLE sample_total (
     incl_max REAL NOT NULL
 );
 
+-- What a process was doing when it was last seen. Shares and rates are of the seconds before that.
+CREATE TABLE activity (
+    process INTEGER PRIMARY KEY REFERENCES process,
+    seen REAL NOT NULL,
+    mpi_share REAL,
+    cpu_share REAL,
+    messages_per_s REAL,
+    bytes_per_s REAL,
+    rss_bytes INTEGER,
+    has_finalized INTEGER NOT NULL,
+    has_exchanges INTEGER NOT NULL,  -- whether `exchange` has all of its peers
+    open_receives INTEGER NOT NULL,  -- non-blocking ones, at most
+    other_threads INTEGER NOT NULL,  -- that may call MPI, and have not so far
+    is_stopped INTEGER NOT NULL,
+    asleep TEXT,                     -- in this function of the kernel
+    sampled TEXT                     -- the place of its latest samples outside MPI
+);
+
+-- The main thread, and each other that has called MPI.
+CREATE TABLE thread_state (
+    process INTEGER NOT NULL REFERENCES process,
+    thread INTEGER NOT NULL,
+    call TEXT,               -- NULL outside MPI
+    polls INTEGER NOT NULL,  -- it repeats the call
+    site TEXT,               -- of the call, or else of the region
+    region TEXT,             -- the innermost open one
+    for_s REAL NOT NULL,
+    PRIMARY KEY (process, thread)
+) WITHOUT ROWID;
+
+CREATE TABLE awaited (
+    process INTEGER NOT NULL REFERENCES process,
+    thread INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    kind INTEGER NOT NULL,  -- enum awaited_kind of proto/awaited.h
+    peer INTEGER,
+    tag INTEGER,
+    comm INTEGER,
+    ordinal INTEGER,
+    PRIMARY KEY (process, thread, position)
+) WITHOUT ROWID;
+
+-- A process's communicators, windows and files, and its collective calls on each.
+CREATE TABLE comm_state (
+    process INTEGER NOT NULL REFERENCES process,
+    comm INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    begun INTEGER NOT NULL,
+    history TEXT NOT NULL,  -- the latest calls' names, the last first
+    root INTEGER,           -- of the last
+    PRIMARY KEY (process, comm)
+) WITHOUT ROWID;
+
+-- The part of `peer` that a digest has, for a process that stands still.
+CREATE TABLE exchange (
+    process INTEGER NOT NULL REFERENCES process,
+    peer INTEGER NOT NULL,
+    sent INTEGER NOT NULL,
+    sent_bytes REAL NOT NULL,
+    received INTEGER NOT NULL,
+    received_bytes REAL NOT NULL,
+    PRIMARY KEY (process, peer)
+) WITHOUT ROWID;
+
 -- A digest has rows in these views only.
 
 CREATE VIEW nodes AS

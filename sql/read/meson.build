@@ -1,5 +1,6 @@
 read_sql = custom_target(
   input: files(
+    'node-activity.sql',
     'node-facts.sql',
     'node-ranks.sql',
     'tables.sql',

@@ -128,6 +128,19 @@ class Rank:
                 in_mpi=0, samples=round(own_s * 100), weight=own_s * 1e9, inclusive=own_s * 1e9,
             )
 
+    def activity(self, seen, **columns):
+        usual = dict.fromkeys(("has_finalized", "open_receives", "other_threads", "is_stopped"), 0)
+        self.add("activity", seen=seen, **{**usual, "has_exchanges": 1, **columns})
+
+    def doing(self, call, for_s, *awaited, **columns):
+        """Each of `awaited` has the columns of a row of that table."""
+        self.add("thread_state", thread=0, call=call, for_s=for_s, polls=0, **columns)
+        for position, each in enumerate(awaited):
+            self.add("awaited", thread=0, position=position, **each)
+
+    def world(self, size, begun, history=""):
+        self.add("comm_state", comm=1, size=size, begun=begun, history=history)
+
     def loss(self, kind, count, description):
         _insert(self._db, "loss", process=self._id, kind=kind, count=count, description=description)
 

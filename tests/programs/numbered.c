@@ -8,6 +8,7 @@
 #define WORLD MPI_COMM_WORLD
 #define ROOM 4096
 
+static MPI_Status statuses[6];
 static char out[ROOM], in[8][ROOM];
 
 static int next_size(void)
@@ -66,7 +67,7 @@ static void cancelled(void)
     send_to_1(2, 2);
     if (rank == 1) {
         receive(0, 2, WORLD);
-        MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(3, requests, statuses);
     }
 }
 
@@ -82,14 +83,14 @@ static void from_any_source(void)
             MPI_Isend(out, next_size(), MPI_BYTE, 1, 3, WORLD, &requests[i]);
     }
     if (rank != 1) {
-        MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(3, requests, statuses);
         return;
     }
     MPI_Waitany(6, requests, &index, IGNORE);
     while (!done)
         MPI_Testany(6, requests, &index, &done, IGNORE);
     while (done != MPI_UNDEFINED)
-        MPI_Waitsome(6, requests, &done, indices, MPI_STATUSES_IGNORE);
+        MPI_Waitsome(6, requests, &done, indices, statuses);
 }
 
 /* 3 messages */
@@ -211,4 +212,22 @@ static void everything(void)
     }
 }
 
+#if MPI_VERSION >= 4
+/* The two ranks start two persistent collectives in opposite orders. */
+static void persistent_collectives(void)
+{
+    MPI_Request requests[2];
+    MPI_Bcast_init(in[0], 5, MPI_BYTE, 1, WORLD, MPI_INFO_NULL, &requests[rank]);
+    MPI_Bcast_init(in[1], 7, MPI_BYTE, 1, WORLD, MPI_INFO_NULL, &requests[1 - rank]);
+    for (int i = 0; i < 2; i++) {
+        MPI_Startall(2, requests);
+        MPI_Waitall(2, requests, statuses);
+    }
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+}
+
+SCENARIOS(SCENARIO(everything), SCENARIO(persistent_collectives))
+#else
 SCENARIOS(SCENARIO(everything))
+#endif

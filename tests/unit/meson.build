@@ -32,6 +32,14 @@ programs += executable(
 )
 test('heap', programs[-1], protocol: 'tap')
 
+programs += executable(
+  'test_channels',
+  'test_channels.c',
+  files('../../agent/mpi/channels.c'),
+  dependencies: [cmocka_dep, support_dep],
+)
+test('channels', programs[-1], protocol: 'tap')
+
 # It brings its own reader of traces.
 programs += executable('test_replay', 'test_replay.c', dependencies: [cmocka_dep, replay_dep])
 test('replay', programs[-1], protocol: 'tap')
