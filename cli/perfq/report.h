@@ -21,7 +21,6 @@ extern const struct report report_heap, report_io, report_omp, report_locks, rep
 extern const struct report report_trace;
 
 extern const struct report report_waits, report_html;
-extern const struct report report_waits;
 extern const struct report report_top, report_stuck;
 
 /* In the order of the help, and ending with NULL. */

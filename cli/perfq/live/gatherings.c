@@ -7,17 +7,17 @@
 
 #include "proto/trace_event.h"
 
-typedef ARRAY(const struct scene_rank *) member_list;
+typedef ARRAY(const struct census_rank *) member_list;
 
-bool thread_finalizes(const struct scene_thread *thread)
+bool thread_finalizes(const struct census_thread *thread)
 {
     return thread->call && strcmp(thread->call, "MPI_Finalize") == 0;
 }
 
-static void list_members(struct gatherings *gatherings, const struct scene *scene)
+static void list_members(struct gatherings *gatherings, const struct census *census)
 {
-    for (size_t i = 0; i < scene->ranks.count; i++) {
-        const struct scene_rank *rank = &scene->ranks.items[i];
+    for (size_t i = 0; i < census->ranks.count; i++) {
+        const struct census_rank *rank = &census->ranks.items[i];
         for (size_t j = 0; j < rank->comms.count; j++) {
             uint64_t id = (uint64_t)rank->comms.items[j].id;
             member_list *list = map_get(&gatherings->members, id);
@@ -29,7 +29,7 @@ static void list_members(struct gatherings *gatherings, const struct scene *scen
 }
 
 /* The name of one of a rank's latest collectives, without a large-count suffix; or empty. */
-static void name_call(const struct scene_comm *comm, int64_t ordinal, char *name, size_t size)
+static void name_call(const struct census_comm *comm, int64_t ordinal, char *name, size_t size)
 {
     const char *at = comm && comm->history && ordinal <= comm->begun ? comm->history : "";
     for (int64_t back = comm ? comm->begun - ordinal : 0; back > 0 && *at; back--) {
@@ -77,9 +77,9 @@ static bool is_other_call(const char *name, const char *other)
            (strncmp(name, other, shorter) != 0 || (*suffix && strcmp(suffix, "_with_info") != 0));
 }
 
-static void judge_member(struct gathering *gathering, const struct scene_rank *member)
+static void judge_member(struct gathering *gathering, const struct census_rank *member)
 {
-    const struct scene_comm *comm = scene_comm(member, gathering->comm);
+    const struct census_comm *comm = census_comm(member, gathering->comm);
     char name[sizeof gathering->name];
     name_call(comm, gathering->ordinal, name, sizeof name);
     int64_t root = comm->begun == gathering->ordinal ? comm->root : -1;
@@ -107,10 +107,10 @@ static void call_the_roll(struct gathering *gathering, const member_list *member
     gathering->unreported = gathering->size - (members ? (int64_t)members->count : 0);
 }
 
-static void call_the_last_roll(struct gathering *gathering, const struct scene *scene)
+static void call_the_last_roll(struct gathering *gathering, const struct census *census)
 {
-    for (size_t i = 0; i < scene->ranks.count; i++) {
-        const struct scene_rank *rank = &scene->ranks.items[i];
+    for (size_t i = 0; i < census->ranks.count; i++) {
+        const struct census_rank *rank = &census->ranks.items[i];
         bool is_there = rank->has_finalized;
         for (size_t j = 0; j < rank->threads.count; j++)
             is_there |= thread_finalizes(&rank->threads.items[j]);
@@ -118,18 +118,18 @@ static void call_the_last_roll(struct gathering *gathering, const struct scene *
         if (!is_there)
             append(&gathering->missing, rank->rank);
     }
-    gathering->unreported = scene->world_size - (int64_t)scene->ranks.count;
+    gathering->unreported = census->world_size - (int64_t)census->ranks.count;
 }
 
-static struct gathering describe(const struct scene *scene, const struct scene_rank *rank,
+static struct gathering describe(const struct census *census, const struct census_rank *rank,
                                  const struct awaited *awaited)
 {
     if (!awaited)
-        return (struct gathering){GATHERING_FINALIZE,     TRACE_WORLD, .size = scene->world_size,
+        return (struct gathering){GATHERING_FINALIZE,     TRACE_WORLD, .size = census->world_size,
                                   .name = "MPI_Finalize", .root = -1,  .needs_all = true};
-    const struct scene_comm *comm = scene_comm(rank, awaited->comm);
+    const struct census_comm *comm = census_comm(rank, awaited->comm);
     struct gathering gathering = {GATHERING_ANY_SOURCE, awaited->comm,
-                                  .size = comm ? comm->size : scene->world_size, .root = -1};
+                                  .size = comm ? comm->size : census->world_size, .root = -1};
     if (awaited->kind == AWAITED_ANY)
         return gathering;
     gathering.kind = GATHERING_COLLECTIVE;
@@ -140,13 +140,13 @@ static struct gathering describe(const struct scene *scene, const struct scene_r
     return gathering;
 }
 
-struct gathering *gatherings_join(struct gatherings *gatherings, const struct scene *scene,
-                                  const struct scene_rank *rank, const struct scene_thread *thread,
-                                  const struct awaited *awaited)
+struct gathering *gatherings_join(struct gatherings *gatherings, const struct census *census,
+                                  const struct census_rank *rank,
+                                  const struct census_thread *thread, const struct awaited *awaited)
 {
     if (gatherings->all.count == 0)
-        list_members(gatherings, scene);
-    struct gathering wanted = describe(scene, rank, awaited);
+        list_members(gatherings, census);
+    struct gathering wanted = describe(census, rank, awaited);
     int64_t facts[] = {wanted.kind, wanted.comm, wanted.ordinal, wanted.root};
     uint64_t key = hash_text(hash_bytes(HASH_START, facts, sizeof facts), wanted.name);
     struct gathering *gathering = map_get(&gatherings->by_key, key);
@@ -157,7 +157,7 @@ struct gathering *gatherings_join(struct gatherings *gatherings, const struct sc
         if (awaited)
             call_the_roll(gathering, map_get(&gatherings->members, (uint64_t)gathering->comm));
         else
-            call_the_last_roll(gathering, scene);
+            call_the_last_roll(gathering, census);
     }
     append(&gathering->waiting, rank->rank);
     gathering->longest_s = fmax(gathering->longest_s, thread->for_s);

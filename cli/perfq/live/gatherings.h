@@ -3,7 +3,7 @@
  * not with its square. */
 #pragma once
 
-#include "cli/perfq/live/scene.h"
+#include "cli/perfq/live/census.h"
 #include "sql/read/rank_set.h"
 
 enum gathering_kind {
@@ -39,13 +39,14 @@ struct gatherings {
 
 /* The one for `awaited`, to which the rank is added as waiting. With NULL, that of MPI_Finalize.
  * Ranks must join in order. */
-struct gathering *gatherings_join(struct gatherings *gatherings, const struct scene *scene,
-                                  const struct scene_rank *rank, const struct scene_thread *thread,
+struct gathering *gatherings_join(struct gatherings *gatherings, const struct census *census,
+                                  const struct census_rank *rank,
+                                  const struct census_thread *thread,
                                   const struct awaited *awaited);
 
 void gatherings_clear(struct gatherings *gatherings);
 
-bool thread_finalizes(const struct scene_thread *thread);
+bool thread_finalizes(const struct census_thread *thread);
 
 #define FOR_RANKS(rank, set)                                                     \
     for (const struct rank_range *range_ = (set)->ranges.items;                  \

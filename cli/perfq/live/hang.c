@@ -24,18 +24,18 @@ struct trial {
     double *seen;   /* by gathering: the moment by which its ranks must have stood still */
 };
 
-static bool has_ended(const struct scene_rank *rank)
+static bool has_ended(const struct census_rank *rank)
 {
     return rank->state >= RANK_KILLED;
 }
 
 /* In a job that was killed as a whole, ranks count as what they were doing then. */
-static bool is_gone(const struct scene *scene, const struct scene_rank *rank)
+static bool is_gone(const struct census *census, const struct census_rank *rank)
 {
-    return rank->state == RANK_EXITED || (has_ended(rank) && scene->in_state[RANK_RUNNING]);
+    return rank->state == RANK_EXITED || (has_ended(rank) && census->in_state[RANK_RUNNING]);
 }
 
-static bool is_blocked(const struct trial *trial, const struct scene_rank *rank,
+static bool is_blocked(const struct trial *trial, const struct census_rank *rank,
                        const struct waiter *waiter)
 {
     if (!waits_long(waiter) || waiter->waits.count == 0 || rank->is_stopped)
@@ -47,40 +47,41 @@ static bool is_blocked(const struct trial *trial, const struct scene_rank *rank,
 
 /* The nodes' clocks may differ. But running nodes were seen at most a period apart, whatever their
  * clocks say. */
-static bool was_still_by(const struct scene *scene, const struct scene_rank *rank, double moment,
+static bool was_still_by(const struct census *census, const struct census_rank *rank, double moment,
                          double patience_s)
 {
     double still_s = rank->threads.count ? INFINITY : 0;
     for (size_t i = 0; i < rank->threads.count; i++)
         still_s = fmin(still_s, rank->threads.items[i].call ? rank->threads.items[i].for_s : 0);
-    if (scene->nodes > 1 && rank->state == RANK_RUNNING && still_s < scene->period_s + patience_s)
+    if (census->nodes > 1 && rank->state == RANK_RUNNING && still_s < census->period_s + patience_s)
         return false;
     return rank->seen - still_s + patience_s <= moment;
 }
 
 static size_t vertex_of(const struct trial *trial, int64_t number, double moment, double patience_s)
 {
-    const struct scene *scene = trial->hang->scene;
-    const struct scene_rank *rank = scene_rank(scene, number);
-    return rank && was_still_by(scene, rank, moment, patience_s)
-               ? (size_t)(rank - scene->ranks.items)
+    const struct census *census = trial->hang->census;
+    const struct census_rank *rank = census_rank(census, number);
+    return rank && was_still_by(census, rank, moment, patience_s)
+               ? (size_t)(rank - census->ranks.items)
                : trial->free;
 }
 
-static size_t target_of(struct trial *trial, const struct scene_rank *rank, const struct wait *wait)
+static size_t target_of(struct trial *trial, const struct census_rank *rank,
+                        const struct wait *wait)
 {
     double patience_s = trial->is_strict ? wait->patience_s : fmin(wait->patience_s, 2 * SUSPECT_S);
     if (wait->gathering) {
         double *seen = &trial->seen[wait->gathering->number];
         *seen = fmin(*seen, rank->seen - (patience_s - LONG_WAIT_S));
-        return trial->hang->scene->ranks.count + wait->gathering->number;
+        return trial->hang->census->ranks.count + wait->gathering->number;
     }
     if (!wait_has_peer(wait) || (wait->is_met && trial->is_strict))
         return trial->free;
     return vertex_of(trial, wait->awaited->peer, rank->seen, wait->is_met ? MET_S : patience_s);
 }
 
-static size_t add_thread(struct trial *trial, const struct scene_rank *rank,
+static size_t add_thread(struct trial *trial, const struct census_rank *rank,
                          const struct waiter *waiter)
 {
     if (!is_blocked(trial, rank, waiter))
@@ -94,7 +95,7 @@ static size_t add_thread(struct trial *trial, const struct scene_rank *rank,
 static void link_rank(struct trial *trial, size_t place)
 {
     const struct standing *standing = &trial->hang->standings[place];
-    const struct scene_rank *rank = standing->rank;
+    const struct census_rank *rank = standing->rank;
     for (size_t i = 0; i < rank->threads.count; i++)
         graph_link(&trial->graph, place, add_thread(trial, rank, &standing->waiters[i]));
     if (rank->threads.count == 0 || (trial->is_strict && rank->other_threads > 0))
@@ -103,7 +104,7 @@ static void link_rank(struct trial *trial, size_t place)
 
 static void link_gathering(struct trial *trial, const struct gathering *gathering)
 {
-    size_t vertex = trial->hang->scene->ranks.count + gathering->number;
+    size_t vertex = trial->hang->census->ranks.count + gathering->number;
     FOR_RANKS (rank, &gathering->missing)
         graph_link(&trial->graph, vertex,
                    vertex_of(trial, rank, trial->seen[gathering->number], LONG_WAIT_S));
@@ -113,17 +114,17 @@ static void link_gathering(struct trial *trial, const struct gathering *gatherin
 
 static void build(struct trial *trial)
 {
-    const struct scene *scene = trial->hang->scene;
+    const struct census *census = trial->hang->census;
     const struct gatherings *gatherings = &trial->hang->gatherings;
     AUTO_FREE double *seen = trial->seen = must_calloc(gatherings->all.count + 1, sizeof *seen);
-    for (size_t i = 0; i < scene->ranks.count; i++)
-        graph_add(&trial->graph, is_gone(scene, &scene->ranks.items[i]) ? NEEDS_MIRACLE : 1);
+    for (size_t i = 0; i < census->ranks.count; i++)
+        graph_add(&trial->graph, is_gone(census, &census->ranks.items[i]) ? NEEDS_MIRACLE : 1);
     for (size_t i = 0; i < gatherings->all.count; i++) {
         graph_add(&trial->graph, gatherings->all.items[i]->needs_all ? NEEDS_ALL : 1);
         seen[i] = INFINITY;
     }
     trial->free = graph_add(&trial->graph, 0);
-    for (size_t i = 0; i < scene->ranks.count; i++)
+    for (size_t i = 0; i < census->ranks.count; i++)
         link_rank(trial, i);
     for (size_t i = 0; i < gatherings->all.count; i++)
         link_gathering(trial, gatherings->all.items[i]);
@@ -151,7 +152,7 @@ static void add_cycle(struct trial *trial, size_t place)
         return;
     }
     struct cycle cycle = {.is_proven = trial->is_strict};
-    cycle.count = graph_find_cycle(&trial->graph, place, hang->scene->ranks.count, &cycle.places);
+    cycle.count = graph_find_cycle(&trial->graph, place, hang->census->ranks.count, &cycle.places);
     if (cycle.count == 0)
         cycle = (struct cycle){must_copy(&place, sizeof place), 1, trial->is_strict};
     *array_push(&hang->cycles) = cycle;
@@ -170,7 +171,7 @@ static void pass_sentence(struct trial *trial)
 {
     const struct graph *graph = &trial->graph;
     struct standing *standings = trial->hang->standings;
-    size_t count = trial->hang->scene->ranks.count;
+    size_t count = trial->hang->census->ranks.count;
     AUTO_FREE struct {
         size_t ranks;
         bool is_told;
@@ -205,29 +206,29 @@ static void hold_trial(struct hang *hang, bool is_strict)
 
 static struct standing *standing_of(const struct hang *hang, int64_t number)
 {
-    const struct scene_rank *rank = scene_rank(hang->scene, number);
-    return rank ? &hang->standings[rank - hang->scene->ranks.items] : NULL;
+    const struct census_rank *rank = census_rank(hang->census, number);
+    return rank ? &hang->standings[rank - hang->census->ranks.items] : NULL;
 }
 
-static void count_unreceived(struct hang *hang, const struct scene_rank *sender)
+static void count_unreceived(struct hang *hang, const struct census_rank *sender)
 {
     for (size_t i = 0; i < sender->exchanges.count; i++) {
-        const struct scene_exchange *out = &sender->exchanges.items[i];
+        const struct census_exchange *out = &sender->exchanges.items[i];
         struct standing *to = standing_of(hang, out->peer);
         if (to)
             to->unreceived_bytes +=
-                fmax(0, out->sent_bytes - scene_exchange(to->rank, sender->rank).received_bytes);
+                fmax(0, out->sent_bytes - census_exchange(to->rank, sender->rank).received_bytes);
     }
 }
 
-static bool tells_more(const struct scene_thread *thread, const struct scene_thread *other)
+static bool tells_more(const struct census_thread *thread, const struct census_thread *other)
 {
     return thread->call && (!other->call || thread->for_s > other->for_s);
 }
 
 static void find_waits(struct hang *hang, struct standing *standing)
 {
-    const struct scene_rank *rank = standing->rank;
+    const struct census_rank *rank = standing->rank;
     standing->waiters = must_calloc(rank->threads.count + 1, sizeof *standing->waiters);
     for (size_t i = 0; i < rank->threads.count; i++) {
         struct waiter *waiter = &standing->waiters[i];
@@ -253,15 +254,15 @@ static void mark_missing(struct hang *hang, const struct gathering *gathering)
     }
 }
 
-struct hang hang_find(const struct scene *scene)
+struct hang hang_find(const struct census *census)
 {
-    struct hang hang = {scene, must_calloc(scene->ranks.count + 1, sizeof *hang.standings),
+    struct hang hang = {census, must_calloc(census->ranks.count + 1, sizeof *hang.standings),
                         .more_cycles = 0};
-    for (size_t i = 0; i < scene->ranks.count; i++)
-        hang.standings[i].rank = &scene->ranks.items[i];
-    for (size_t i = 0; i < scene->ranks.count; i++)
-        count_unreceived(&hang, &scene->ranks.items[i]);
-    for (size_t i = 0; i < scene->ranks.count; i++)
+    for (size_t i = 0; i < census->ranks.count; i++)
+        hang.standings[i].rank = &census->ranks.items[i];
+    for (size_t i = 0; i < census->ranks.count; i++)
+        count_unreceived(&hang, &census->ranks.items[i]);
+    for (size_t i = 0; i < census->ranks.count; i++)
         find_waits(&hang, &hang.standings[i]);
     for (size_t i = 0; i < hang.gatherings.all.count; i++)
         mark_missing(&hang, hang.gatherings.all.items[i]);
@@ -272,7 +273,7 @@ struct hang hang_find(const struct scene *scene)
 
 void hang_clear(struct hang *hang)
 {
-    for (size_t i = 0; hang->scene && i < hang->scene->ranks.count; i++) {
+    for (size_t i = 0; hang->census && i < hang->census->ranks.count; i++) {
         for (size_t j = 0; j < hang->standings[i].rank->threads.count; j++)
             free(hang->standings[i].waiters[j].waits.items);
         free(hang->standings[i].waiters);

@@ -22,7 +22,7 @@ struct wait {
 };
 
 struct waiter {
-    const struct scene_thread *thread;
+    const struct census_thread *thread;
     ARRAY(struct wait) waits; /* the pending ones if there are any, else all that may be */
     bool needs_all;
 };
@@ -35,7 +35,7 @@ enum fate {
 };
 
 struct standing {
-    const struct scene_rank *rank;
+    const struct census_rank *rank;
     struct waiter *waiters;    /* one for each thread */
     const struct waiter *main; /* the one that tells most; NULL without threads */
     enum fate fate;
@@ -50,15 +50,15 @@ struct cycle {
 };
 
 struct hang {
-    const struct scene *scene;
-    struct standing *standings; /* as the scene's ranks */
+    const struct census *census;
+    struct standing *standings; /* as the census's ranks */
     struct gatherings gatherings;
     ARRAY(struct cycle) cycles; /* a few, each from a set of ranks of its own */
     size_t more_cycles;
 };
 
-/* The scene must outlive it. */
-struct hang hang_find(const struct scene *scene);
+/* The census must outlive it. */
+struct hang hang_find(const struct census *census);
 void hang_clear(struct hang *hang);
 
 static inline bool waits_long(const struct waiter *waiter)

@@ -39,9 +39,9 @@ char *story_of_cycle(const struct hang *hang, const struct cycle *cycle)
 
 static void tell_step(const struct standing *standing, struct texts *lines)
 {
-    const struct scene_rank *rank = standing->rank;
+    const struct census_rank *rank = standing->rank;
     for (size_t i = 0; i < MIN(rank->threads.count, MOST_OF_A_KIND); i++) {
-        const struct scene_thread *thread = standing->waiters[i].thread;
+        const struct census_thread *thread = standing->waiters[i].thread;
         if (!thread->call)
             continue;
         AUTO_FREE char *call = words_for_call(&standing->waiters[i]);
@@ -164,8 +164,8 @@ struct cause {
 
 static bool is_cause(const struct hang *hang, const struct standing *standing)
 {
-    const struct scene_rank *rank = standing->rank;
-    bool is_gone = rank->state >= RANK_KILLED && hang->scene->in_state[RANK_RUNNING];
+    const struct census_rank *rank = standing->rank;
+    bool is_gone = rank->state >= RANK_KILLED && hang->census->in_state[RANK_RUNNING];
     if (!standing->is_awaited || standing->fate == FATE_DEADLOCKED)
         return false;
     return is_gone || rank->is_stopped || !waits_long(standing->main);
@@ -183,7 +183,7 @@ static bool is_alike(const struct cause *cause, const struct standing *standing,
 
 static char *words_for_state(const struct cause *cause, bool is_one)
 {
-    const struct scene_rank *rank = cause->first->rank;
+    const struct census_rank *rank = cause->first->rank;
     const char *call = cause->first->main ? cause->first->main->thread->call : NULL;
     if (rank->state == RANK_EXITED)
         return must_format("%s exited%s", is_one ? "has" : "have",
@@ -214,7 +214,7 @@ static void tell_causes(const struct hang *hang, struct texts *lines)
 {
     struct cause causes[MOST_OF_A_KIND];
     size_t count = 0;
-    for (size_t i = 0; i < hang->scene->ranks.count; i++) {
+    for (size_t i = 0; i < hang->census->ranks.count; i++) {
         const struct standing *standing = &hang->standings[i];
         if (!is_cause(hang, standing))
             continue;
@@ -241,7 +241,7 @@ static void tell_causes(const struct hang *hang, struct texts *lines)
 /* Among several receives, an unreceived message may only wait for the others. */
 static void tell_unreceived(const struct hang *hang, struct texts *lines)
 {
-    for (size_t i = 0, told = 0; i < hang->scene->ranks.count && told < MOST_OF_A_KIND; i++) {
+    for (size_t i = 0, told = 0; i < hang->census->ranks.count && told < MOST_OF_A_KIND; i++) {
         const struct standing *standing = &hang->standings[i];
         if (standing->fate == FATE_OPEN || standing->main->waits.count == 0)
             continue;
@@ -262,7 +262,7 @@ static void tell_first_death(const struct hang *hang, struct texts *lines)
 {
     const struct standing *first = NULL;
     double next = INFINITY;
-    for (size_t i = 0; i < hang->scene->ranks.count; i++) {
+    for (size_t i = 0; i < hang->census->ranks.count; i++) {
         const struct standing *standing = &hang->standings[i];
         if (standing->rank->state == RANK_EXITED)
             continue;
@@ -284,15 +284,15 @@ static void tell_first_death(const struct hang *hang, struct texts *lines)
 
 static void tell_quiet(const struct hang *hang, struct texts *lines)
 {
-    const struct scene *scene = hang->scene;
+    const struct census *census = hang->census;
     bool waits = false;
-    for (size_t i = 0; i < scene->ranks.count; i++)
+    for (size_t i = 0; i < census->ranks.count; i++)
         waits |= waits_long(hang->standings[i].main);
-    if (scene_state(scene) == RANK_EXITED)
+    if (census_state(census) == RANK_EXITED)
         texts_add(lines, "No rank is stuck: all have exited.");
     else if (!waits)
         texts_add(lines, "No rank %s been in an MPI call for as long as a second.",
-                  scene->in_state[RANK_RUNNING] ? "has" : "had");
+                  census->in_state[RANK_RUNNING] ? "has" : "had");
     else
         texts_add(lines, "No cycle of waiting was found.");
 }

@@ -57,7 +57,7 @@ static void list_clear(standing_list *list)
 static standing_list selected(const struct frame *frame)
 {
     standing_list list = {0};
-    for (size_t i = 0; i < frame->hang->scene->ranks.count; i++) {
+    for (size_t i = 0; i < frame->hang->census->ranks.count; i++) {
         if (request_selects(frame->request, frame->hang->standings[i].rank->rank))
             *array_push(&list) = &frame->hang->standings[i];
     }
@@ -76,7 +76,7 @@ static struct load load_of(const struct frame *frame, const struct standing *con
     struct load load = {(int64_t)count, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     double with_mpi = 0, with_cpu = 0, ended_age_s = NAN;
     for (size_t i = 0; i < count; i++) {
-        const struct scene_rank *rank = standings[i]->rank;
+        const struct census_rank *rank = standings[i]->rank;
         double age_s = fmax(0, frame->now - rank->seen);
         load.elapsed_s = fmax(load.elapsed_s, rank->elapsed_s);
         if (rank->state <= RANK_LOST)
@@ -145,17 +145,17 @@ static void put_frame(struct top_rows *rows, const struct frame *frame, const st
 /* In one word, which many ranks may share. */
 static const char *word_for_now(const struct standing *standing)
 {
-    const struct scene_rank *rank = standing->rank;
+    const struct census_rank *rank = standing->rank;
     if (rank->state != RANK_RUNNING || !standing->main || rank->is_stopped)
         return rank->state == RANK_RUNNING && rank->is_stopped ? "stopped"
                                                                : rank_state_names[rank->state];
-    const struct scene_thread *thread = standing->main->thread;
+    const struct census_thread *thread = standing->main->thread;
     return thread->call ? thread->call : thread->region ? thread->region : "outside MPI";
 }
 
 static char *words_for_now(const struct standing *standing)
 {
-    const struct scene_thread *thread = standing->main ? standing->main->thread : NULL;
+    const struct census_thread *thread = standing->main ? standing->main->thread : NULL;
     const char *now = word_for_now(standing);
     if (!thread || standing->rank->state != RANK_RUNNING || standing->rank->is_stopped)
         return thread && thread->call ? must_format("%s in %s", now, thread->call)
@@ -170,7 +170,7 @@ static char *words_for_now(const struct standing *standing)
 static void put_rank(struct top_rows *rows, const struct frame *frame,
                      const struct standing *standing, const char *reason)
 {
-    const struct scene_thread *thread = standing->main ? standing->main->thread : NULL;
+    const struct census_thread *thread = standing->main ? standing->main->thread : NULL;
     const char *call = thread ? thread->call : NULL;
     struct load load = load_of(frame, &standing, 1);
     put(rows, cell_integer(standing->rank->rank));
@@ -213,8 +213,8 @@ static char *words_for_most(const struct standing *const *standings, size_t coun
 
 static int by_node(const void *left, const void *right)
 {
-    const struct scene_rank *a = (*(const struct standing *const *)left)->rank;
-    const struct scene_rank *b = (*(const struct standing *const *)right)->rank;
+    const struct census_rank *a = (*(const struct standing *const *)left)->rank;
+    const struct census_rank *b = (*(const struct standing *const *)right)->rank;
     int order = strverscmp(a->node ? a->node : "", b->node ? b->node : "");
     return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
 }
@@ -243,7 +243,7 @@ struct top_rows top_nodes(const struct frame *frame)
 /* How far a rank is from the job's average, in units of what is worth a look. */
 static double oddness(const struct standing *standing, const struct load *job, const char **reason)
 {
-    const struct scene_rank *rank = standing->rank;
+    const struct census_rank *rank = standing->rank;
     double mpi = 100 * rank->mpi_share - job->mpi_percent;
     double cpu = 100 * (100 * rank->cpu_share / job->cpu_percent - 1);
     const struct {

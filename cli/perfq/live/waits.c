@@ -15,13 +15,13 @@ double patience_for(double bytes)
     return LONG_WAIT_S + fmax(bytes, 0) / SLOWEST_BYTES_PER_S;
 }
 
-static bool ends_requests(const struct scene_thread *thread)
+static bool ends_requests(const struct census_thread *thread)
 {
     return text_starts_with(thread->call, "MPI_Wait") || text_starts_with(thread->call, "MPI_Test");
 }
 
 #define FOR_AWAITED(each, thread, rank)                                                \
-    for (const struct scene_thread *thread = (rank)->threads.items;                    \
+    for (const struct census_thread *thread = (rank)->threads.items;                   \
          thread && thread < (rank)->threads.items + (rank)->threads.count; thread++)   \
         for (const struct awaited *each = thread->call ? thread->awaited.items : NULL; \
              each && each < thread->awaited.items + thread->awaited.count; each++)
@@ -33,7 +33,7 @@ static bool takes(const struct awaited *receive, int64_t sender, int64_t tag)
            (receive->tag < 0 || receive->tag == tag);
 }
 
-static int64_t count_receives_from(const struct scene_thread *thread, int64_t peer)
+static int64_t count_receives_from(const struct census_thread *thread, int64_t peer)
 {
     int64_t count = 0;
     for (size_t i = 0; i < thread->awaited.count; i++)
@@ -42,8 +42,8 @@ static int64_t count_receives_from(const struct scene_thread *thread, int64_t pe
     return count;
 }
 
-static void judge_receive(struct wait *wait, const struct scene_rank *rank,
-                          const struct scene_thread *own, const struct scene_rank *peer)
+static void judge_receive(struct wait *wait, const struct census_rank *rank,
+                          const struct census_thread *own, const struct census_rank *peer)
 {
     int64_t uncounted = 0; /* a blocking send is counted when it returns */
     FOR_AWAITED (other, thread, peer) {
@@ -56,8 +56,8 @@ static void judge_receive(struct wait *wait, const struct scene_rank *rank,
         wait->patience_s = UNCOUNTED_S;
         return;
     }
-    struct scene_exchange out = scene_exchange(peer, rank->rank);
-    struct scene_exchange in = scene_exchange(rank, peer->rank);
+    struct census_exchange out = census_exchange(peer, rank->rank);
+    struct census_exchange in = census_exchange(rank, peer->rank);
     wait->unreceived = out.sent > in.received ? out.sent - in.received : 0;
     wait->is_pending = wait->unreceived + uncounted < count_receives_from(own, peer->rank);
     if (wait->unreceived)
@@ -65,8 +65,8 @@ static void judge_receive(struct wait *wait, const struct scene_rank *rank,
 }
 
 /* False if the peer has received it. */
-static bool judge_send(struct wait *wait, const struct scene_rank *rank,
-                       const struct scene_thread *own, const struct scene_rank *peer)
+static bool judge_send(struct wait *wait, const struct census_rank *rank,
+                       const struct census_thread *own, const struct census_rank *peer)
 {
     int64_t waited_for = 0;
     FOR_AWAITED (other, thread, peer) {
@@ -79,25 +79,25 @@ static bool judge_send(struct wait *wait, const struct scene_rank *rank,
         wait->patience_s = UNSIZED_S;
     if (!rank->has_exchanges || !peer->has_exchanges || own->awaited.count == 1)
         return true;
-    int64_t sent = scene_exchange(rank, peer->rank).sent + !ends_requests(own);
-    return scene_exchange(peer, rank->rank).received < sent;
+    int64_t sent = census_exchange(rank, peer->rank).sent + !ends_requests(own);
+    return census_exchange(peer, rank->rank).received < sent;
 }
 
 static bool judge(struct hang *hang, struct wait *wait, const struct standing *standing,
-                  const struct scene_thread *thread)
+                  const struct census_thread *thread)
 {
-    const struct scene_rank *rank = standing->rank;
+    const struct census_rank *rank = standing->rank;
     enum awaited_kind kind = wait->awaited ? wait->awaited->kind : AWAITED_COLLECTIVE;
     if (kind == AWAITED_COLLECTIVE || kind == AWAITED_ANY) {
         struct gathering *gathering = wait->gathering =
-            gatherings_join(&hang->gatherings, hang->scene, rank, thread, wait->awaited);
+            gatherings_join(&hang->gatherings, hang->census, rank, thread, wait->awaited);
         wait->is_pending = gathering->needs_all && gathering->missing.ranges.count > 0;
         if (kind == AWAITED_ANY)
             wait->patience_s =
                 rank->has_exchanges ? patience_for(standing->unreceived_bytes) : UNCOUNTED_S;
         return true;
     }
-    const struct scene_rank *peer = scene_rank(hang->scene, wait->awaited->peer);
+    const struct census_rank *peer = census_rank(hang->census, wait->awaited->peer);
     if (peer && kind == AWAITED_RECEIVE)
         judge_receive(wait, rank, thread, peer);
     bool is_open = !peer || kind != AWAITED_SEND || judge_send(wait, rank, thread, peer);
@@ -117,7 +117,7 @@ static void keep_pending(struct waiter *waiter)
 }
 
 struct waiter waiter_of(struct hang *hang, const struct standing *standing,
-                        const struct scene_thread *thread)
+                        const struct census_thread *thread)
 {
     struct waiter waiter = {.thread = thread};
     if (!thread->call)

@@ -5,7 +5,7 @@
 #include "cli/perfq/live/hang.h"
 
 struct waiter waiter_of(struct hang *hang, const struct standing *standing,
-                        const struct scene_thread *thread);
+                        const struct census_thread *thread);
 
 /* How long so many bytes may take to arrive. */
 double patience_for(double bytes);

@@ -25,7 +25,7 @@ char *words_for_ranks(const struct rank_set *set)
     return must_format("rank%s %s", plural(count), list);
 }
 
-const char *word_for_doing(const struct scene_rank *rank, const struct waiter *waiter)
+const char *word_for_doing(const struct census_rank *rank, const struct waiter *waiter)
 {
     if (!waiter)
         return rank_state_names[rank->state];
@@ -34,9 +34,9 @@ const char *word_for_doing(const struct scene_rank *rank, const struct waiter *w
     return !waiter->thread->call ? "outside MPI" : waiter->thread->polls ? "polling" : "waiting";
 }
 
-char *words_for_place(const struct scene_rank *rank, const struct waiter *waiter)
+char *words_for_place(const struct census_rank *rank, const struct waiter *waiter)
 {
-    const struct scene_thread *thread = waiter ? waiter->thread : NULL;
+    const struct census_thread *thread = waiter ? waiter->thread : NULL;
     if (!thread || thread->call)
         return thread && thread->site ? must_strdup(thread->site) : NULL;
     AUTO_TEXTS struct texts parts = {0};

@@ -10,10 +10,10 @@ char *words_for_ranks(const struct rank_set *set);
 int64_t count_ranks(const struct rank_set *set);
 
 /* "waiting", "polling", "outside MPI", "stopped", or how it ended. `waiter` may be NULL. */
-const char *word_for_doing(const struct scene_rank *rank, const struct waiter *waiter);
+const char *word_for_doing(const struct census_rank *rank, const struct waiter *waiter);
 
 /* The call site; outside MPI, whatever is known of where it is. NULL if nothing is. */
-char *words_for_place(const struct scene_rank *rank, const struct waiter *waiter);
+char *words_for_place(const struct census_rank *rank, const struct waiter *waiter);
 
 /* Such as "MPI_Recv from rank 1 with tag 42". */
 char *words_for_call(const struct waiter *waiter);

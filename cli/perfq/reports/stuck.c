@@ -67,8 +67,8 @@ static const char *waits_for(struct map *known, const struct waiter *waiter, cha
 static bool add_row(struct sorter *sorter, const struct standing *standing,
                     const struct waiter *waiter, struct map *known)
 {
-    const struct scene_rank *rank = standing->rank;
-    const struct scene_thread *thread = waiter ? waiter->thread : NULL;
+    const struct census_rank *rank = standing->rank;
+    const struct census_thread *thread = waiter ? waiter->thread : NULL;
     const char *call = thread ? thread->call : NULL;
     AUTO_FREE char *place = words_for_place(rank, waiter);
     AUTO_FREE char *own = NULL;
@@ -97,7 +97,7 @@ static void add_ranks(struct sorter *sorter, const struct hang *hang, bool by_th
 {
     struct map known = {0};
     bool goes_on = true;
-    for (size_t i = 0; goes_on && i < hang->scene->ranks.count; i++) {
+    for (size_t i = 0; goes_on && i < hang->census->ranks.count; i++) {
         const struct standing *standing = &hang->standings[i];
         size_t threads = by_thread ? standing->rank->threads.count : 0;
         if (!request_selects(sorter->lister.request, standing->rank->rank))
@@ -132,12 +132,12 @@ static const char *word_for_fate(const struct hang *hang, const struct standing 
 {
     static const char *const words[] = {NULL, "stuck?", "hung", "deadlocked"};
     enum rank_state state = standing->rank->state;
-    bool differs = state != scene_state(hang->scene) && standing->main;
+    bool differs = state != census_state(hang->census) && standing->main;
     return differs && standing->fate != FATE_DEADLOCKED ? rank_state_names[state]
                                                         : words[standing->fate];
 }
 
-static char *words_for_doing(const struct scene_rank *rank, const struct waiter *waiter)
+static char *words_for_doing(const struct census_rank *rank, const struct waiter *waiter)
 {
     const char *doing = word_for_doing(rank, waiter), *call = waiter ? waiter->thread->call : NULL;
     if (call && strcmp(doing, "waiting") == 0)
@@ -205,7 +205,7 @@ static void put_group(struct sorter *sorter, struct group *group)
 static void add_groups(struct sorter *sorter, const struct hang *hang)
 {
     struct groups groups = {0};
-    for (size_t i = 0; i < hang->scene->ranks.count; i++) {
+    for (size_t i = 0; i < hang->census->ranks.count; i++) {
         const struct standing *standing = &hang->standings[i];
         if (!request_selects(sorter->lister.request, standing->rank->rank))
             continue;
@@ -280,12 +280,12 @@ static int print(struct request *request)
     bool is_table = options->format == FORMAT_TABLE;
     bool groups = is_table && !options->by && !options->sort && !options->columns;
     AUTO_SORTER struct sorter sorter = {0};
-    AUTO_SCENE struct scene scene = {0};
+    AUTO_CENSUS struct census census = {0};
     if (sorter_init(&sorter, request, groups ? &by_group : &by_rank) < 0 ||
-        scene_open(&scene, request) < 0)
+        census_open(&census, request) < 0)
         return -1;
 
-    AUTO_HANG struct hang hang = hang_find(&scene);
+    AUTO_HANG struct hang hang = hang_find(&census);
     AUTO_TEXTS struct texts story = {0};
     story_tell(&hang, &story);
     if (is_table) {

@@ -41,7 +41,7 @@ struct top {
     int64_t interval_ms;     /* 0 to follow the nodes' publishing */
     struct renderer *stream; /* CSV and JSON are one document for all frames */
 
-    struct scene scene;
+    struct census census;
     struct hang hang;
     struct texts problems;
     struct timespec changed;
@@ -117,33 +117,33 @@ static void add_figure(struct texts *parts, const char *before, double value, en
             after);
 }
 
-static char *words_for_states(const struct scene *scene)
+static char *words_for_states(const struct census *census)
 {
     AUTO_TEXTS struct texts parts = {0};
-    enum rank_state usual = scene_state(scene);
+    enum rank_state usual = census_state(census);
     for (enum rank_state state = usual + 1; state < RANK_STATES; state++) {
-        if (scene->in_state[state])
-            texts_add(&parts, ", %" PRId64 " %s", scene->in_state[state], rank_state_names[state]);
+        if (census->in_state[state])
+            texts_add(&parts, ", %" PRId64 " %s", census->in_state[state], rank_state_names[state]);
     }
-    if ((int64_t)scene->ranks.count < scene->world_size)
+    if ((int64_t)census->ranks.count < census->world_size)
         texts_add(&parts, ", %" PRId64 " not heard from",
-                  scene->world_size - (int64_t)scene->ranks.count);
+                  census->world_size - (int64_t)census->ranks.count);
     return texts_join(&parts, "", SIZE_MAX);
 }
 
 /* Returns the lines that it takes beyond the usual. */
 static size_t print_head(const struct top *top, const struct frame *frame)
 {
-    const struct scene *scene = &top->scene;
+    const struct census *census = &top->census;
     const struct run *run = top->request->run;
     struct load load = top_load(frame);
-    AUTO_FREE char *states = words_for_states(scene);
+    AUTO_FREE char *states = words_for_states(census);
     output_line(STYLE_BOLD, "Job %s: %s, %s %s %s", run->job, run->program,
-                rank_state_names[scene_state(scene)],
-                scene->in_state[RANK_RUNNING] ? "for" : "after", SECONDS(fmax(load.elapsed_s, 0)));
+                rank_state_names[census_state(census)],
+                census->in_state[RANK_RUNNING] ? "for" : "after", SECONDS(fmax(load.elapsed_s, 0)));
     output_line(STYLE_PLAIN, "%s rank%s on %s node%s%s; the data is %s old",
-                SPELL(cell_integer(scene->world_size), COLUMN_COUNT), plural(scene->world_size),
-                SPELL(cell_integer(scene->nodes), COLUMN_COUNT), plural(scene->nodes), states,
+                SPELL(cell_integer(census->world_size), COLUMN_COUNT), plural(census->world_size),
+                SPELL(cell_integer(census->nodes), COLUMN_COUNT), plural(census->nodes), states,
                 SECONDS(fmax(load.age_s, 0)));
     AUTO_TEXTS struct texts parts = {0};
     add_figure(&parts, "MPI ", load.mpi_percent, COLUMN_PERCENT, "");
@@ -255,21 +255,21 @@ static bool catch_up(struct top *top, bool always)
     bool is_changed = memcmp(&status.st_mtim, &top->changed, sizeof top->changed) != 0;
     if (!always && (now < top->rests_until || (!is_changed && now < top->read_at + REREAD_MS)))
         return false;
-    AUTO_SCENE struct scene scene = {0};
+    AUTO_CENSUS struct census census = {0};
     texts_clear(&top->problems);
-    bool is_read = scene_read(&scene, directory, &top->problems);
+    bool is_read = census_read(&census, directory, &top->problems);
     top->changed = status.st_mtim;
     top->read_at = now;
     top->rests_until = now + REST_FACTOR * (clock_ms() - now);
     if (!is_read)
         return false;
     bool is_new =
-        scene.latest != top->scene.latest || scene_state(&scene) != scene_state(&top->scene);
+        census.latest != top->census.latest || census_state(&census) != census_state(&top->census);
     hang_clear(&top->hang);
-    scene_clear(&top->scene);
-    top->scene = scene;
-    scene = (struct scene){0};
-    top->hang = hang_find(&top->scene);
+    census_clear(&top->census);
+    top->census = census;
+    census = (struct census){0};
+    top->hang = hang_find(&top->census);
     return is_new;
 }
 
@@ -315,7 +315,7 @@ static bool await_frame(struct top *top)
 
 static bool goes_on(const struct top *top)
 {
-    return top->scene.in_state[RANK_RUNNING] > 0 && !top->is_removed;
+    return top->census.in_state[RANK_RUNNING] > 0 && !top->is_removed;
 }
 
 static void follow(struct top *top)
@@ -345,12 +345,12 @@ static void conclude(struct top *top)
         texts_add(&request->notes, "the run has been removed from the store");
     else if (!goes_on(top))
         texts_add(&request->notes, "job %s is not running (see: perfq%s --job %s)", job,
-                  scene_state(&top->scene) == RANK_EXITED ? "" : " stuck", job);
+                  census_state(&top->census) == RANK_EXITED ? "" : " stuck", job);
     if (!top->stream)
         return;
     json_auto_t *beside = request_json(request);
     json_object_set_new(json_object_get(beside, "run"), "state",
-                        json_string(rank_state_names[scene_state(&top->scene)]));
+                        json_string(rank_state_names[census_state(&top->census)]));
     renderer_finish(top->stream, beside);
 }
 
@@ -358,7 +358,7 @@ static void top_clear(struct top *top)
 {
     renderer_destroy(top->stream);
     hang_clear(&top->hang);
-    scene_clear(&top->scene);
+    census_clear(&top->census);
     texts_clear(&top->problems);
 }
 
@@ -367,9 +367,9 @@ static int print(struct request *request)
     CLEANUP(top_clear) struct top top = {.request = request};
     if (read_options(&top, &request->error) < 0)
         return request_misused(request);
-    if (scene_open(&top.scene, request) < 0)
+    if (census_open(&top.census, request) < 0)
         return -1;
-    top.hang = hang_find(&top.scene);
+    top.hang = hang_find(&top.census);
     follow(&top);
     conclude(&top);
     return 0;

@@ -1,4 +1,4 @@
-#include "cli/perfq/live/scene.h"
+#include "cli/perfq/live/census.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,23 +10,23 @@
 
 const char *const rank_state_names[RANK_STATES] = {"running", "lost", "killed", "ended", "exited"};
 
-/* One node's file, whose processes are the scene's last ranks. */
+/* One node's file, whose processes are the census's last ranks. */
 struct reading {
-    struct scene *scene;
+    struct census *census;
     const struct node_file *file;
     struct map places; /* by a process's id */
 };
 
-static const char *text_at(struct scene *scene, sqlite3_stmt *row, int column)
+static const char *text_at(struct census *census, sqlite3_stmt *row, int column)
 {
     const char *text = (const char *)sqlite3_column_text(row, column);
     if (!text)
         return NULL;
     uint64_t key = hash_text(HASH_START, text);
     const char *known;
-    while ((known = map_get(&scene->texts, key)) && strcmp(known, text) != 0)
+    while ((known = map_get(&census->texts, key)) && strcmp(known, text) != 0)
         key++;
-    return known ? known : must_put(&scene->texts, key, must_strdup(text));
+    return known ? known : must_put(&census->texts, key, must_strdup(text));
 }
 
 static double real_at(sqlite3_stmt *row, int column)
@@ -50,11 +50,11 @@ static enum rank_state state_named(const char *name)
 
 static void take_rank(struct reading *reading, sqlite3_stmt *row)
 {
-    struct scene *scene = reading->scene;
-    must_put(&reading->places, (uint64_t)number_at(row, 0), map_value_of((int)scene->ranks.count));
-    *array_push(&scene->ranks) = (struct scene_rank){
+    struct census *census = reading->census;
+    must_put(&reading->places, (uint64_t)number_at(row, 0), map_value_of((int)census->ranks.count));
+    *array_push(&census->ranks) = (struct census_rank){
         .rank = number_at(row, 1),
-        .node = text_at(scene, row, 2),
+        .node = text_at(census, row, 2),
         .state = state_named(row_text(row, 3)),
         .seen = real_at(row, 4),
         .elapsed_s = real_at(row, 5),
@@ -68,37 +68,37 @@ static void take_rank(struct reading *reading, sqlite3_stmt *row)
         .open_receives = number_at(row, 13),
         .other_threads = number_at(row, 14),
         .is_stopped = number_at(row, 15) > 0,
-        .asleep = text_at(scene, row, 16),
-        .sampled = text_at(scene, row, 17),
+        .asleep = text_at(census, row, 16),
+        .sampled = text_at(census, row, 17),
     };
-    scene->world_size = MAX(scene->world_size, number_at(row, 18));
-    scene->period_s = fmax(scene->period_s, real_at(row, 19));
+    census->world_size = MAX(census->world_size, number_at(row, 18));
+    census->period_s = fmax(census->period_s, real_at(row, 19));
 }
 
 /* The rank of the process in the row's first column; NULL if there is none. */
-static struct scene_rank *owner_of(const struct reading *reading, sqlite3_stmt *row)
+static struct census_rank *owner_of(const struct reading *reading, sqlite3_stmt *row)
 {
     const void *place = map_get(&reading->places, (uint64_t)number_at(row, 0));
-    return place ? &reading->scene->ranks.items[map_int_of(place)] : NULL;
+    return place ? &reading->census->ranks.items[map_int_of(place)] : NULL;
 }
 
 static void take_thread(struct reading *reading, sqlite3_stmt *row)
 {
-    struct scene_rank *rank = owner_of(reading, row);
+    struct census_rank *rank = owner_of(reading, row);
     if (rank)
-        *array_push(&rank->threads) = (struct scene_thread){
+        *array_push(&rank->threads) = (struct census_thread){
             .number = number_at(row, 1),
-            .call = text_at(reading->scene, row, 2),
+            .call = text_at(reading->census, row, 2),
             .polls = number_at(row, 3) > 0,
-            .site = text_at(reading->scene, row, 4),
-            .region = text_at(reading->scene, row, 5),
+            .site = text_at(reading->census, row, 4),
+            .region = text_at(reading->census, row, 5),
             .for_s = real_at(row, 6),
         };
 }
 
 static void take_awaited(struct reading *reading, sqlite3_stmt *row)
 {
-    struct scene_rank *rank = owner_of(reading, row);
+    struct census_rank *rank = owner_of(reading, row);
     int64_t kind = number_at(row, 2);
     for (size_t i = 0; rank && i < rank->threads.count; i++) {
         if (rank->threads.items[i].number == number_at(row, 1))
@@ -110,20 +110,20 @@ static void take_awaited(struct reading *reading, sqlite3_stmt *row)
 
 static void take_comm(struct reading *reading, sqlite3_stmt *row)
 {
-    struct scene_rank *rank = owner_of(reading, row);
+    struct census_rank *rank = owner_of(reading, row);
     if (rank)
         *array_push(&rank->comms) =
-            (struct scene_comm){number_at(row, 1), number_at(row, 2), number_at(row, 3),
-                                number_at(row, 4), text_at(reading->scene, row, 5)};
+            (struct census_comm){number_at(row, 1), number_at(row, 2), number_at(row, 3),
+                                 number_at(row, 4), text_at(reading->census, row, 5)};
 }
 
 static void take_exchange(struct reading *reading, sqlite3_stmt *row)
 {
-    struct scene_rank *rank = owner_of(reading, row);
+    struct census_rank *rank = owner_of(reading, row);
     if (rank)
         *array_push(&rank->exchanges) =
-            (struct scene_exchange){number_at(row, 1), number_at(row, 2), number_at(row, 3),
-                                    real_at(row, 4), real_at(row, 5)};
+            (struct census_exchange){number_at(row, 1), number_at(row, 2), number_at(row, 3),
+                                     real_at(row, 4), real_at(row, 5)};
 }
 
 static int read_rows(struct reading *reading, const char *sql,
@@ -136,7 +136,7 @@ static int read_rows(struct reading *reading, const char *sql,
     return result == SQLITE_DONE ? 0 : node_file_error(reading->file, error);
 }
 
-static void rank_clear(struct scene_rank *rank)
+static void rank_clear(struct census_rank *rank)
 {
     for (size_t i = 0; i < rank->threads.count; i++)
         free(rank->threads.items[i].awaited.items);
@@ -163,9 +163,9 @@ static int read_node(const struct node *node, void *context, struct error *error
          " ORDER BY process, peer",
          take_exchange},
     };
-    struct scene *scene = context;
-    struct reading reading = {.scene = scene, .file = node->state};
-    size_t before = scene->ranks.count;
+    struct census *census = context;
+    struct reading reading = {.census = census, .file = node->state};
+    size_t before = census->ranks.count;
     AUTO_FREE char *sql =
         must_format("WITH node_ranks AS (%s) %s", sql_read_node_ranks, sql_read_node_activity);
     int result = read_rows(&reading, sql, take_rank, error);
@@ -173,67 +173,67 @@ static int read_node(const struct node *node, void *context, struct error *error
         result = read_rows(&reading, details[i].sql, details[i].take, error);
     KEEP_ERRNO;
     map_clear(&reading.places);
-    while (result < 0 && scene->ranks.count > before)
-        rank_clear(&scene->ranks.items[--scene->ranks.count]);
-    scene->nodes += scene->ranks.count > before;
+    while (result < 0 && census->ranks.count > before)
+        rank_clear(&census->ranks.items[--census->ranks.count]);
+    census->nodes += census->ranks.count > before;
     return result;
 }
 
 static int by_rank_then_latest(const void *left, const void *right)
 {
-    const struct scene_rank *a = left, *b = right;
+    const struct census_rank *a = left, *b = right;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
     return (a->seen < b->seen) - (a->seen > b->seen);
 }
 
-bool scene_read(struct scene *scene, const char *run_directory, struct texts *problems)
+bool census_read(struct census *census, const char *run_directory, struct texts *problems)
 {
-    node_read_all(run_directory, read_node, scene, problems);
-    struct scene_rank *ranks = scene->ranks.items;
-    if (scene->ranks.count == 0)
+    node_read_all(run_directory, read_node, census, problems);
+    struct census_rank *ranks = census->ranks.items;
+    if (census->ranks.count == 0)
         return false;
-    qsort(ranks, scene->ranks.count, sizeof *ranks, by_rank_then_latest);
+    qsort(ranks, census->ranks.count, sizeof *ranks, by_rank_then_latest);
     size_t kept = 0;
-    for (size_t i = 0; i < scene->ranks.count; i++) {
+    for (size_t i = 0; i < census->ranks.count; i++) {
         if (kept > 0 && ranks[kept - 1].rank == ranks[i].rank) {
             rank_clear(&ranks[i]);
             continue;
         }
         ranks[kept++] = ranks[i];
-        scene->in_state[ranks[i].state]++;
-        scene->latest = fmax(scene->latest, ranks[i].seen);
+        census->in_state[ranks[i].state]++;
+        census->latest = fmax(census->latest, ranks[i].seen);
     }
-    scene->ranks.count = kept;
+    census->ranks.count = kept;
     return true;
 }
 
-int scene_open(struct scene *scene, struct request *request)
+int census_open(struct census *census, struct request *request)
 {
     request->prefers_running = true;
     AUTO_STATEMENT sqlite3_stmt *nothing = request_query(request, "SELECT NULL");
     if (!nothing)
         return -1;
-    if (!scene_read(scene, request->run->directory, &request->warnings))
+    if (!census_read(census, request->run->directory, &request->warnings))
         return error_set(&request->error, "nothing in %s can be read", request->run->directory);
     return 0;
 }
 
-void scene_clear(struct scene *scene)
+void census_clear(struct census *census)
 {
-    for (size_t i = 0; i < scene->ranks.count; i++)
-        rank_clear(&scene->ranks.items[i]);
-    free(scene->ranks.items);
-    MAP_FOREACH (slot, &scene->texts)
+    for (size_t i = 0; i < census->ranks.count; i++)
+        rank_clear(&census->ranks.items[i]);
+    free(census->ranks.items);
+    MAP_FOREACH (slot, &census->texts)
         free(slot->value);
-    map_clear(&scene->texts);
-    *scene = (struct scene){0};
+    map_clear(&census->texts);
+    *census = (struct census){0};
 }
 
-enum rank_state scene_state(const struct scene *scene)
+enum rank_state census_state(const struct census *census)
 {
     enum rank_state state = 0;
-    while (state + 1 < RANK_STATES && !scene->in_state[state])
+    while (state + 1 < RANK_STATES && !census->in_state[state])
         state++;
     return state;
 }
@@ -250,18 +250,18 @@ static int compare_keys(const void *left, const void *right)
          ? bsearch(&(key), (array).items, (array).count, sizeof *(array).items, compare_keys) \
          : NULL)
 
-const struct scene_rank *scene_rank(const struct scene *scene, int64_t rank)
+const struct census_rank *census_rank(const struct census *census, int64_t rank)
 {
-    return FIND(scene->ranks, rank);
+    return FIND(census->ranks, rank);
 }
 
-const struct scene_comm *scene_comm(const struct scene_rank *rank, int64_t id)
+const struct census_comm *census_comm(const struct census_rank *rank, int64_t id)
 {
     return FIND(rank->comms, id);
 }
 
-struct scene_exchange scene_exchange(const struct scene_rank *rank, int64_t peer)
+struct census_exchange census_exchange(const struct census_rank *rank, int64_t peer)
 {
-    const struct scene_exchange *exchange = FIND(rank->exchanges, peer);
-    return exchange ? *exchange : (struct scene_exchange){.peer = peer};
+    const struct census_exchange *exchange = FIND(rank->exchanges, peer);
+    return exchange ? *exchange : (struct census_exchange){.peer = peer};
 }

@@ -5,7 +5,7 @@
 #include "sql/read/texts.h"
 #include "support/alloc.h"
 
-#define AUTO_SCENE CLEANUP(scene_clear)
+#define AUTO_CENSUS CLEANUP(census_clear)
 
 /* Numbers that a kind does not have are negative, and so is the tag of a receive that takes any. */
 struct awaited {
@@ -13,7 +13,7 @@ struct awaited {
     int64_t peer, tag, comm, ordinal;
 };
 
-struct scene_thread {
+struct census_thread {
     int64_t number;
     const char *call; /* NULL outside MPI */
     const char *site, *region;
@@ -22,12 +22,12 @@ struct scene_thread {
     ARRAY(struct awaited) awaited;
 };
 
-struct scene_comm {
+struct census_comm {
     int64_t id, size, begun, root;
     const char *history;
 };
 
-struct scene_exchange {
+struct census_exchange {
     int64_t peer, sent, received;
     double sent_bytes, received_bytes;
 };
@@ -44,7 +44,7 @@ enum rank_state {
 extern const char *const rank_state_names[RANK_STATES];
 
 /* Figures that were not measured are NAN, and texts NULL. The table `activity` explains them. */
-struct scene_rank {
+struct census_rank {
     int64_t rank;
     const char *node;
     enum rank_state state;
@@ -53,14 +53,14 @@ struct scene_rank {
     bool has_finalized, has_exchanges, is_stopped;
     int64_t open_receives, other_threads;
     const char *asleep, *sampled;
-    ARRAY(struct scene_thread) threads;
-    ARRAY(struct scene_comm) comms;         /* by id */
-    ARRAY(struct scene_exchange) exchanges; /* by peer */
+    ARRAY(struct census_thread) threads;
+    ARRAY(struct census_comm) comms;         /* by id */
+    ARRAY(struct census_exchange) exchanges; /* by peer */
 };
 
 /* All zeros is an empty one. Equal texts have equal addresses. */
-struct scene {
-    ARRAY(struct scene_rank) ranks; /* by rank, each once */
+struct census {
+    ARRAY(struct census_rank) ranks; /* by rank, each once */
     int64_t world_size, nodes;
     int64_t in_state[RANK_STATES];
     double period_s; /* the longest time between two publishes of a node */
@@ -69,21 +69,21 @@ struct scene {
 };
 
 /* False if no rank could be read. `problems` gets a line for each file that could not. */
-bool scene_read(struct scene *scene, const char *run_directory, struct texts *problems);
+bool census_read(struct census *census, const char *run_directory, struct texts *problems);
 
 struct request;
 
 /* The same for the run that the request chooses, which is a running one if there is any. */
-int scene_open(struct scene *scene, struct request *request);
+int census_open(struct census *census, struct request *request);
 
-void scene_clear(struct scene *scene);
+void census_clear(struct census *census);
 
 /* The first of the states that any rank is in. */
-enum rank_state scene_state(const struct scene *scene);
+enum rank_state census_state(const struct census *census);
 
 /* These give NULL for what is not there. */
-const struct scene_rank *scene_rank(const struct scene *scene, int64_t rank);
-const struct scene_comm *scene_comm(const struct scene_rank *rank, int64_t id);
+const struct census_rank *census_rank(const struct census *census, int64_t rank);
+const struct census_comm *census_comm(const struct census_rank *rank, int64_t id);
 
 /* Zeros for a peer that it has had no message with. */
-struct scene_exchange scene_exchange(const struct scene_rank *rank, int64_t peer);
+struct census_exchange census_exchange(const struct census_rank *rank, int64_t peer);
