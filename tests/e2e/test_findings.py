@@ -5,9 +5,11 @@ test_findings_rules.py has the thresholds and the exact seconds.
 """
 
 import os
+import signal
 
 import pytest
 
+from processes import wait_until
 from toolchain import MPICH, OPENMPI, PROGRAMS, line_of
 
 SOURCE = "ailments.c"
@@ -154,3 +156,16 @@ def test_idle_threads_need_no_option(box):
     found = profile(box, 1, "spin_beside", env={"OMP_WAIT_POLICY": "active"})
     (rank,) = usage(box)
     assert "idle_threads" in found or rank["queued_s"] > 0.05 * rank["watched_s"]
+
+
+def test_hung_job_is_stalled_and_incomplete_before_and_after_its_death(box):
+    job = box.start(*OPENMPI.launch(1, *wrapped("hang")))
+    box.wait_for_calls("MPI_Recv", 1)
+    wait_until(lambda: "stalled" in findings(box), "a stall")
+    assert "still running" in findings(box)["incomplete"]["text"]
+    os.kill(box.report.rows("ranks")[0]["pid"], signal.SIGKILL)
+    job.finish(status=None)
+    wait_until(lambda: box.report.states() == ["killed"], "the death")
+    found = findings(box)
+    assert "killed in MPI_Recv" in found["incomplete"]["text"]
+    assert found["stalled"]["site"] == place("hang", "7, MPI_COMM_WORLD")
