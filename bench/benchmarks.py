@@ -17,6 +17,7 @@ from replay import replay
 from sampling import sampling
 from site_service import service, srun
 from traced import traced
+from traces import disk, reading, tracing
 
 MIX_CALLS = ("MPI_Iprobe", "MPI_Allreduce", "MPI_Irecv", "MPI_Send", "MPI_Wait")
 
@@ -100,6 +101,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         replay,
         html,
         live,
+        *(tracing, disk, reading),
         *(lammps, startup, memory, query, days, service, srun),
     )
 }

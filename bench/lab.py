@@ -57,6 +57,10 @@ class Lab:
             "PERFD_CONFIG": os.devnull,
         }
 
+    @property
+    def store(self) -> Path:
+        return Path(self._env["PERFD_STORE"])
+
     def program(self, name: str) -> Path:
         return self._build / "bench" / name
 

@@ -26,6 +26,7 @@ shared_library(
 executable('days', 'days.c', dependencies: collector_dep)
 
 executable('trace-load', 'trace_load.c', dependencies: [collector_dep, trace_dep])
+executable('trace', 'trace.c', dependencies: trace_dep)
 
 executable('heap', 'heap.c', dependencies: dependency('threads'))
 executable('traced', 'traced.c', dependencies: [support_dep, math_dep])
