@@ -83,17 +83,17 @@ static inline uint64_t pool_word(enum pool_kind kind, uint32_t detail, uint64_t 
     return ticks << (POOL_KIND_BITS + POOL_DETAIL_BITS) | (uint64_t)detail << POOL_KIND_BITS | kind;
 }
 
-static inline enum pool_kind pool_kind_of(uint64_t word)
+static inline enum pool_kind pool_kind_of(uint64_t first)
 {
-    return (enum pool_kind)(word & ((1 << POOL_KIND_BITS) - 1));
+    return (enum pool_kind)(first & ((1 << POOL_KIND_BITS) - 1));
 }
 
-static inline uint32_t pool_detail_of(uint64_t word)
+static inline uint32_t pool_detail_of(uint64_t first)
 {
-    return (uint32_t)word >> POOL_KIND_BITS & ((1 << POOL_DETAIL_BITS) - 1);
+    return (uint32_t)first >> POOL_KIND_BITS & ((1 << POOL_DETAIL_BITS) - 1);
 }
 
-static inline uint64_t pool_ticks_of(uint64_t word, uint64_t era)
+static inline uint64_t pool_ticks_of(uint64_t first, uint64_t era)
 {
-    return era << POOL_TICK_BITS | word >> (POOL_KIND_BITS + POOL_DETAIL_BITS);
+    return era << POOL_TICK_BITS | first >> (POOL_KIND_BITS + POOL_DETAIL_BITS);
 }

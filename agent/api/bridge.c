@@ -56,16 +56,25 @@ static NOINLINE int start_slowly(struct stopwatch *watch, struct probe_origin or
     return 0;
 }
 
+ALWAYS_INLINE bool try_start(struct stopwatch *watch, struct probe_origin origin,
+                             enum probe_form form)
+{
+    struct thread *thread = probe_claim_as(origin.stack, form);
+    bool done = thread && probe_try_begin(thread, watch->region, NULL, origin, form);
+    if (likely(done))
+        watch->started = thread->current->opened;
+    probe_release(thread);
+    return likely(done);
+}
+
+static NOINLINE int start_traced(struct stopwatch *watch, struct probe_origin origin)
+{
+    return try_start(watch, origin, PROBE_TRACED) ? 0 : start_slowly(watch, origin);
+}
+
 int perfd_bridge_start(struct stopwatch *watch, struct probe_origin origin)
 {
-    struct thread *thread = probe_claim(origin.stack);
-    if (unlikely(!thread || !probe_try_begin(thread, watch->region, NULL, origin))) {
-        probe_release(thread);
-        return start_slowly(watch, origin);
-    }
-    watch->started = thread->current->opened;
-    probe_release(thread);
-    return 0;
+    return try_start(watch, origin, PROBE_PLAIN) ? 0 : start_traced(watch, origin);
 }
 
 ALWAYS_INLINE void add_lap(struct stopwatch *watch, uint64_t ticks)
@@ -95,22 +104,31 @@ static NOINLINE int stop_slowly(struct stopwatch *watch, struct probe_origin ori
     return 0;
 }
 
-int perfd_bridge_stop(struct stopwatch *watch, struct probe_origin origin)
+ALWAYS_INLINE bool try_stop(struct stopwatch *watch, struct probe_origin origin,
+                            enum probe_form form)
 {
-    struct thread *thread = probe_claim(origin.stack);
+    struct thread *thread = probe_claim_as(origin.stack, form);
     if (unlikely(!thread || !stack_is_in(thread, watch->region) ||
                  thread->frames.top->kind != FRAME_TIMED ||
-                 thread->current->opened != watch->started || !clock_is_inline())) {
+                 thread->current->opened != watch->started)) {
         probe_release(thread);
-        return stop_slowly(watch, origin);
+        return false;
     }
     struct frame *frame = thread->frames.top;
-    uint64_t ticks = clock_ticks_since(watch->started);
-    path_count_call(frame->path, ticks);
-    add_lap(watch, ticks);
-    stack_pop(thread, frame);
+    add_lap(watch, form == PROBE_TRACED ? stack_close_traced(thread, frame, clock_counter())
+                                        : stack_close_counted(thread, frame, clock_counter()));
     probe_release(thread);
-    return 0;
+    return true;
+}
+
+static NOINLINE int stop_traced(struct stopwatch *watch, struct probe_origin origin)
+{
+    return try_stop(watch, origin, PROBE_TRACED) ? 0 : stop_slowly(watch, origin);
+}
+
+int perfd_bridge_stop(struct stopwatch *watch, struct probe_origin origin)
+{
+    return try_stop(watch, origin, PROBE_PLAIN) ? 0 : stop_traced(watch, origin);
 }
 
 void perfd_bridge_add_call(struct region *region, uint64_t ticks, struct probe_origin origin)

@@ -75,6 +75,23 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, uintptr_t function, struct e
     return true;
 }
 
+/* With the thread claimed. The CPU does the checks while it waits for the counter. */
+static NOINLINE void enter_traced(uintptr_t function, uintptr_t caller, struct probe_origin origin,
+                                  struct thread *thread)
+{
+    uint64_t now = clock_counter();
+    const struct note *note = memo_find(&thread->memo, origin.site);
+    struct arena_path *path = NULL;
+    if (likely(is_noted(note, function) && fits_beneath_top(thread, note, origin.stack)))
+        path = stack_known_row(thread, note->region);
+    if (likely(path))
+        stack_open_traced(thread, note->region, path,
+                          (struct entrance){origin.stack, {caller}, origin.site}, now);
+    probe_release(thread);
+    if (unlikely(!path))
+        enter_slowly(function, caller, origin);
+}
+
 /* With the thread claimed. It is out of line so that shortcuts need not save the registers it uses.
  */
 static NOINLINE void enter_by_memo(uintptr_t function, uintptr_t caller, struct probe_origin origin,
@@ -108,10 +125,14 @@ HOOK void __cyg_profile_func_enter(void *function, void *caller)
         return;
     }
     struct shortcut *shortcut = shortcut_slot(thread, origin.site);
-    if (!shortcut_fits(thread, shortcut, origin.site))
+    if (shortcut_fits(thread, shortcut, origin.site)) {
+        if (!leaf_try_open(thread, shortcut, entrance))
+            enter_by_shortcut((uintptr_t)function, entrance.caller, origin, thread, shortcut);
+    } else if (unlikely(thread->stream) && stream_is_inline(thread)) {
+        enter_traced((uintptr_t)function, entrance.caller, origin, thread);
+    } else {
         enter_by_memo((uintptr_t)function, entrance.caller, origin, thread);
-    else if (!leaf_try_open(thread, shortcut, entrance))
-        enter_by_shortcut((uintptr_t)function, entrance.caller, origin, thread, shortcut);
+    }
 }
 
 ALWAYS_INLINE bool is_in(const struct thread *thread, uintptr_t function)
@@ -168,6 +189,13 @@ static NOINLINE void exit_sample(struct thread *thread)
     probe_release(thread);
 }
 
+/* With the thread claimed. */
+static NOINLINE void exit_traced(struct thread *thread)
+{
+    stack_close_traced(thread, thread->frames.top, clock_counter());
+    probe_release(thread);
+}
+
 HOOK void __cyg_profile_func_exit(void *function, void *caller)
 {
     (void)caller;
@@ -180,6 +208,9 @@ HOOK void __cyg_profile_func_exit(void *function, void *caller)
     } else if (thread && thread->frames.top->kind == FRAME_SAMPLE &&
                is_in(thread, (uintptr_t)function)) {
         exit_sample(thread);
+    } else if (thread && stream_is_inline(thread) && thread->frames.top->kind == FRAME_TIMED &&
+               is_in(thread, (uintptr_t)function)) {
+        exit_traced(thread);
     } else {
         probe_release(thread);
         exit_slowly((uintptr_t)function, stack);

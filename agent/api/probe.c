@@ -153,6 +153,28 @@ void probe_end_name_slowly(const char *name, size_t length, const char *group,
         end(thread, recall(thread, name, length, group), origin);
 }
 
+void probe_begin_traced(struct region *region, struct probe_origin origin)
+{
+    probe_begin_as(region, origin, PROBE_TRACED);
+}
+
+void probe_end_traced(struct region *region, struct probe_origin origin)
+{
+    probe_end_as(region, origin, PROBE_TRACED);
+}
+
+struct region *probe_begin_name_traced(const char *name, size_t length, const char *group,
+                                       struct probe_origin origin)
+{
+    return probe_begin_name_as(name, length, group, origin, PROBE_TRACED);
+}
+
+void probe_end_name_traced(const char *name, size_t length, const char *group,
+                           struct probe_origin origin)
+{
+    probe_end_name_as(name, length, group, origin, PROBE_TRACED);
+}
+
 double probe_seconds(const struct region *region)
 {
     KEEP_ERRNO;

@@ -44,6 +44,14 @@ struct region *probe_begin_name_slowly(const char *name, size_t length, const ch
 void probe_end_name_slowly(const char *name, size_t length, const char *group,
                            struct probe_origin origin);
 
+/* What a plain form tries first, before those. */
+void probe_begin_traced(struct region *region, struct probe_origin origin);
+void probe_end_traced(struct region *region, struct probe_origin origin);
+struct region *probe_begin_name_traced(const char *name, size_t length, const char *group,
+                                       struct probe_origin origin);
+void probe_end_name_traced(const char *name, size_t length, const char *group,
+                           struct probe_origin origin);
+
 /* The region of a name, as a handle for any thread. NULL and "" are "(unnamed)". */
 struct region *probe_region(const char *name, size_t length, const char *group);
 
@@ -96,71 +104,94 @@ ALWAYS_INLINE bool probe_has_letters(const char *own, size_t own_length, const c
     return memcmp(own + size - 8, name + size - 8, 8) == 0;
 }
 
+/* Each way below has two forms: the plain one, and the one for a thread whose stream is inline. */
+enum probe_form {
+    PROBE_PLAIN,
+    PROBE_TRACED,
+};
+
+/* probe_claim, if the form is the thread's. */
+ALWAYS_INLINE struct thread *probe_claim_as(uintptr_t stack, enum probe_form form)
+{
+    bool fits =
+        form == PROBE_PLAIN ? clock_is_inline() : thread_probed && stream_is_inline(thread_probed);
+    return likely(fits) ? probe_claim(stack) : NULL;
+}
+
 /* False, with nothing done, if this is not the usual case. `literal` is the region's name if that
  * cannot change, so that its end need not be compared; else NULL. */
 ALWAYS_INLINE bool probe_try_begin(struct thread *thread, struct region *region,
-                                   const char *literal, struct probe_origin origin)
+                                   const char *literal, struct probe_origin origin,
+                                   enum probe_form form)
 {
     struct arena_path *path = stack_usual_row(thread, region);
     uintptr_t stack = thread->frames.top->entrance.stack;
-    if (unlikely(!path || origin.stack > stack || !clock_is_inline()))
+    if (unlikely(!path || origin.stack > stack))
         return false;
-    stack_open_timed(thread, region, path,
-                     (struct entrance){.stack = stack, .literal = literal, .probe = origin.site});
+    struct entrance entrance = {.stack = stack, .literal = literal, .probe = origin.site};
+    if (form == PROBE_TRACED)
+        stack_open_traced(thread, region, path, entrance, clock_counter());
+    else
+        stack_open_at(thread, region, path, entrance, clock_counter());
     return true;
 }
 
-ALWAYS_INLINE bool probe_try_end(struct thread *thread, const struct region *region)
+ALWAYS_INLINE bool probe_try_end(struct thread *thread, const struct region *region,
+                                 enum probe_form form)
 {
-    if (unlikely(!stack_is_in(thread, region) || thread->frames.top->kind != FRAME_TIMED ||
-                 !clock_is_inline()))
+    if (unlikely(!stack_is_in(thread, region) || thread->frames.top->kind != FRAME_TIMED))
         return false;
-    stack_close_timed(thread, thread->frames.top);
+    if (form == PROBE_TRACED)
+        stack_close_traced(thread, thread->frames.top, clock_counter());
+    else
+        stack_close_counted(thread, thread->frames.top, clock_counter());
     return true;
 }
 
-ALWAYS_INLINE void probe_begin(struct region *region, struct probe_origin origin)
+ALWAYS_INLINE void probe_begin_as(struct region *region, struct probe_origin origin,
+                                  enum probe_form form)
 {
-    struct thread *thread = probe_claim(origin.stack);
-    bool done = thread && probe_try_begin(thread, region, NULL, origin);
+    struct thread *thread = probe_claim_as(origin.stack, form);
+    bool done = thread && probe_try_begin(thread, region, NULL, origin, form);
     probe_release(thread);
     if (unlikely(!done))
-        probe_begin_slowly(region, origin);
+        (form == PROBE_PLAIN ? probe_begin_traced : probe_begin_slowly)(region, origin);
 }
 
-ALWAYS_INLINE void probe_end(struct region *region, struct probe_origin origin)
+ALWAYS_INLINE void probe_end_as(struct region *region, struct probe_origin origin,
+                                enum probe_form form)
 {
-    struct thread *thread = probe_claim(origin.stack);
-    bool done = thread && probe_try_end(thread, region);
+    struct thread *thread = probe_claim_as(origin.stack, form);
+    bool done = thread && probe_try_end(thread, region, form);
     probe_release(thread);
     if (unlikely(!done))
-        probe_end_slowly(region, origin);
+        (form == PROBE_PLAIN ? probe_end_traced : probe_end_slowly)(region, origin);
 }
 
-ALWAYS_INLINE bool probe_try_begin_noted(struct thread *thread, const struct note *note,
-                                         const char *name, size_t length, const char *group,
-                                         struct probe_origin origin)
+ALWAYS_INLINE bool probe_note_has_name(const struct note *note, const char *name, size_t length,
+                                       const char *group)
 {
     return likely(note->region && probe_could_be(note->region, length, group) &&
                   (note->literal ||
-                   probe_has_letters(note->region->name, note->region->length, name, length))) &&
-           probe_try_begin(thread, note->region, note->literal, origin);
+                   probe_has_letters(note->region->name, note->region->length, name, length)));
 }
 
 /* Returns the name's region, which is never NULL. */
-ALWAYS_INLINE struct region *probe_begin_name(const char *name, size_t length, const char *group,
-                                              struct probe_origin origin)
+ALWAYS_INLINE struct region *probe_begin_name_as(const char *name, size_t length, const char *group,
+                                                 struct probe_origin origin, enum probe_form form)
 {
-    struct thread *thread = probe_claim(origin.stack);
+    struct thread *thread = probe_claim_as(origin.stack, form);
     if (likely(thread)) {
         const struct note *note = memo_find(&thread->memo, (uintptr_t)name);
         struct region *region = note->region;
-        bool done = probe_try_begin_noted(thread, note, name, length, group, origin);
+        bool done = probe_note_has_name(note, name, length, group) &&
+                    probe_try_begin(thread, region, note->literal, origin, form);
         probe_release(thread);
         if (likely(done))
             return region;
     }
-    return probe_begin_name_slowly(name, length, group, origin);
+    return (form == PROBE_PLAIN ? probe_begin_name_traced
+                                : probe_begin_name_slowly)(name, length, group, origin);
 }
 
 ALWAYS_INLINE bool probe_top_has_name(const struct frame *top, const char *name, size_t length,
@@ -171,13 +202,19 @@ ALWAYS_INLINE bool probe_top_has_name(const struct frame *top, const char *name,
                    probe_has_letters(top->region->name, top->region->length, name, length)));
 }
 
-ALWAYS_INLINE void probe_end_name(const char *name, size_t length, const char *group,
-                                  struct probe_origin origin)
+ALWAYS_INLINE void probe_end_name_as(const char *name, size_t length, const char *group,
+                                     struct probe_origin origin, enum probe_form form)
 {
-    struct thread *thread = probe_claim(origin.stack);
+    struct thread *thread = probe_claim_as(origin.stack, form);
     bool done = thread && probe_top_has_name(thread->frames.top, name, length, group) &&
-                probe_try_end(thread, thread->frames.top->region);
+                probe_try_end(thread, thread->frames.top->region, form);
     probe_release(thread);
     if (unlikely(!done))
-        probe_end_name_slowly(name, length, group, origin);
+        (form == PROBE_PLAIN ? probe_end_name_traced : probe_end_name_slowly)(name, length, group,
+                                                                              origin);
 }
+
+#define probe_begin(...) probe_begin_as(__VA_ARGS__, PROBE_PLAIN)
+#define probe_end(...) probe_end_as(__VA_ARGS__, PROBE_PLAIN)
+#define probe_begin_name(...) probe_begin_name_as(__VA_ARGS__, PROBE_PLAIN)
+#define probe_end_name(...) probe_end_name_as(__VA_ARGS__, PROBE_PLAIN)

@@ -7,10 +7,11 @@
 #include "agent/core/watch.h"
 
 static __thread struct {
-    unsigned depth;
     uint64_t signals;
     struct thread *probed;
 } own __attribute__((tls_model("initial-exec")));
+
+__thread unsigned quiet_depth __attribute__((tls_model("initial-exec")));
 
 __thread struct thread *perfd_thread_traced __attribute__((tls_model("initial-exec")));
 __thread bool perfd_owns_calls __attribute__((tls_model("initial-exec")));
@@ -38,7 +39,7 @@ void quiet_hide_accesses(bool hidden)
 
 void quiet_begin(void)
 {
-    if (own.depth == 0) {
+    if (quiet_depth == 0) {
         sigset_t all;
         sigfillset(&all);
         set_signals(&all, &own.signals);
@@ -46,15 +47,15 @@ void quiet_begin(void)
         perfd_thread_traced = NULL;
         quiet_hide_accesses(true);
     }
-    if (own.depth++ == 0)
+    if (quiet_depth++ == 0)
         watch_set_aside(true);
 }
 
 void quiet_end(void)
 {
-    if (own.depth == 1)
+    if (quiet_depth == 1)
         watch_set_aside(false);
-    if (--own.depth > 0)
+    if (--quiet_depth > 0)
         return;
     quiet_hide_accesses(false);
     if (!thread_probed)
@@ -64,16 +65,11 @@ void quiet_end(void)
 
 void quiet_for_good(void)
 {
-    own.depth++;
+    quiet_depth++;
     thread_probed = perfd_thread_traced = NULL;
 }
 
 bool quiet_now(void)
 {
-    return own.depth > 0;
-}
-
-bool quiet_owns_calls(void)
-{
-    return own.depth > 0 || perfd_owns_calls;
+    return quiet_depth > 0;
 }

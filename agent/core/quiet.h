@@ -41,8 +41,14 @@ extern EXPORT __thread struct thread *perfd_thread_traced
     __attribute__((tls_model("initial-exec")));
 extern EXPORT __thread bool perfd_owns_calls __attribute__((tls_model("initial-exec")));
 
-/* True if the thread's calls of the C library are perfd's. */
-bool quiet_owns_calls(void);
+extern __thread unsigned quiet_depth
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* True if the thread's calls of the C library are perfd's. For the agent's own library. */
+ALWAYS_INLINE bool quiet_owns_calls(void)
+{
+    return quiet_depth > 0 || perfd_owns_calls;
+}
 
 struct own_calls {
     struct thread *traced;

@@ -4,7 +4,6 @@
 #include "agent/core/names.h"
 #include "agent/core/quiet.h"
 #include "agent/core/throttle.h"
-#include "agent/trace/stream.h"
 
 #define FIRST_FRAMES 32
 #define MOST_FRAMES (1 << 19)

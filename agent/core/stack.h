@@ -5,6 +5,7 @@
 #pragma once
 
 #include "agent/core/path.h"
+#include "agent/trace/stream.h"
 
 /* With the tables' lock held: gives a thread its frames, its memo and its table of rows. */
 bool stack_start(struct thread *thread);
@@ -93,10 +94,33 @@ ALWAYS_INLINE void stack_open_timed(struct thread *thread, struct region *region
     stack_open_at(thread, region, path, entrance, clock_ticks());
 }
 
+/* Returns the call's ticks. */
+ALWAYS_INLINE uint64_t stack_close_counted(struct thread *thread, struct frame *frame, uint64_t now)
+{
+    uint64_t ticks = path_count_call(frame->path, now - frame->path->opened);
+    stack_pop(thread, frame);
+    return ticks;
+}
+
 ALWAYS_INLINE void stack_close_timed(struct thread *thread, struct frame *frame)
 {
-    path_finish_call(frame->path, frame->path->opened);
-    stack_pop(thread, frame);
+    stack_close_counted(thread, frame, clock_ticks());
+}
+
+/* For a thread whose stream is inline. */
+ALWAYS_INLINE void stack_open_traced(struct thread *thread, struct region *region,
+                                     struct arena_path *path, struct entrance entrance, uint64_t now)
+{
+    stack_open_at(thread, region, path, entrance, now);
+    stream_add_inline(thread->stream, POOL_ENTER, path, now);
+}
+
+ALWAYS_INLINE uint64_t stack_close_traced(struct thread *thread, struct frame *frame, uint64_t now)
+{
+    struct arena_path *path = frame->path;
+    uint64_t ticks = stack_close_counted(thread, frame, now);
+    stream_add_inline(thread->stream, POOL_LEAVE, path, now);
+    return ticks;
 }
 
 /* A call that is left out, or is made by its own function, reads no clock and leaves the current

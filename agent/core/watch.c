@@ -11,6 +11,7 @@ void watch_add(struct watcher *watcher)
     watcher->next = watchers;
     store_release(&watchers, watcher);
     store_relaxed(&tables.reads_inline, false);
+    store_relaxed(&tables.traces_inline, false);
     tables_unlock();
     path_forget_answers();
 }

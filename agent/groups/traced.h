@@ -52,7 +52,7 @@ struct traced {
     uint64_t beat;
 };
 
-/* The rare ways of the functions below. */
+/* The rare ways of the functions below. `now` is 0 if the counter has not been read. */
 EXPORT void perfd_traced_begin(struct traced *call, struct region *region,
                                struct traced_origin origin);
 EXPORT void perfd_traced_end(struct arena_path *path, uintptr_t stack, uint64_t now);
@@ -243,7 +243,7 @@ ALWAYS_INLINE void traced_end(const struct traced *call)
             return;
     }
     /* The sooner a sample's clock is read, the less of ours it holds. */
-    perfd_traced_end(call->path, call->stack, (throttle_fence(), clock_counter()));
+    perfd_traced_end(call->path, call->stack, thread ? (throttle_fence(), clock_counter()) : 0);
 }
 
 /* The same two, out of line. */

@@ -1,6 +1,5 @@
 #include "agent/trace/stream.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "agent/core/memory.h"
@@ -242,17 +241,24 @@ void stream_add_slowly(struct stream *stream, enum pool_kind kind, const struct 
     stream_release(stream);
 }
 
+void stream_add(struct stream *stream, enum pool_kind kind, const struct arena_path *path,
+                uint64_t ticks)
+{
+    if (watch_is_on())
+        stream_add_slowly(stream, kind, path, ticks, (uintptr_t)__builtin_dwarf_cfa());
+    else
+        stream_add_inline(stream, kind, path, ticks);
+}
+
 /* A gap never ends with a message, whose call would be missing. */
-void stream_add_message(struct stream *stream, uint32_t kind, const void *message)
+void stream_add_message_slowly(struct stream *stream, uint32_t kind, const struct trace_message *message)
 {
     if (unlikely(stream->state > STREAM_DROPS || stream->skips_messages) ||
         !claim(stream, (uintptr_t)__builtin_dwarf_cfa()))
         return;
     uint64_t *at = stream->state == STREAM_FLOWS ? reserve(stream, 1 + POOL_MESSAGE_WORDS) : NULL;
     if (likely(at)) {
-        at[0] = pool_word(POOL_MESSAGE, kind, 0);
-        memcpy(at + 1, message, POOL_MESSAGE_WORDS * sizeof *at);
-        stream_commit(stream, at + 1 + POOL_MESSAGE_WORDS);
+        stream_put_message(stream, at, kind, message);
     } else if (stream->state == STREAM_FLOWS || !load_relaxed(&stream_switch.is_off)) {
         drop(stream, 1, 0);
     }

@@ -1,10 +1,12 @@
 /* A thread's stream of events. An entry or exit is one word, and takes no lock or system call.
  *
- * While the process is traced clock_is_inline is false, so the fastest ways step aside, and the
- * others add the events with the ticks that they have read for the profile. */
+ * While the process is traced clock_is_inline is false, so the fast ways step aside and pay nothing
+ * for it. The slow ways add the events, with the ticks that they have read for the profile. The
+ * usual calls have a traced copy of their fast way in between, for which stream_is_inline asks. */
 #pragma once
 
 #include "agent/core/watch.h"
+#include "proto/trace_event.h"
 #include "proto/trace_pool.h"
 
 #define STREAM_WAITING 256
@@ -57,10 +59,8 @@ void stream_end(struct stream *stream, uint64_t ticks);
 /* After fork: ends all streams. */
 void streams_forget(void);
 
-/* `message` has POOL_MESSAGE_WORDS words. */
-void stream_add_message(struct stream *stream, uint32_t kind, const void *message);
-
-/* The rare ways of stream_add. */
+/* The rare ways of the functions below. */
+void stream_add_message_slowly(struct stream *stream, uint32_t kind, const struct trace_message *message);
 void stream_add_slowly(struct stream *stream, enum pool_kind kind, const struct arena_path *path,
                        uint64_t ticks, uintptr_t stack);
 void stream_catch_up(struct stream *stream);
@@ -85,26 +85,54 @@ ALWAYS_INLINE void stream_commit(struct stream *stream, uint64_t *end)
     store_release(&stream->strand->head, (uintptr_t)end);
 }
 
-/* An entry or an exit. It comes after the watch hook, so that the counters have been read. */
-ALWAYS_INLINE void stream_add(struct stream *stream, enum pool_kind kind,
-                              const struct arena_path *path, uint64_t ticks)
+/* Field by field: a copy of the whole would stall on the caller's stores of them. */
+ALWAYS_INLINE void stream_put_message(struct stream *stream, uint64_t *at, uint32_t kind,
+                                      const volatile struct trace_message *message)
 {
-    uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa();
-    if (likely(!stream->busy)) {
-        stream_set_busy(stream, stack);
-        uint64_t *at = stream->at;
-        if (likely((uintptr_t)at < (uintptr_t)stream->limit) &&
-            likely(ticks >> POOL_TICK_BITS == stream->era) &&
-            likely(!load_relaxed(&stream_switch.is_off)) && !watch_is_on()) {
-            *at = pool_word(kind, path->id, ticks);
-            stream_commit(stream, at + 1);
-            stream_release(stream);
-            return;
-        }
-        stream_set_busy(stream, 0);
-    }
-    stream_add_slowly(stream, kind, path, ticks, stack);
+    at[0] = pool_word(POOL_MESSAGE, kind, 0);
+    struct trace_message copy = {message->comm,    message->ordinal, message->bytes,
+                                 message->request, message->peer,    message->tag};
+    __builtin_memcpy(at + 1, &copy, sizeof copy);
+    stream_commit(stream, at + 1 + POOL_MESSAGE_WORDS);
 }
+
+/* True if the thread is traced, its clock is the counter, and there is no watcher. */
+ALWAYS_INLINE bool stream_is_inline(const struct thread *thread)
+{
+    return likely(thread->stream) && likely(load_relaxed(&tables.traces_inline));
+}
+
+/* Claims the stream for the usual way, and returns where the words go; else NULL. */
+ALWAYS_INLINE uint64_t *stream_try_claim(struct stream *stream, size_t words)
+{
+    if (unlikely(stream->busy))
+        return NULL;
+    stream_set_busy(stream, (uintptr_t)__builtin_dwarf_cfa());
+    if (likely((uintptr_t)stream->at + words * sizeof(uint64_t) <= (uintptr_t)stream->limit))
+        return stream->at;
+    stream_set_busy(stream, 0);
+    return NULL;
+}
+
+/* An entry or an exit, while there is no watcher. */
+ALWAYS_INLINE void stream_add_inline(struct stream *stream, enum pool_kind kind,
+                                     const struct arena_path *path, uint64_t ticks)
+{
+    uint64_t *at = likely(!load_relaxed(&stream_switch.is_off)) ? stream_try_claim(stream, 1) : NULL;
+    if (likely(at) && likely(ticks >> POOL_TICK_BITS == stream->era)) {
+        *at = pool_word(kind, path->id, ticks);
+        stream_commit(stream, at + 1);
+        stream_release(stream);
+        return;
+    }
+    if (at)
+        stream_set_busy(stream, 0);
+    stream_add_slowly(stream, kind, path, ticks, (uintptr_t)__builtin_dwarf_cfa());
+}
+
+/* The same in any case. It comes after the watch hook, so that the counters have been read. */
+void stream_add(struct stream *stream, enum pool_kind kind, const struct arena_path *path,
+                uint64_t ticks);
 
 /* The same if the thread is traced. */
 ALWAYS_INLINE void stream_path(struct thread *thread, enum pool_kind kind,
@@ -112,4 +140,17 @@ ALWAYS_INLINE void stream_path(struct thread *thread, enum pool_kind kind,
 {
     if (unlikely(thread->stream) && likely(path != &thread->stand_in))
         stream_add(thread->stream, kind, path, ticks);
+}
+
+/* A collective is passed as the message that has the same bytes. */
+ALWAYS_INLINE void stream_add_message(struct stream *stream, uint32_t kind, const struct trace_message *message)
+{
+    uint64_t *at =
+        likely(!stream->skips_messages) ? stream_try_claim(stream, 1 + POOL_MESSAGE_WORDS) : NULL;
+    if (likely(at)) {
+        stream_put_message(stream, at, kind, message);
+        stream_release(stream);
+    } else {
+        stream_add_message_slowly(stream, kind, message);
+    }
 }

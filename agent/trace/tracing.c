@@ -33,6 +33,7 @@ int tracing_start(Wire__Hello *hello, struct error *error)
         .on_at = hello->start->ticks,
         .off_at = hello->start->ticks,
     };
+    tables.traces_inline = tables.reads_inline;
     tables.reads_inline = false;
     trace_is_wanted = true;
     return result;
@@ -49,7 +50,7 @@ void tracing_end(uint64_t ticks)
 
 void tracing_forget(void)
 {
-    trace_is_wanted = false;
+    trace_is_wanted = tables.traces_inline = false;
     streams_forget();
     pool_forget();
 }
@@ -92,8 +93,10 @@ void trace_add_message(struct thread *thread, enum trace_kind kind,
 
 void trace_add_collective(struct thread *thread, const struct trace_collective *collective)
 {
+    struct trace_message same = {collective->comm,    collective->ordinal, collective->bytes,
+                                 collective->request, collective->root,    0};
     if (thread->stream)
-        stream_add_message(thread->stream, TRACE_COLLECTIVE, collective);
+        stream_add_message(thread->stream, TRACE_COLLECTIVE, &same);
 }
 
 void trace_define_comm(const struct trace_comm *comm)

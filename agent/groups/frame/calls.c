@@ -113,7 +113,7 @@ static struct arena_path *find_row(struct thread *thread, struct region *region,
     return likely(path != &path_vacant) ? path : add_row(thread, region, site);
 }
 
-void perfd_traced_begin(struct traced *call, struct region *region, struct traced_origin origin)
+static NOINLINE void begin_slowly(struct traced *call, struct region *region, struct traced_origin origin)
 {
     KEEP_ERRNO;
     struct thread *thread = locate(call, origin);
@@ -132,6 +132,31 @@ void perfd_traced_begin(struct traced *call, struct region *region, struct trace
     probe_release(thread);
 }
 
+/* The thread if it may take the fast ways of traced.h in all but that it has a stream. */
+ALWAYS_INLINE struct thread *thread_with_stream(void)
+{
+    struct thread *thread = thread_self;
+    return thread && stream_is_inline(thread) && thread->rows &&
+                   !(thread->busy | thread->inside | thread->has_vforked) && !quiet_owns_calls()
+               ? thread
+               : NULL;
+}
+
+void perfd_traced_begin(struct traced *call, struct region *region, struct traced_origin origin)
+{
+    struct thread *thread = thread_with_stream();
+    if (thread) {
+        traced_claim(thread, traced_entrance(origin).stack);
+        bool done = traced_try_begin(call, thread, region, origin);
+        if (likely(done))
+            stream_add_inline(thread->stream, POOL_ENTER, call->path, call->path->opened);
+        traced_claim(thread, 0);
+        if (likely(done))
+            return;
+    }
+    begin_slowly(call, region, origin);
+}
+
 /* NULL if it has been taken for dead, as it may be in a program that switches stacks. */
 static struct frame *frame_of_call(const struct thread *thread, uintptr_t stack)
 {
@@ -143,7 +168,7 @@ static struct frame *frame_of_call(const struct thread *thread, uintptr_t stack)
     return NULL;
 }
 
-void perfd_traced_end(struct arena_path *path, uintptr_t stack, uint64_t now)
+static NOINLINE void end_slowly(struct arena_path *path, uintptr_t stack, uint64_t now)
 {
     KEEP_ERRNO;
     struct thread *thread = thread_self && !quiet_now() ? calls_claim(stack) : NULL;
@@ -153,6 +178,22 @@ void perfd_traced_end(struct arena_path *path, uintptr_t stack, uint64_t now)
     else if (frame)
         unwind_frame(thread, frame);
     probe_release(thread);
+}
+
+void perfd_traced_end(struct arena_path *path, uintptr_t stack, uint64_t now)
+{
+    struct thread *thread = thread_with_stream();
+    if (thread) {
+        traced_claim(thread, stack);
+        struct frame *top = thread->frames.top;
+        bool fits = top->path == path && thread->current == path && top->kind == FRAME_TIMED;
+        if (likely(fits))
+            stack_close_traced(thread, top, clock_counter());
+        traced_claim(thread, 0);
+        if (likely(fits))
+            return;
+    }
+    end_slowly(path, stack, now ? now : (throttle_fence(), clock_counter()));
 }
 
 uint64_t perfd_traced_clock(void)

@@ -121,10 +121,7 @@ void pace_close(struct thread *thread, uint64_t now)
         close_untimed(path, now);
     } else {
         bool is_due = frame->kind == FRAME_TIMED && (path->calls + 1) % THROTTLE_PERIOD == 0;
-        if (frame->kind == FRAME_TIMED && thread->stream)
-            stack_close_at(thread, now);
-        else
-            stack_close(thread);
+        stack_close(thread);
         if (is_due && !frame->region->runs_program) {
             judge(thread, path);
             offer_leaf(thread, frame->region, path, frame->entrance.probe);
