@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "proto/arena.h"
-#include "proto/trace_event.h"
 
 #define BLOCK_SIZE (POOL_BLOCK_WORDS * sizeof(uint64_t))
 #define LINE 64
@@ -14,9 +13,6 @@ _Static_assert(sizeof(struct pool_header) <= LINE, "the header outgrew its room"
 _Static_assert(POOL_MAX_SIZE / BLOCK_SIZE <= 1 << POOL_DETAIL_BITS, "a block must fit a detail");
 _Static_assert(ARENA_MAX_SIZE / 2 / sizeof(struct arena_path) <= 1 << POOL_DETAIL_BITS,
                "a path must fit a detail");
-_Static_assert(sizeof(struct trace_message) == POOL_MESSAGE_WORDS * sizeof(uint64_t) &&
-                   sizeof(struct trace_collective) == sizeof(struct trace_message),
-               "messages are copied as words");
 
 struct pool pool_at(void *memory, size_t size)
 {

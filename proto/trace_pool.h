@@ -27,7 +27,7 @@ enum pool_kind {
     POOL_ENTER_CUT, /* a region goes on beneath another parent */
     POOL_LEAVE_CUT,
     POOL_COUNTS,  /* the detail is the number of values that follow */
-    POOL_MESSAGE, /* the detail is an enum trace_kind; a message or a collective follows */
+    POOL_MESSAGE, /* the detail is an enum trace_kind; the fields of a message follow */
     POOL_GAP,     /* then its ticks, and the count of all that the thread has dropped so far */
     POOL_RESUME,  /* the detail is the innermost open path, or 0; then its ticks */
     POOL_ERA,     /* in place of the ticks */

@@ -16,7 +16,7 @@ class Action:
     starts_mpi: bool = False
     hint: str = "awaited_unknown()"  # what its request waits for; empty if it sees to that itself
     bytes: str = "0"  # of a collective
-    # These are left out of direct wrappers, which a traced run does not use.
+    # These are left out of the direct wrappers that a run without a trace uses.
     trace_before: str = ""
     trace_always: str = ""
 

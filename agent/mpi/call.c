@@ -123,8 +123,8 @@ struct arena_path *call_find_path(enum call_id id, const struct origin *origin)
     struct arena_path *path = path_find(thread, &call_facts[id].region, caller);
     /* A full table gives a path with no caller, and each such call is counted as a loss. */
     if (origin->entry->wrappers.direct && path->caller == origin->caller && !thread->inside &&
-        !call_binding.stack && !thread->busy && clock_is_inline()) {
-        uintptr_t key = site_key(id, origin, epoch);
+        !call_binding.stack && !thread->busy && (clock_is_inline() || stream_is_inline(thread))) {
+        uintptr_t key = site_key(id, origin, epoch, thread->stream);
         *site_for(thread, key) = (struct site){key, thread->current, path};
     }
     return path;

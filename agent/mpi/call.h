@@ -20,6 +20,7 @@ struct call_facts {
  * arguments. The direct one, if there is one, takes only those, and must be jumped to. */
 struct wrappers {
     function general, direct;
+    function direct_traced; /* takes its place in a traced process */
 };
 
 /* Direct wrappers lie together, each from the start of a cache line. */
@@ -94,7 +95,12 @@ struct call {
     uintptr_t outer_inside;
     enum call_id outer;
     bool is_known; /* by its site. A constant in each wrapper, so the tests of it cost nothing */
+    bool is_traced; /* likewise: it is known, and the thread's stream is inline */
 };
+
+/* After its exit, for a function that is not inline; as ORIGIN_COPY. */
+#define KNOWN_CALL_COPY(known) \
+    (&(struct call){.thread = (known).thread, .span.path = (known).span.path, .is_known = true})
 
 #pragma GCC visibility push(hidden)
 extern struct call_facts call_facts[CALLS];
@@ -122,9 +128,9 @@ void call_checkpoint(struct call *call);
 
 /* The depth of the stack is part of it, so that a call after longjmp or an exception is looked at
  * anew. Addresses have 47 bits. */
-ALWAYS_INLINE uintptr_t site_key(enum call_id id, const struct origin *origin, uint64_t epoch)
+ALWAYS_INLINE uintptr_t site_key(enum call_id id, const struct origin *origin, uint64_t epoch, bool is_traced)
 {
-    return epoch + origin->caller + ((uintptr_t)id << 38) + (origin->stack << 47);
+    return epoch + origin->caller + ((uintptr_t)(id + CALLS * is_traced) << 36) + (origin->stack << 47);
 }
 
 ALWAYS_INLINE struct site *site_for(const struct thread *thread, uintptr_t key)
@@ -138,25 +144,25 @@ ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, const struct o
 {
     call->span.path = call_find_path(id, origin);
     call->thread = thread_self;
-    call->is_known = false;
+    call->is_known = call->is_traced = false;
     return call->span.path;
 }
 
 /* The same for a call from a known site; false for any other. The clock is read first: the CPU does
  * the look-up while it waits for the counter, whereas the counter would wait for the look-up. */
-ALWAYS_INLINE bool call_begin_known(struct call *call, enum call_id id, const struct origin *origin)
+ALWAYS_INLINE bool call_begin_known(struct call *call, enum call_id id, const struct origin *origin, bool is_traced)
 {
     uint64_t start = clock_counter();
     struct thread *thread = thread_self;
     if (unlikely(!thread || !thread->mpi))
         return false;
-    uintptr_t key = site_key(id, origin, load_relaxed(&path_epoch));
+    uintptr_t key = site_key(id, origin, load_relaxed(&path_epoch), is_traced);
     const struct site *site = site_for(thread, key);
     if (unlikely(site->key != key) || unlikely(site->parent != thread->current) ||
         unlikely(thread->busy))
         return false;
     *call = (struct call){
-        .thread = thread, .span = {.path = site->path, .start = start}, .is_known = true};
+        .thread = thread, .span = {.path = site->path, .start = start}, .is_known = true, .is_traced = is_traced};
     return true;
 }
 
@@ -177,7 +183,9 @@ ALWAYS_INLINE void call_enter(struct call *call, enum call_id id, const struct o
     if (!call->is_known)
         call->span.start = clock_ticks();
     store_release(&call->span.path->opened, call->span.start);
-    if (!call->is_known && unlikely(thread->stream))
+    if (call->is_traced)
+        stream_add_inline(thread->stream, POOL_ENTER_CALL, call->span.path, call->span.start);
+    else if (!call->is_known && unlikely(thread->stream))
         call_trace(thread, POOL_ENTER_CALL, call->span.path, call->span.start);
 }
 
@@ -192,8 +200,12 @@ ALWAYS_INLINE void call_leave(const struct call *call)
     thread->inside = call->outer_inside;
     if (!call->is_known)
         thread->mpi->innermost = call->outer;
-    if (!call->is_known && unlikely(thread->stream))
+    if (call->is_traced) {
+        thread->stream->skips_messages = false;
+        stream_add_inline(thread->stream, POOL_LEAVE_CALL, call->span.path, end);
+    } else if (!call->is_known && unlikely(thread->stream)) {
         call_trace(thread, POOL_LEAVE_CALL, call->span.path, end);
+    }
 }
 
 /* A paused call still passes through its wrapper, but counts nothing. */

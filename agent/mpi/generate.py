@@ -192,25 +192,36 @@ static NOINLINE int wrap_{call.name}(const struct origin *origin{declarations})
     return result;
 }}
 """
-    direct = f"""
-extern struct entry entry_MPI_{call.name} __attribute__((visibility("hidden")));
-static DIRECT int direct_{call.name}({declarations.removeprefix(", ")})
+    if "hot" not in call.forms:
+        return general
+
+    def direct(start: str, is_traced: bool, body: str) -> str:
+        return f"""
+static {start}_{call.name}({declarations.removeprefix(", ")})
 {{
     const struct origin *origin = &ORIGIN(&entry_MPI_{call.name});
     struct call call;
-    if (unlikely(!call_begin_known(&call, CALL_{call.name}, origin)))
+    if (unlikely(!call_begin_known(&call, CALL_{call.name}, origin, {int(is_traced)})))
         return wrap_{call.name}(ORIGIN_COPY(origin){arguments});
     {unrecorded}
-{recorded}
+{body}
     return result;
 }}
 """
-    return general + direct * ("hot" in call.forms)
+
+    trace_always = trace_always.replace("&call", "KNOWN_CALL_COPY(call)")
+    return (
+        general
+        + f'extern struct entry entry_MPI_{call.name} __attribute__((visibility("hidden")));'
+        + direct("DIRECT int direct", False, recorded)
+        + direct("int direct_traced", True, f"{trace_before}\n{recorded}\n{trace_always}")
+    )
 
 
 def table_row(call: Call) -> str:
-    direct = f"(function)direct_{call.name}" if "hot" in call.forms else "NULL"
-    return f"    {{(function)wrap_{call.name}, {direct}}},\n"
+    kinds = ["wrap"] + ["direct", "direct_traced"] * ("hot" in call.forms)
+    cells = [f"(function){kind}_{call.name}" for kind in kinds] + ["NULL"] * (3 - len(kinds))
+    return f"    {{{', '.join(cells)}}},\n"
 
 
 def wrappers(calls: list[Call]) -> str:

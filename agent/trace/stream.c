@@ -66,6 +66,8 @@ static uint64_t *reserve(struct stream *stream, size_t words)
     stream->at = pool.words + (size_t)block * POOL_BLOCK_WORDS;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     stream->end = stream->at + POOL_BLOCK_WORDS - 1;
+    for (size_t ahead = 0; ahead < STREAM_AHEAD; ahead += 8)
+        stream_prefetch(stream->at + ahead);
     return stream->at;
 }
 
@@ -258,7 +260,7 @@ void stream_add_message_slowly(struct stream *stream, uint32_t kind, const struc
         return;
     uint64_t *at = stream->state == STREAM_FLOWS ? reserve(stream, 1 + POOL_MESSAGE_WORDS) : NULL;
     if (likely(at)) {
-        stream_put_message(stream, at, kind, message);
+        stream_put_message(stream, at, kind, *message);
     } else if (stream->state == STREAM_FLOWS || !load_relaxed(&stream_switch.is_off)) {
         drop(stream, 1, 0);
     }

@@ -10,6 +10,7 @@
 #include "proto/trace_pool.h"
 
 #define STREAM_WAITING 256
+#define STREAM_AHEAD 128 /* words */
 
 struct stream {
     uint64_t *at;
@@ -79,20 +80,34 @@ ALWAYS_INLINE void stream_release(struct stream *stream)
         stream_catch_up(stream);
 }
 
+/* The collector has read each block, on another core. Taking a line back from there can last as
+ * long as ten calls, so it is asked for well ahead. */
+ALWAYS_INLINE void stream_prefetch(const uint64_t *at)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("prefetchw %a0" : : "p"(at));
+#else
+    __builtin_prefetch(at, 1);
+#endif
+}
+
 ALWAYS_INLINE void stream_commit(struct stream *stream, uint64_t *end)
 {
+    stream_prefetch(end + STREAM_AHEAD);
     stream->at = end;
     store_release(&stream->strand->head, (uintptr_t)end);
 }
 
-/* Field by field: a copy of the whole would stall on the caller's stores of them. */
+/* Word by word, so that the message need never be in memory elsewhere. */
 ALWAYS_INLINE void stream_put_message(struct stream *stream, uint64_t *at, uint32_t kind,
-                                      const volatile struct trace_message *message)
+                                      struct trace_message message)
 {
     at[0] = pool_word(POOL_MESSAGE, kind, 0);
-    struct trace_message copy = {message->comm,    message->ordinal, message->bytes,
-                                 message->request, message->peer,    message->tag};
-    __builtin_memcpy(at + 1, &copy, sizeof copy);
+    at[1] = message.comm;
+    at[2] = message.ordinal;
+    at[3] = message.bytes;
+    at[4] = message.request;
+    at[5] = (uint64_t)(uint32_t)message.tag << 32 | (uint32_t)message.peer;
     stream_commit(stream, at + 1 + POOL_MESSAGE_WORDS);
 }
 
@@ -143,7 +158,7 @@ ALWAYS_INLINE void stream_path(struct thread *thread, enum pool_kind kind,
 }
 
 /* A collective is passed as the message that has the same bytes. */
-ALWAYS_INLINE void stream_add_message(struct stream *stream, uint32_t kind, const struct trace_message *message)
+ALWAYS_INLINE void stream_add_message(struct stream *stream, uint32_t kind, struct trace_message message)
 {
     uint64_t *at =
         likely(!stream->skips_messages) ? stream_try_claim(stream, 1 + POOL_MESSAGE_WORDS) : NULL;
@@ -151,6 +166,7 @@ ALWAYS_INLINE void stream_add_message(struct stream *stream, uint32_t kind, cons
         stream_put_message(stream, at, kind, message);
         stream_release(stream);
     } else {
-        stream_add_message_slowly(stream, kind, message);
+        struct trace_message copy = message;
+        stream_add_message_slowly(stream, kind, &copy);
     }
 }

@@ -84,21 +84,6 @@ void perfd_trace_off(void)
     turn(true);
 }
 
-void trace_add_message(struct thread *thread, enum trace_kind kind,
-                       const struct trace_message *message)
-{
-    if (thread->stream)
-        stream_add_message(thread->stream, kind, message);
-}
-
-void trace_add_collective(struct thread *thread, const struct trace_collective *collective)
-{
-    struct trace_message same = {collective->comm,    collective->ordinal, collective->bytes,
-                                 collective->request, collective->root,    0};
-    if (thread->stream)
-        stream_add_message(thread->stream, TRACE_COLLECTIVE, &same);
-}
-
 void trace_define_comm(const struct trace_comm *comm)
 {
     if (!trace_is_wanted)

@@ -10,6 +10,9 @@
 #define LONGEST_VARINT 10
 #define LONGEST_EVENT ((size_t)(TRACE_MOST_COUNTS + 2) * LONGEST_VARINT)
 
+_Static_assert(offsetof(struct trace_collective, root) == offsetof(struct trace_message, peer),
+               "a collective is packed as a message");
+
 ALWAYS_INLINE uint8_t *put(uint8_t *to, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)

@@ -83,8 +83,10 @@ def test_128_ranks_share_one_collector_and_one_final_publish(box):
 
 
 def test_144_ranks_do_not_wait_for_a_stopped_or_slow_collector(box):
-    steps = ["pause", "stopped", "busy", 1000, "ring", 3, "pause", "slow", "busy", 500]
-    job = box.start_profile(OPENMPI, 144, "steps.c", *steps, env=OFTEN)
+    steps = ["pause", "stopped", "busy", 1000, "barriers", 4000, "ring", 3]
+    steps += ["pause", "slow", "busy", 500, "barriers", 1000]
+    traced = {**OFTEN, "PERFD_TRACE": "on", "PERFD_TRACE_BUFFER": "256K"}
+    job = box.start_profile(OPENMPI, 144, "steps.c", *steps, env=traced)
     job.wait_for("stopped", 144, timeout=CROWD_TIMEOUT)
     collector = box.collector()
     os.kill(collector, signal.SIGSTOP)
@@ -101,6 +103,11 @@ def test_144_ranks_do_not_wait_for_a_stopped_or_slow_collector(box):
     assert box.report.states() == ["exited"] * 144
     assert box.report.calls()["MPI_Iprobe"] == 144 * 75
     assert box.report.matrix() == {(rank, (rank + 1) % 144): (3, 300) for rank in range(144)}
+    # Each call has an entry and an exit. A barrier has one more event, and a Sendrecv two.
+    produced = 2 * (75 + 5) + 3 * 5000 + 4 * 3
+    threads = box.report.rows("sql", "SELECT stored, dropped FROM trace_threads")
+    assert [row["stored"] + row["dropped"] for row in threads] == [produced] * 144
+    assert all(row["stored"] and row["dropped"] for row in threads)
 
 
 def test_program_ends_though_the_collector_stays_stopped(box):

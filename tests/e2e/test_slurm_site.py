@@ -44,11 +44,13 @@ def test_srun_perfd_profiles_and_pauses(cluster, mpi):
 def test_flag_takes_the_wrappers_options_and_refuses_a_slip_before_the_job_starts(cluster):
     cluster.start(plugin="")
     store = cluster.site.stores / "my store"
-    flag = f"--perfd=--store '{store}' --job=mine -q -g stdio"
+    flag = f"--perfd=--store '{store}' --job=mine -q -g stdio --trace"
     assert cluster.run("srun", flag, *cluster.steps(MPICH, "barriers", 5)).perfd_lines == []
     assert cluster.report.calls("--store", store, "--job", "mine")["MPI_Barrier"] == 5
     timing = cluster.report.timing("--store", store, "--job", "mine")
     assert "stdio" in {row["group"] for row in timing.values()}
+    events = cluster.report.rows("trace", "--store", store, "--job", "mine")
+    assert sum(row["event"] == "collective" for row in events) == 5
     refusal = cluster.run("srun", "--perfd=-g haep", "true", status=None)
     assert refusal.status != 0 and "the groups are: heap io" in refusal.stderr
     for command in (["srun", "--perfd=--stor3 x", "true"], ["sbatch", "--perfd=x", "--wrap=:"]):

@@ -23,6 +23,9 @@ programs += executable(
 )
 test('catalogue', programs[-1], protocol: 'tap')
 
+programs += executable('test_trace', 'test_trace.c', dependencies: [cmocka_dep, collector_dep, trace_dep])
+test('trace', programs[-1], protocol: 'tap')
+
 # The heap's tables need nothing else of the agent.
 programs += executable(
   'test_heap',
