@@ -190,8 +190,8 @@ ALWAYS_INLINE struct region *probe_begin_name_as(const char *name, size_t length
         if (likely(done))
             return region;
     }
-    return (form == PROBE_PLAIN ? probe_begin_name_traced
-                                : probe_begin_name_slowly)(name, length, group, origin);
+    return (form == PROBE_PLAIN ? probe_begin_name_traced : probe_begin_name_slowly)(name, length,
+                                                                                     group, origin);
 }
 
 ALWAYS_INLINE bool probe_top_has_name(const struct frame *top, const char *name, size_t length,

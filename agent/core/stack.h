@@ -109,7 +109,8 @@ ALWAYS_INLINE void stack_close_timed(struct thread *thread, struct frame *frame)
 
 /* For a thread whose stream is inline. */
 ALWAYS_INLINE void stack_open_traced(struct thread *thread, struct region *region,
-                                     struct arena_path *path, struct entrance entrance, uint64_t now)
+                                     struct arena_path *path, struct entrance entrance,
+                                     uint64_t now)
 {
     stack_open_at(thread, region, path, entrance, now);
     stream_add_inline(thread->stream, POOL_ENTER, path, now);

@@ -12,7 +12,7 @@ struct tables {
     struct arena_path *paths;
     struct arena_sizes *sizes;
     bool use_counter;
-    bool reads_inline; /* the same, but false with a watcher or a trace; see watch.h */
+    bool reads_inline;  /* the same, but false with a watcher or a trace; see watch.h */
     bool traces_inline; /* it is false for the trace's sake alone; see agent/trace/stream.h */
     size_t size;
     struct held_fd memfd; /* empty if the arena cannot be shared, and so not salvaged either */

@@ -94,7 +94,7 @@ struct call {
     struct span span;
     uintptr_t outer_inside;
     enum call_id outer;
-    bool is_known; /* by its site. A constant in each wrapper, so the tests of it cost nothing */
+    bool is_known;  /* by its site. A constant in each wrapper, so the tests of it cost nothing */
     bool is_traced; /* likewise: it is known, and the thread's stream is inline */
 };
 
@@ -128,9 +128,11 @@ void call_checkpoint(struct call *call);
 
 /* The depth of the stack is part of it, so that a call after longjmp or an exception is looked at
  * anew. Addresses have 47 bits. */
-ALWAYS_INLINE uintptr_t site_key(enum call_id id, const struct origin *origin, uint64_t epoch, bool is_traced)
+ALWAYS_INLINE uintptr_t site_key(enum call_id id, const struct origin *origin, uint64_t epoch,
+                                 bool is_traced)
 {
-    return epoch + origin->caller + ((uintptr_t)(id + CALLS * is_traced) << 36) + (origin->stack << 47);
+    return epoch + origin->caller + ((uintptr_t)(id + CALLS * is_traced) << 36) +
+           (origin->stack << 47);
 }
 
 ALWAYS_INLINE struct site *site_for(const struct thread *thread, uintptr_t key)
@@ -150,7 +152,8 @@ ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, const struct o
 
 /* The same for a call from a known site; false for any other. The clock is read first: the CPU does
  * the look-up while it waits for the counter, whereas the counter would wait for the look-up. */
-ALWAYS_INLINE bool call_begin_known(struct call *call, enum call_id id, const struct origin *origin, bool is_traced)
+ALWAYS_INLINE bool call_begin_known(struct call *call, enum call_id id, const struct origin *origin,
+                                    bool is_traced)
 {
     uint64_t start = clock_counter();
     struct thread *thread = thread_self;
@@ -161,8 +164,10 @@ ALWAYS_INLINE bool call_begin_known(struct call *call, enum call_id id, const st
     if (unlikely(site->key != key) || unlikely(site->parent != thread->current) ||
         unlikely(thread->busy))
         return false;
-    *call = (struct call){
-        .thread = thread, .span = {.path = site->path, .start = start}, .is_known = true, .is_traced = is_traced};
+    *call = (struct call){.thread = thread,
+                          .span = {.path = site->path, .start = start},
+                          .is_known = true,
+                          .is_traced = is_traced};
     return true;
 }
 

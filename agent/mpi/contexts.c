@@ -92,7 +92,7 @@ void contexts_forget(word handle)
 
 void context_release(struct context *context)
 {
-    if (!context || __atomic_sub_fetch(&context->holders, 1, __ATOMIC_ACQ_REL) > 0)
+    if (!context || context_add_holders(context, -1) > 0)
         return;
     KEEP_ERRNO;
     OWN_CALLS;

@@ -7,6 +7,7 @@
 
 #include "agent/mpi/call.h"
 #include "agent/mpi/channels.h"
+#include "agent/mpi/requests.h"
 #include "proto/awaited.h"
 
 /* What only a trace needs of a communicator. */
@@ -51,10 +52,18 @@ uint64_t contexts_derive_id(struct turn turn, uint64_t part);
  * again for another. */
 uint64_t contexts_next_id(uint64_t key);
 
+/* Returns their new number. A locked instruction would wait for the stores to the trace. */
+ALWAYS_INLINE int context_add_holders(struct context *context, int more)
+{
+    if (unlikely(load_relaxed(&requests_table.shared)))
+        return __atomic_add_fetch(&context->holders, more, __ATOMIC_ACQ_REL);
+    return context->holders += more;
+}
+
 /* Keeps it for a request, even if the program frees it. */
 static inline struct context *context_hold(struct context *context)
 {
-    __atomic_add_fetch(&context->holders, 1, __ATOMIC_RELAXED);
+    context_add_holders(context, 1);
     return context;
 }
 

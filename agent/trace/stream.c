@@ -253,7 +253,8 @@ void stream_add(struct stream *stream, enum pool_kind kind, const struct arena_p
 }
 
 /* A gap never ends with a message, whose call would be missing. */
-void stream_add_message_slowly(struct stream *stream, uint32_t kind, const struct trace_message *message)
+void stream_add_message_slowly(struct stream *stream, uint32_t kind,
+                               const struct trace_message *message)
 {
     if (unlikely(stream->state > STREAM_DROPS || stream->skips_messages) ||
         !claim(stream, (uintptr_t)__builtin_dwarf_cfa()))

@@ -61,7 +61,8 @@ void stream_end(struct stream *stream, uint64_t ticks);
 void streams_forget(void);
 
 /* The rare ways of the functions below. */
-void stream_add_message_slowly(struct stream *stream, uint32_t kind, const struct trace_message *message);
+void stream_add_message_slowly(struct stream *stream, uint32_t kind,
+                               const struct trace_message *message);
 void stream_add_slowly(struct stream *stream, enum pool_kind kind, const struct arena_path *path,
                        uint64_t ticks, uintptr_t stack);
 void stream_catch_up(struct stream *stream);
@@ -133,7 +134,8 @@ ALWAYS_INLINE uint64_t *stream_try_claim(struct stream *stream, size_t words)
 ALWAYS_INLINE void stream_add_inline(struct stream *stream, enum pool_kind kind,
                                      const struct arena_path *path, uint64_t ticks)
 {
-    uint64_t *at = likely(!load_relaxed(&stream_switch.is_off)) ? stream_try_claim(stream, 1) : NULL;
+    uint64_t *at =
+        likely(!load_relaxed(&stream_switch.is_off)) ? stream_try_claim(stream, 1) : NULL;
     if (likely(at) && likely(ticks >> POOL_TICK_BITS == stream->era)) {
         *at = pool_word(kind, path->id, ticks);
         stream_commit(stream, at + 1);
@@ -158,7 +160,8 @@ ALWAYS_INLINE void stream_path(struct thread *thread, enum pool_kind kind,
 }
 
 /* A collective is passed as the message that has the same bytes. */
-ALWAYS_INLINE void stream_add_message(struct stream *stream, uint32_t kind, struct trace_message message)
+ALWAYS_INLINE void stream_add_message(struct stream *stream, uint32_t kind,
+                                      struct trace_message message)
 {
     uint64_t *at =
         likely(!stream->skips_messages) ? stream_try_claim(stream, 1 + POOL_MESSAGE_WORDS) : NULL;

@@ -109,8 +109,8 @@ static void hold(struct lane *lane, const uint64_t *record, uint32_t length)
 /* Ticks of 0 become those of the event before. */
 static void take_message(struct lane *lane, const uint64_t *record)
 {
-    struct trace_message message = {record[1], record[2], record[3], record[4],
-                                    (int32_t)record[5], (int32_t)(record[5] >> 32)};
+    struct trace_message message = {record[1], record[2],          record[3],
+                                    record[4], (int32_t)record[5], (int32_t)(record[5] >> 32)};
     enum trace_kind kind = (enum trace_kind)pool_detail_of(*record);
     bool is_at_exit = kind >= TRACE_RECEIVE && lane->state == LANE_AFTER_CALL;
     if (is_at_exit && lane->exit_at)

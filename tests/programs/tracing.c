@@ -77,7 +77,8 @@ static void timed(void)
     printf("wall %ld\n", (long)time(NULL));
     perfd_end("outer");
     clock_gettime(CLOCK_MONOTONIC, &to);
-    printf("took %.9f\n", (double)(to.tv_sec - from.tv_sec) + (double)(to.tv_nsec - from.tv_nsec) / 1e9);
+    printf("took %.9f\n",
+           (double)(to.tv_sec - from.tv_sec) + (double)(to.tv_nsec - from.tv_nsec) / 1e9);
 }
 
 static void replaced(void)

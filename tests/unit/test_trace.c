@@ -39,7 +39,11 @@ static struct trace_event make_up(uint64_t *seed, int *depth, int64_t *ns)
     } else if (event.kind == TRACE_POST || event.kind == TRACE_COMPLETE) {
         event.message.request = wide;
     } else {
-        event.message = (struct trace_message){wide, ~wide, wide / 3, dice % 3, (int32_t)(dice % 9) - 1,
+        event.message = (struct trace_message){wide,
+                                               ~wide,
+                                               wide / 3,
+                                               dice % 3,
+                                               (int32_t)(dice % 9) - 1,
                                                event.kind == TRACE_COLLECTIVE ? 0 : INT32_MAX};
     }
     return event;
@@ -166,7 +170,8 @@ TEST(the_clock_follows_its_anchors_and_is_tied_to_the_wall_clock_once)
     node_clock_add(&clock, (struct trace_anchor){12 * s, 6 * s});
     node_clock_add(&clock, (struct trace_anchor){16 * s, 7 * s});
     node_clock_tie(&clock, &(struct trace_head){.ticks = 8 * s, START_NS, .use_counter = true});
-    const int64_t cases[][2] = {{8 * s, 0}, {11 * s, 3 * s / 2}, {14 * s, 5 * s / 2}, {20 * s, 4 * s}};
+    const int64_t cases[][2] = {
+        {8 * s, 0}, {11 * s, 3 * s / 2}, {14 * s, 5 * s / 2}, {20 * s, 4 * s}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct clock_piece piece = node_clock_piece(&clock, true, (uint64_t)cases[i][0]);
         assert_int_equal(clock_piece_ns(&piece, (uint64_t)cases[i][0]), START_NS + cases[i][1]);
@@ -191,7 +196,8 @@ TEST(a_pool_of_noise_does_no_harm)
     for (size_t i = 0; i < (size_t)pool.block_count * POOL_BLOCK_WORDS; i++) {
         uint64_t dice = next_random(&seed);
         enum pool_kind kind = (enum pool_kind)(dice % 500 ? dice % POOL_NEXT : POOL_NEXT);
-        pool.words[i] = pool_word(kind, (dice >> 20) % (kind == POOL_MESSAGE ? 5 : 14) + 2, dice >> 30);
+        pool.words[i] =
+            pool_word(kind, (dice >> 20) % (kind == POOL_MESSAGE ? 5 : 14) + 2, dice >> 30);
     }
     for (uint32_t thread = 0; thread < 100; thread++) {
         trace_records sealed = {0};
@@ -227,7 +233,7 @@ TEST(ticks_go_on_from_one_era_to_the_next)
     lane_destroy(lane);
 }
 
-RUN_TESTS(CASE(every_field_of_every_event_comes_back), CASE(a_file_that_is_cut_anywhere_still_nests),
-          CASE(chunks_of_noise_do_no_harm),
+RUN_TESTS(CASE(every_field_of_every_event_comes_back),
+          CASE(a_file_that_is_cut_anywhere_still_nests), CASE(chunks_of_noise_do_no_harm),
           CASE(the_clock_follows_its_anchors_and_is_tied_to_the_wall_clock_once),
           CASE(a_pool_of_noise_does_no_harm), CASE(ticks_go_on_from_one_era_to_the_next))

@@ -113,7 +113,8 @@ static struct arena_path *find_row(struct thread *thread, struct region *region,
     return likely(path != &path_vacant) ? path : add_row(thread, region, site);
 }
 
-static NOINLINE void begin_slowly(struct traced *call, struct region *region, struct traced_origin origin)
+static NOINLINE void begin_slowly(struct traced *call, struct region *region,
+                                  struct traced_origin origin)
 {
     KEEP_ERRNO;
     struct thread *thread = locate(call, origin);

@@ -26,13 +26,17 @@ COLD static struct flight *allocate(void)
 
 struct flight *flight_create(enum flight_kind kind, struct context *context)
 {
-    static const struct flight blank = {.is_active = true};
     struct flight *flight = spare;
     if (likely(flight))
         spare = flight->next;
     else if (!(flight = allocate()))
         return NULL;
-    *flight = blank;
+    /* In two halves: for the whole, GCC takes a string instruction that costs as much as a call. */
+    size_t half = sizeof *flight / 2;
+    memset(flight, 0, half);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    memset((char *)flight + half, 0, half);
+    flight->is_active = true;
     flight->kind = kind;
     flight->context = context ? context_hold(context) : NULL;
     return flight;
