@@ -96,7 +96,7 @@ export function drawText(context, text, x, y, align, ink = "muted") {
 }
 
 /**
- * A name that fits: without its outer scopes, and then cut. None if too little would be left.
+ * A name that fits: without its outer scopes or MPI_, and then cut. None if too little is left.
  * @param {CanvasRenderingContext2D} context
  * @param {string} text
  * @param {number} width
@@ -106,7 +106,7 @@ export function fitted(context, text, width) {
   if (width < 20) return "";
   const whole = context.measureText(text).width;
   if (whole <= width) return text;
-  const scope = /^\w+::(?=.)/.exec(text);
+  const scope = /^(\w+::|MPI_)(?=.)/.exec(text);
   if (scope) return fitted(context, text.slice(scope[0].length), width);
   let length = Math.floor((text.length * width) / whole);
   while (length >= 3 && context.measureText(`${text.slice(0, length)}…`).width > width) length--;
