@@ -110,7 +110,7 @@ static void take_in(struct node_trace *trace, const struct trace_save *save, str
         return;
     tap_read(tap, UINT32_MAX, node_trace_takes_events(trace));
     tap_seal(tap, record->state != PROCESS_RUNNING || tracer_is_halted());
-    if (record->state != PROCESS_RUNNING)
+    if (record->state == PROCESS_EXITED) /* one that was taken for dead may yet come back */
         tap_unmap(tap);
 }
 

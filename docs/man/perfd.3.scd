@@ -19,6 +19,9 @@ void perfd_end_handle(perfd_handle handle);
 
 double perfd_seconds(const char *name);
 
+void perfd_trace_on(void);
+void perfd_trace_off(void);
+
 int perfd_add_counters(const char *list);
 double perfd_count(const char *name, const char *event);
 int perfd_event_code(const char *event, int *code);
@@ -55,6 +58,13 @@ negative if the region is not being recorded.
 The calls need no set-up, never fail and keep _errno_. They may be made from any
 thread, and from a signal handler. The first one starts a thread of perfd's own.
 
+# TRACES
+
+In a run with *perfd-wrap --trace*, *perfd_trace_off*() stops the trace of all
+of the process's threads, and *perfd_trace_on*() starts it again. They do not
+nest. With *--trace=paused* the trace waits for the first *perfd_trace_on*().
+The profile goes on regardless, and in a run without a trace they do nothing.
+
 # COUNTERS
 
 *perfd_add_counters*() has all threads count a list of events, metrics or groups
@@ -81,7 +91,8 @@ however that is left. *PERFD_SCOPE*(_name_) declares one.
 *use perfd* gives the subroutines *perfd_begin* and *perfd_end*, which take a
 name or a *type(perfd_handle)*, and the functions *perfd_handle_of*,
 *perfd_seconds* and the four for counters, of which *perfd_event_name* takes no
-size. Trailing blanks in a name do not count. Build with
+size. *perfd_trace_on* and *perfd_trace_off* are subroutines too. Trailing
+blanks in a name do not count. Build with
 *pkg-config perfd-fortran*, or link *perfd::fortran*.
 
 # ENVIRONMENT

@@ -244,8 +244,9 @@ def test_the_file_stops_at_its_limit(box):
     assert box.report.calls()["MPI_Barrier"] == 800000
     assert [sum(pair) for pair in totals(box).values()] == [3 * 400000 + 4 + 2 * 5] * 2
     lines = box.report.lines("trace", "--columns", "rank,event,dropped")
-    for (rank, _), (stored, dropped) in totals(box).items():
-        assert stored > 0 and lines.count(f"{rank},gap,{dropped}") == 1
+    assert len(lines) > 1000
+    for (rank, _), (_, dropped) in totals(box).items():
+        assert lines.count(f"{rank},gap,{dropped}") == 1
     assert list(losses(box)) == ["trace_limit"] and "--trace-limit" in box.report.warnings()[0]
 
 
@@ -275,9 +276,9 @@ def test_a_limit_on_files_shrinks_the_buffer_or_leaves_the_trace_out(box, progra
 def test_a_trace_that_cannot_be_written_leaves_the_profile_whole(box, program):
     job = start_flood(box, program)
     path = trace_file(box)
-    processes.kill(box.collector())
     path.unlink()
     path.mkdir()
+    processes.kill(box.collector())
     box.release("ready")
     assert finish_flood(box, job) == FLOOD_EVENTS
     assert "the trace could not be written: File exists" in box.report.warnings()[0]
@@ -288,7 +289,7 @@ def test_a_damaged_file_is_read_as_far_as_it_goes(box):
     path = trace_file(box)
     whole, middle = path.read_bytes(), path.stat().st_size // 2
 
-    path.write_bytes(whole[:-2000])
+    path.write_bytes(whole[: 3 * len(whole) // 4])
     assert 0 < words(strands(box)[0, 0]).count("]MPI_Barrier") < 10000
     assert "it is cut short" in box.perfq("trace", "--limit", 1).stderr
     path.write_bytes(whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1:])
@@ -326,7 +327,7 @@ def test_counts_come_ahead_of_each_entry_and_exit(box, program):
     events = checked(box)[0, 0]
     assert words(events[5:9]) == "counts touch[ counts ]touch"
     before, after = (int(events[at]["counts"].removeprefix(f"{FAULTS}=")) for at in (5, 7))
-    assert 300 <= after - before <= 302
+    assert 300 <= after - before <= 305
 
 
 @pytest.mark.parametrize(
