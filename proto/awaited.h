@@ -49,7 +49,6 @@ enum awaited_kind {
     AWAITED_SEND,       /* the same */
     AWAITED_ANY,        /* a receive from any source; `who` is a row of TALLY_COMM */
     AWAITED_COLLECTIVE, /* `who` is such a row, and `tag` the low bits of the call's number there */
-    AWAITED_MORE,       /* further messages, for which the list has no room */
     AWAITED_KINDS,
 };
 

@@ -17,21 +17,13 @@ COLD static struct arena_tally *add_row(struct thread *thread)
     return row;
 }
 
-/* The last place stands for all that do not fit. */
-static void overflow(uint64_t *last, uint64_t awaited)
-{
-    bool is_unknown =
-        awaited_kind(*last) == AWAITED_UNKNOWN || awaited_kind(awaited) == AWAITED_UNKNOWN;
-    *last = awaited_pack(is_unknown ? AWAITED_UNKNOWN : AWAITED_MORE, 0, 0);
-}
-
 bool awaiting_next_row(struct awaiting *list, uint64_t awaited)
 {
     struct arena_tally **rows = list->thread->mpi->awaited;
     if (list->rows == AWAITED_ROWS ||
         (!rows[list->rows] && !(rows[list->rows] = add_row(list->thread)))) {
         if (awaited && list->row)
-            overflow(list->end - 1, awaited);
+            list->end[-1] = awaited_unknown(); /* it stands for all that do not fit */
         return false;
     }
     if (list->row)

@@ -77,7 +77,8 @@ def test_each_kind_of_deadlock_is_found_while_it_runs_and_after_a_kill(box, mpi)
         assert stuck["rows"][0]["site"] == f"receive (hangs.c:{line_of('hangs.c', 'the receive')})"
     cycles = {tuple(cycle["ranks"]): cycle["proven"] for cycle in running["cycles"]}
     assert cycles == {(first, first + 1): first != 8 for first in range(0, 12, 2)}
-    assert {call["name"]: (call["missing"], call["in_another"]) for call in stuck["collectives"]} == {
+    calls = stuck["collectives"]
+    assert {call["name"]: (call["missing"], call["in_another"]) for call in calls} == {
         "MPI_Barrier": ([5], [5]),
         "MPI_Bcast": ([4], [4]),
         "MPI_Ibarrier": ([7], []),
@@ -159,8 +160,8 @@ def test_top_follows_two_nodes_until_the_job_ends(box):
         assert 0 <= row["mpi_percent"] <= 100 and row["rss_bytes"] > 0
     assert login.json("stuck")["cycles"] == []
 
-    follower = box.start("perfq", "top", "--format", "csv", "--iterations", "all", "--interval", 0.1,
-                         "--columns", "frame,rank,state")
+    follower = box.start("perfq", "top", "--format", "csv", "--iterations", "all",
+                         "--interval", 0.1, "--columns", "frame,rank,state")
     screen = Terminal(box, "top")
     screen.wait_for("2 ranks on 2 nodes")
     follower.wait_for("2,1,running")
@@ -245,7 +246,19 @@ def test_rank_that_can_be_set_free_is_not_deadlocked(box):
     assert not any(column(stuck, "hung"))
     assert stuck["cycles"] == [{"ranks": [0, 1], "proven": False}]
     table = box.perfq("stuck").stdout
-    assert "Others wait for rank 4, which has been outside MPI for at least 20.0 s, in </b>?" in table
+    assert "rank 4, which has been outside MPI for at least 20.0 s, in </b>?[31m" in table
+
+
+def test_tag_of_one_request_among_several_is_not_guessed(box):
+    job = Job(box, 2, together=True)
+    job.rank(0).doing("MPI_Waitall", 20, *(receive(1, tag) for tag in range(4)))
+    sender = job.rank(1)
+    sender.add("exchange", peer=0, sent=4, sent_bytes=32, received=0, received_bytes=0)
+    sender.doing("MPI_Recv", 20, receive(0, tag=9))
+    stuck = job.stuck()
+    assert (column(stuck, "peer"), column(stuck, "tag")) == ([1, 0], [None, 9])
+    assert stuck["diagnosis"][1] == "  Rank 0: MPI_Waitall for some of 4 requests, with rank 1"
+    assert stuck["diagnosis"][-1].startswith("Rank 1 has sent rank 0 4 messages for those requests")
 
 
 def test_waiting_for_a_dead_rank_hangs(box):

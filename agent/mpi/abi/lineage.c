@@ -46,7 +46,7 @@ static uint64_t hash_members(const struct sides *sides, int most)
     uint64_t sum = 0;
     for (int side = 0; side < sides->count; side++) {
         int size = sides->sizes[side], count = MIN(size, most);
-        int ranks[MEMBERS_HASHED], members[MEMBERS_HASHED];
+        int ranks[MEMBERS_HASHED], members[MEMBERS_HASHED] = {0};
         for (int i = 0; i < count; i++)
             ranks[i] = (int)((int64_t)i * (size - 1) / MAX(count - 1, 1));
         world_ranks_of(sides->groups[side], count, ranks, members);
@@ -95,12 +95,13 @@ struct context *lineage_adopt(MPI_Comm comm)
 static bool list_members(const struct sides *sides, int side, int32_t *members)
 {
     int size = sides->sizes[side];
-    AUTO_FREE int *ranks = malloc((size_t)MAX(size, 1) * sizeof *ranks);
+    int *ranks = malloc((size_t)MAX(size, 1) * sizeof *ranks);
     if (!ranks)
         return false;
     for (int i = 0; i < size; i++)
         ranks[i] = i;
     world_ranks_of(sides->groups[side], size, ranks, members);
+    free(ranks);
     for (int i = 0; i < size; i++)
         members[i] = members[i] < 0 ? TRACE_NO_RANK : members[i];
     return true;

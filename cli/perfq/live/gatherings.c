@@ -148,7 +148,9 @@ struct gathering *gatherings_join(struct gatherings *gatherings, const struct ce
         list_members(gatherings, census);
     struct gathering wanted = describe(census, rank, awaited);
     int64_t facts[] = {wanted.kind, wanted.comm, wanted.ordinal, wanted.root};
-    uint64_t key = hash_text(hash_bytes(HASH_START, facts, sizeof facts), wanted.name);
+    uint64_t key = hash_text(HASH_START, wanted.name);
+    for (size_t i = 0; i < LENGTH(facts); i++)
+        key = hash_number(key, (uint64_t)facts[i]);
     struct gathering *gathering = map_get(&gatherings->by_key, key);
     if (!gathering) {
         wanted.number = gatherings->all.count;

@@ -238,21 +238,32 @@ static void tell_causes(const struct hang *hang, struct texts *lines)
     }
 }
 
-/* Among several receives, an unreceived message may only wait for the others. */
+/* Whether all that it waits for is messages of one rank, which has sent enough of them. */
+static bool has_all_sent(const struct waiter *waiter)
+{
+    for (size_t i = 0; i < waiter->waits.count; i++) {
+        const struct wait *wait = &waiter->waits.items[i];
+        if (wait->unreceived < (int64_t)waiter->waits.count || wait->is_met ||
+            wait->awaited->peer != waiter->waits.items[0].awaited->peer)
+            return false;
+    }
+    return waiter->waits.count > 0;
+}
+
 static void tell_unreceived(const struct hang *hang, struct texts *lines)
 {
     for (size_t i = 0, told = 0; i < hang->census->ranks.count && told < MOST_OF_A_KIND; i++) {
         const struct standing *standing = &hang->standings[i];
-        if (standing->fate == FATE_OPEN || standing->main->waits.count == 0)
+        if (standing->fate == FATE_OPEN || !has_all_sent(standing->main))
             continue;
         const struct wait *wait = &standing->main->waits.items[0];
-        if (!wait->unreceived || wait->is_met || standing->main->thread->awaited.count > 1)
-            continue;
         texts_add(lines,
-                  "Rank %" PRId64 " has sent rank %" PRId64 " %s message%s that it has not "
-                  "received; the tag or the communicator may differ.",
+                  "Rank %" PRId64 " has sent rank %" PRId64 " %s message%s %s; a tag or the "
+                  "communicator may differ.",
                   wait->awaited->peer, standing->rank->rank,
-                  SPELL(cell_integer(wait->unreceived), COLUMN_COUNT), plural(wait->unreceived));
+                  SPELL(cell_integer(wait->unreceived), COLUMN_COUNT), plural(wait->unreceived),
+                  standing->main->waits.count == 1 ? "that it has not received"
+                                                   : "for those requests, which is enough");
         told++;
     }
 }

@@ -283,7 +283,7 @@ struct top_rows top_outliers(const struct frame *frame, size_t most)
                 best_reason = reason;
             }
         }
-        if (!best)
+        if (!best || !*best)
             break;
         put_rank(&rows, frame, TAKE(*best), best_reason);
     }

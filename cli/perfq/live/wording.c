@@ -70,11 +70,27 @@ static void add_wait(struct texts *parts, const struct wait *wait, bool says_kin
                   awaited->kind == AWAITED_SEND ? "to" : "from", awaited->peer, tag);
 }
 
+static char *words_for_many(const struct waiter *waiter)
+{
+    CLEANUP(wanted_clear) struct wanted wanted = {0};
+    wanted_add(&wanted, waiter);
+    AUTO_FREE char *peers = wanted_text(&wanted);
+    bool is_one = count_ranks(&wanted.ranks) == 1 && !wanted.takes_any;
+    return must_format("%s for some of %zu requests%s%s%s", waiter->thread->call,
+                       waiter->waits.count, peers ? ", with rank" : "",
+                       !peers   ? ""
+                       : is_one ? " "
+                                : "s ",
+                       peers ? peers : "");
+}
+
 char *words_for_call(const struct waiter *waiter)
 {
     const char *call = waiter->thread->call;
     bool has_requests = text_starts_with(call, "MPI_Wait") || text_starts_with(call, "MPI_Test") ||
                         text_starts_with(call, "MPI_Request");
+    if (waiter->waits.count > MOST_WAITS_NAMED)
+        return words_for_many(waiter);
     AUTO_TEXTS struct texts parts = {0};
     for (size_t i = 0; i < waiter->waits.count; i++)
         add_wait(&parts, &waiter->waits.items[i], has_requests);
@@ -145,6 +161,13 @@ struct cell cell_of_peer(const struct waiter *waiter)
 struct cell cell_of_tag(const struct waiter *waiter)
 {
     const struct awaited *message = first_message(waiter);
+    /* Some of the peer's messages have come, and we cannot tell which. */
+    for (size_t i = 0; message && i < waiter->waits.count; i++) {
+        const struct wait *other = &waiter->waits.items[i];
+        if (other->unreceived && other->awaited->peer == message->peer &&
+            other->awaited->tag != message->tag)
+            return cell_missing();
+    }
     return message && message->tag >= 0 ? cell_integer(message->tag) : cell_missing();
 }
 
