@@ -293,22 +293,27 @@ static void take_key(struct top *top, int key)
 }
 
 /* Returns when a frame is due; false if the user has had enough. Plain frames of a job whose nodes
- * publish in turn still come a second apart. */
+ * publish in turn still come a second apart, after the first. */
 static bool await_frame(struct top *top)
 {
     int64_t start = clock_ms();
     for (bool is_new = false;;) {
         int64_t waited = clock_ms() - start;
-        if (top->interval_ms && waited >= top->interval_ms)
-            return catch_up(top, true), true;
+        if (top->interval_ms && waited >= top->interval_ms) {
+            catch_up(top, true);
+            return true;
+        }
+        bool is_late = waited >= REDRAW_MS;
         if (!top->interval_ms &&
-            (top->has_screen ? is_new || waited >= REDRAW_MS : is_new && waited >= REDRAW_MS))
+            (top->has_screen ? is_new || is_late : is_new && (is_late || top->frames == 1)))
             return true;
         int event = terminal_wait(top->interval_ms ? (int)(top->interval_ms - waited) : LOOK_MS);
         if (event == EVENT_QUIT)
             return false;
-        if (event != EVENT_TIMEOUT && top->has_screen)
-            return take_key(top, event), true;
+        if (event != EVENT_TIMEOUT && top->has_screen) {
+            take_key(top, event);
+            return true;
+        }
         is_new |= !top->interval_ms && catch_up(top, false);
     }
 }
