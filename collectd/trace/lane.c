@@ -161,8 +161,8 @@ static void advance(struct pool_place *place, const uint64_t *record)
 static uint32_t read_words(struct lane *lane, uint32_t at, uint32_t end, bool keeps)
 {
     const uint64_t *words = lane->pool->words;
+    uint64_t record[LONGEST_RECORD] = {0};
     while (at < end) {
-        uint64_t record[LONGEST_RECORD];
         record[0] = load_relaxed(&words[at]);
         enum pool_kind kind = pool_kind_of(record[0]);
         if (likely(kind <= POOL_LEAVE && lane->state == LANE_FLOWS)) {

@@ -109,11 +109,12 @@ static bool add_row(struct sorter *sorter, const struct trace_contents *contents
         snprintf(time.text, sizeof time.text, "%.9f", cells[TIME].real);
         cells[TIME] = cell_text(time.text);
     }
-    AUTO_FREE char *counts = NULL;
+    AUTO_FREE char *counts =
+        event->kind == TRACE_COUNTS ? spell_counts(contents, event->counts) : NULL;
     if (event->kind == TRACE_GAP)
         cells[DROPPED] = cell_integer((int64_t)event->dropped);
     else if (event->kind == TRACE_COUNTS)
-        cells[COUNTS] = cell_text(counts = spell_counts(contents, event->counts));
+        cells[COUNTS] = cell_text(counts);
     else if (event->kind > TRACE_LEAVE)
         fill_message(cells, event, &comm);
     return sorter_add(sorter, cells);
