@@ -44,14 +44,19 @@ static int authorize(void *context, int action, const char *subject, const char 
     return only_reads(action, subject) ? SQLITE_OK : SQLITE_DENY;
 }
 
-static int set_up(struct merge *merge, struct error *error)
+static void confine(sqlite3 *db)
 {
-    sqlite3 *db = merge->target.db;
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     /* Otherwise a mistyped "column" would quietly be a string. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+}
+
+static int set_up(struct merge *merge, struct error *error)
+{
+    sqlite3 *db = merge->target.db;
+    confine(db);
     sqlite3_set_authorizer(db, authorize, merge);
     if (functions_add_selected(db, merge->target.scope.ranks, error) < 0 ||
         functions_add_rank_list(db, error) < 0 || unpack_add_points(db, error) < 0 ||
@@ -116,6 +121,23 @@ sqlite3_stmt *merge_prepare(struct merge *merge, const char *sql, struct error *
     merge->guarded = true;
     int result = compile(merge->target.db, sql, &statement, error);
     merge->guarded = false;
+    return result == 0 ? TAKE(statement) : NULL;
+}
+
+static int authorize_reads(void *context, int action, const char *subject, const char *column,
+                           const char *database, const char *view)
+{
+    (void)context, (void)column, (void)database, (void)view;
+    return only_reads(action, subject) ? SQLITE_OK : SQLITE_DENY;
+}
+
+sqlite3_stmt *merge_prepare_on_file(sqlite3 *db, const char *sql, struct error *error)
+{
+    AUTO_STATEMENT sqlite3_stmt *statement = NULL;
+    confine(db);
+    sqlite3_set_authorizer(db, authorize_reads, NULL);
+    int result = compile(db, sql, &statement, error);
+    sqlite3_set_authorizer(db, NULL, NULL);
     return result == 0 ? TAKE(statement) : NULL;
 }
 

@@ -27,6 +27,9 @@ void merge_destroy(struct merge *merge);
 /* Compiles `sql`, and refuses all but a single statement that only reads. NULL on failure. */
 sqlite3_stmt *merge_prepare(struct merge *merge, const char *sql, struct error *error);
 
+/* The same checks for a query on one node's file. */
+sqlite3_stmt *merge_prepare_on_file(sqlite3 *db, const char *sql, struct error *error);
+
 /* Copies what the statements prepared so far need, in one pass over the nodes. It must come before
  * their first step. Fails if no node can be read. */
 int merge_load(struct merge *merge, struct error *error);

@@ -2,10 +2,14 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include "cli/perfq/findings/rules.h"
 #include "sql/read/functions.h"
+#include "sql/read/merge.h"
 #include "sql/read/node.h"
+
+#define STEPS_BETWEEN_LOOKS 10000
 
 static json_t *figure_named(const struct figures *figures, const char *name)
 {
@@ -43,7 +47,7 @@ static json_t *figure_of(struct cell cell)
     case CELL_INTEGER:
         return json_integer(cell.integer);
     case CELL_REAL:
-        return json_real(cell.real);
+        return isfinite(cell.real) ? json_real(cell.real) : json_null();
     case CELL_TEXT:
         return json_string_nocheck(cell.text);
     default:
@@ -51,11 +55,35 @@ static json_t *figure_of(struct cell cell)
     }
 }
 
+static double cpu_s(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+static int is_late(void *deadline_s)
+{
+    return cpu_s() > *(double *)deadline_s;
+}
+
+/* A site's query that never ends must not take the first screen from all of its users. */
+static int step_in_time(const struct figures *figures, sqlite3_stmt *query, struct error *error)
+{
+    sqlite3 *db = sqlite3_db_handle(query);
+    double most_s = figures_number(figures, RULE_TIME_LIMIT), deadline_s = cpu_s() + most_s;
+    sqlite3_progress_handler(db, STEPS_BETWEEN_LOOKS, is_late, &deadline_s);
+    int result = sqlite3_step(query);
+    sqlite3_progress_handler(db, 0, NULL, NULL);
+    if (result == SQLITE_INTERRUPT)
+        return error_set(error, "it ran for longer than the threshold %s, %g s", RULE_TIME_LIMIT,
+                         most_s);
+    return result == SQLITE_ROW || result == SQLITE_DONE ? result : db_error(db, error);
+}
+
 static int take_row(struct figures *figures, sqlite3_stmt *query, struct error *error)
 {
-    int result = sqlite3_step(query);
-    if (result != SQLITE_ROW && result != SQLITE_DONE)
-        return db_error(sqlite3_db_handle(query), error);
+    int result = step_in_time(figures, query, error);
+    if (result < 0)
+        return -1;
     for (int i = 0; i < sqlite3_column_count(query); i++) {
         const char *name = sqlite3_column_name(query, i);
         if (result == SQLITE_ROW || !json_object_get(figures->found, name))
@@ -63,6 +91,8 @@ static int take_row(struct figures *figures, sqlite3_stmt *query, struct error *
                                 result == SQLITE_ROW ? figure_of(cell_from_row(query, i))
                                                      : json_null());
     }
+    if (json_is_string(json_object_get(figures->found, "seconds")))
+        return error_set(error, "the column seconds is text, and must be a number");
     return result == SQLITE_ROW;
 }
 
@@ -89,16 +119,10 @@ struct visit {
 
 static int ask_file(struct visit *visit, sqlite3 *db)
 {
-    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     if (functions_add_file_name(db, visit->error) < 0)
         return -1;
-    AUTO_STATEMENT sqlite3_stmt *query = db_prepare(db, visit->sql, visit->error);
-    if (!query)
-        return -1;
-    if (!sqlite3_stmt_readonly(query))
-        return error_set(visit->error, "a query can only read");
-    if (bind_figures(query, visit->figures, visit->error) < 0)
+    AUTO_STATEMENT sqlite3_stmt *query = merge_prepare_on_file(db, visit->sql, visit->error);
+    if (!query || bind_figures(query, visit->figures, visit->error) < 0)
         return -1;
     sqlite3_bind_int64(query, sqlite3_bind_parameter_index(query, ":rank"), visit->rank);
     return take_row(visit->figures, query, visit->error) < 0 ? -1 : 1;

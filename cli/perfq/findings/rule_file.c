@@ -1,4 +1,5 @@
 /* Reads one rule's files. */
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -140,17 +141,20 @@ static const struct {
 static int take_threshold(struct rule *rule, const struct ini_entry *entry, struct error *error)
 {
     double number;
-    if (check_word(entry->key, error) < 0)
+    AUTO_FREE char *name = must_strdup(entry->key);
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    if (check_word(name, error) < 0)
         return -1;
-    if (json_object_get(rule->thresholds, entry->key))
+    if (json_object_get(rule->thresholds, name))
         return error_set(error, "%s: it is given twice", entry->key);
     if (!text_to_decimal(entry->value, &number) || !__builtin_isfinite(number))
         return error_set(error, "%s: \"%s\" is not a number such as 20 or 0.25", entry->key,
                          entry->value);
-    if (figure_is_share(entry->key) && number > 1)
+    if (figure_is_share(name) && number > 1)
         return error_set(error, "%s: a share runs from 0 to 1, so %s%% is %g", entry->key,
                          entry->value, number / 100);
-    return json_object_set_new(rule->thresholds, entry->key, json_real(number));
+    return json_object_set_new(rule->thresholds, name, json_real(number));
 }
 
 static int refuse_key(const struct ini_entry *entry, struct error *error)

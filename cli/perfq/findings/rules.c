@@ -8,6 +8,7 @@
 #include "support/text.h"
 
 #define USUAL_ORDER "500"
+#define USUAL_TIME_LIMIT_S 10
 
 static struct rule *find_rule(const struct rules *rules, const char *name)
 {
@@ -69,6 +70,8 @@ static int add_file(struct rules *rules, const char *path, struct error *error)
                          "%s: there is no rule %s to change, and a new one needs a query "
                          "and a title",
                          path, rule.name);
+    if (!json_object_get(rule.thresholds, RULE_TIME_LIMIT))
+        json_object_set_new(rule.thresholds, RULE_TIME_LIMIT, json_real(USUAL_TIME_LIMIT_S));
     *array_push(&rules->all) = rule;
     rule = (struct rule){0};
     return 0;
@@ -109,6 +112,7 @@ static void arrange(struct rules *rules)
     size_t kept = 0;
     for (size_t i = 0; i < rules->all.count; i++) {
         texts_add_once(&rules->kinds, rule_kind(&rules->all.items[i]));
+        texts_add_once(&rules->kinds, rules->all.items[i].name);
         if (strcmp(rule_value(&rules->all.items[i], RULE_ENABLED, "yes"), "yes") == 0)
             rules->all.items[kept++] = rules->all.items[i];
         else

@@ -8,6 +8,7 @@
 #include "support/error.h"
 
 #define AUTO_RULES CLEANUP(rules_clear)
+#define RULE_TIME_LIMIT "most_query_s" /* a threshold that every rule has */
 
 /* What a file may give several times. A later file's list takes the place of an earlier one's. */
 enum rule_list {
@@ -36,7 +37,7 @@ struct rule {
 
 struct rules {
     ARRAY(struct rule) all; /* those that are enabled, in their order */
-    struct texts kinds;     /* of the others too */
+    struct texts kinds;     /* and names; of the others too */
 };
 
 /* perfd's own, then the site's and the user's. A faulty file is passed over, and named in `faults`.
