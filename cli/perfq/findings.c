@@ -51,8 +51,11 @@ static void apply_rules(const struct rules *rules, json_t *known, struct request
         struct error error;
         if (judge_rule(rule, known, request, findings, &error) < 0)
             texts_add(faults, "%s; going on without the rule %s", error.text, rule->name);
-        else if (findings->all.count > next)
-            blame(known, rule_kind(rule), findings->all.items[next].seconds);
+        if (findings->all.count == next)
+            continue;
+        blame(known, rule_kind(rule), findings->all.items[next].seconds);
+        if (strcmp(rule->name, rule_kind(rule)) != 0)
+            blame(known, rule->name, findings->all.items[next].seconds);
     }
 }
 

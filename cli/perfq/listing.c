@@ -36,6 +36,7 @@ static int init_with(struct lister *lister, struct request *request, const struc
         .picked = options->columns,
         .limit = row_limit(listing, options),
         .mark = listing->mark,
+        .is_terse = listing->is_terse && !options->columns && !(options->given & OPTION_LIMIT),
         .sections = !options->sort,
         .way_to_more = options->report ? "--limit all" : listing->way_to_more,
     };

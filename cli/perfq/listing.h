@@ -14,6 +14,7 @@ struct listing {
     const char *way_to_more; /* for listing_aside: what shows the rows that it leaves out */
     const char *if_empty;    /* said in place of a table without rows; else it is a note */
     bool needs_mpi;
+    bool is_terse; /* a table says nothing of what it cut or left out */
 };
 
 /* A listing on its way out, as --format, --sort, --limit and --columns want it. */

@@ -22,6 +22,7 @@ struct rendering {
     int64_t limit;           /* on the rows printed */
     const char *way_to_more; /* what a table advises when it leaves rows out */
     const char *mark;        /* what it says of ~; NULL for throttled times */
+    bool is_terse;           /* whether a table says nothing of what it cut or left out */
     bool sections;           /* whether the rows come in the order that SECTIONS assumes */
 };
 

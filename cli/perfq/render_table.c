@@ -185,8 +185,9 @@ static bool starts_section(const struct table *table, size_t row)
 
 static void print_notes(const struct table *table)
 {
+    bool is_terse = table->renderer->rendering.is_terse;
     int64_t more = table->renderer->rows_left_out;
-    if (more > 0)
+    if (more > 0 && !is_terse)
         output_line(STYLE_DIM, "… and %s more row%s (see: %s)",
                     SPELL(cell_integer(more), COLUMN_COUNT), plural(more),
                     table->renderer->rendering.way_to_more);
@@ -198,11 +199,11 @@ static void print_notes(const struct table *table)
                              : "~ has estimated times: from samples, and then part of another row "
                                "too; or from throttling");
     }
-    if (table->dropped.count > 0) {
+    if (table->dropped.count > 0 && !is_terse) {
         AUTO_FREE char *names = texts_join(&table->dropped, ", ", 8);
         output_line(STYLE_DIM, "Left out to fit: %s (see: --columns)", names);
     }
-    if (table->shortened) {
+    if (table->shortened && !is_terse) {
         output_line(STYLE_DIM, "Text with … was cut to fit (see: --format csv)");
     }
 }

@@ -68,7 +68,7 @@ busiest AS (SELECT rank, max(work_s) AS work_s, busy_s FROM rank_split),
 idlest AS (SELECT rank, min(work_s) FROM rank_split)
 SELECT ranks, nodes, run_s, avg_busy_s, max_busy_s, avg_work_s,
        busiest.rank AS busiest_rank, idlest.rank AS idlest_rank,
-       max(min(max_busy_s - avg_busy_s, coalesce((work_s - avg_work_s) * busy_s / work_s, 0.0)),
+       max(min(busy_s - avg_busy_s, coalesce((work_s - avg_work_s) * busy_s / work_s, 0.0)),
            0.0) AS imbalance_s,
        delay_busy_s, delay_mpi_s,
        min(avg_busy_s / run_s, 1.0) AS parallel, min(avg_busy_s / max_busy_s, 1.0) AS load_balance,

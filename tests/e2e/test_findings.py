@@ -115,8 +115,14 @@ def test_serial_io_from_traced_calls(box):
     # An estimate from throttled calls leaves out the time that they were queued for a CPU.
     found = profile(box, 2, "write_alone", "-g", "io", "--throttle", "off")["serial_io"]
     assert found["evidence"]["file"] == str(box.directory / "results.txt")
-    assert found["site"] == place("write_alone", "the output")
+    assert found["site"] == place("write_results", "the output")
     assert box.report.json()["split"]["io_s"] > 0
+
+
+def test_serial_io_of_ranks_that_take_turns(box):
+    found = profile(box, 2, "write_in_turn", "-g", "io", "--throttle", "off")["serial_io"]
+    assert found["evidence"]["io_ranks"] == 2
+    assert found["site"] == place("write_results", "the output")
 
 
 def test_memory_growth(box):
@@ -153,9 +159,7 @@ def test_faults_of_threads(box, scenario, group, kind):
 
 
 def test_idle_threads_need_no_option(box):
-    found = profile(box, 1, "spin_beside", env={"OMP_WAIT_POLICY": "active"})
-    (rank,) = usage(box)
-    assert "idle_threads" in found or rank["queued_s"] > 0.05 * rank["watched_s"]
+    assert profile(box, 1, "idle_team")["idle_threads"]["evidence"]["threads"] == 2
 
 
 def test_hung_job_is_stalled_and_incomplete_before_and_after_its_death(box):

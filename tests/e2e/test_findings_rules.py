@@ -1,5 +1,7 @@
 """The summary's arithmetic and its rules, on stores with chosen values. Each rank runs for 10 s."""
 
+import re
+
 import pytest
 from pytest import approx
 
@@ -68,7 +70,7 @@ def test_split_and_efficiencies(box):
     }
     assert summary["efficiency"] == {"parallel": 0.6, "load_balance": 0.75, "communication": 0.8}
     assert summary["not_measured"][0] == "OpenMP (add -g omp)"
-    assert "compute 55%, MPI 30%, OpenMP not measured, I/O 15%\n" in box.perfq().stdout
+    assert "10.000 s: compute 55%, MPI 30%, I/O 15%; and 2.000 s of start-up\n" in box.perfq().stdout
 
 
 def test_group_that_was_on_and_saw_nothing_is_zero(box):
@@ -104,7 +106,7 @@ def test_wait_that_imbalance_causes_is_its_effect(box):
     write_run(box, waits(0.5, 6.5, call="MPI_Allreduce"))
     assert stakes(box) == [("load_imbalance", 3), ("collective_wait", None)]
     assert findings(box)["collective_wait"]["cause"] == "load_imbalance"
-    assert "\n   → Meanwhile rank 1 waits 6.50 s at collectives." in box.perfq().stdout
+    assert "\n   → Meanwhile rank 1 waits 6.50 s at collectives, most in" in box.perfq().stdout
 
 
 def test_findings_are_ranked_and_share_no_seconds(box):
@@ -127,9 +129,9 @@ def test_transfer_is_not_taken_for_waiting(box, call, waiting):
         ([(4, 4), (4, 4), (4, 0)], [("load_imbalance", 10 / 3)]),
         ([(4,), (4,), (0,)], [("slow_node", 8 / 3)]),
         ([(0,), (4,), (4,)], [("load_imbalance", 8 / 3)]),
-        ([(0, 0), (9.5, 9.5)], [("load_imbalance", 4.75)]),
+        ([(0, 0), (9.5, 9.5)], [("load_imbalance", 4.75), ("slow_node", None)]),
     ],
-    ids=["whole node", "one rank", "lone rank", "rank 0", "no node is so slow"],
+    ids=["whole node", "one rank", "lone rank", "rank 0", "hardly so slow"],
 )
 def test_slow_node_or_imbalance(box, nodes, expected):
     write_run(box, *(waits(*node) for node in nodes))
@@ -152,6 +154,29 @@ def test_imbalance_and_oversubscription_add_up_to_the_whole_gain(box):
     usage = {"queued_s": 5, "cpus": "0"}
     write_run(box, [rank(usage=usage), rank({"MPI_Wait": 8}, usage=usage)])
     assert stakes(box) == [("load_imbalance", 4), ("oversubscription", 3)]
+
+
+def test_imbalance_goes_ahead_of_the_queueing_that_stretches_its_messages(box):
+    usage = {"queued_s": 6, "cpus": "0"}
+    write_run(box, [
+        rank({"MPI_Send": (6, {"calls": 5000})}, usage=usage, samples=({"solve": 4},)),
+        *[rank({"MPI_Wait": 10}, usage=usage)] * 3,
+    ])
+    assert stakes(box) == [("load_imbalance", 7.5), ("oversubscription", 1.5)]
+    assert len(box.perfq(env={"COLUMNS": 200}).stdout.splitlines()) <= 33
+
+
+def test_rank_below_the_average_is_not_blamed_for_imbalance(box):
+    write_run(box, [
+        rank(usage={"queued_s": 9.5}),
+        rank({"MPI_Barrier": 4}, usage={"queued_s": 4}, samples=({"solve": 6},)),
+    ])
+    assert "load_imbalance" not in findings(box)
+
+
+def test_many_collectives_count_though_ranks_were_queued(box):
+    write_run(box, [rank({"MPI_Allreduce": (9, {"calls": 10**6})}, usage={"queued_s": 5})] * 2)
+    assert stakes(box) == [("oversubscription", 5), ("collective_wait", 2.5)]
 
 
 @pytest.mark.parametrize("queued_s, count", [(2, 0), (3, 1)])
@@ -188,6 +213,21 @@ def test_rank_that_writes_is_blamed_only_for_time_that_could_be_io(box, sampled_
         rank(usage={"read_bytes": 0, "write_bytes": GIB}, samples=({"solve": sampled_s},)),
         rank({"MPI_Wait": 6}, usage={"read_bytes": 100, "write_bytes": 0}),
     ])
+    assert stakes(box) == expected
+
+
+@pytest.mark.parametrize(
+    "io_s, wait_s, expected",
+    [
+        (2, 4, [("serial_io", 4), ("collective_wait", None)]),
+        (2, 0.5, []),
+        (0.5, 4, [("collective_wait", 4)]),
+    ],
+    ids=["in turn", "at once", "another cause"],
+)
+def test_ranks_take_turns_if_each_waits_for_the_others_io(box, io_s, wait_s, expected):
+    usage, solving = {"read_bytes": 0, "write_bytes": GIB}, {"solve": 10 - io_s - wait_s}
+    write_run(box, [rank({"MPI_Barrier": wait_s}, usage=usage, samples=(solving,))] * 3)
     assert stakes(box) == expected
 
 
@@ -234,7 +274,7 @@ def test_wrapped_command_can_be_pasted(box):
     write_run(box, [rank(elapsed_s=1)], job="a job", run="second")
     screen = box.perfq("--store", box.store, env={"COLUMNS": 36}).stdout
     assert max(map(len, screen.splitlines())) <= 36
-    command = screen.split("See: ")[1].split("\n\n")[0]
+    command = screen.split("See: ")[1].split("\nNot measured")[0]
     assert box.run("sh", "-c", command).stdout.startswith("Job a job.1: app\n2 ranks")
 
 
@@ -256,7 +296,7 @@ def test_site_and_user_change_a_rule_in_turn(box):
     write_run(box, waits(0, 1))
     write_rules(
         box.directory / "rules",
-        load_imbalance_ini="\ufeff; ours\r\n[thresholds]\r\nleast_share = 0.01 # keen\r\n",
+        load_imbalance_ini="\ufeff; ours\r\n[thresholds]\r\nLeast_Share = 0.01 # keen\r\n",
     )
     assert stakes(box) == [("load_imbalance", 0.5)]
     own = box.directory / "own"
@@ -280,6 +320,7 @@ def test_new_rule(box):
 
 
 NEW = "[rule]\nquery = new.sql\n[wording]\ntitle = {x}\n"
+ENDLESS = "WITH n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT max(x) AS x FROM n"
 
 
 @pytest.mark.parametrize(
@@ -297,12 +338,30 @@ NEW = "[rule]\nquery = new.sql\n[wording]\ntitle = {x}\n"
         ({"new_ini": NEW, "new_sql": "DELETE FROM merged_ranks"}, "a query can only read"),
         ({"new_ini": NEW, "new_sql": "SELECT :y AS x"}, ":y is no threshold"),
         ({"new_ini": NEW, "new_sql": "SELECT 1 AS y"}, "{x} is no column"),
+        ({"new_ini": NEW, "new_sql": "SELECT 'all' AS seconds"}, "seconds is text"),
+        ({"new_ini": NEW + "[thresholds]\nmost_query_s = 0.01", "new_sql": ENDLESS},
+         "new.sql: it ran for longer than the threshold most_query_s, 0.01 s"),
     ],
 )
 def test_faulty_rule_is_named_and_the_others_go_on(box, files, fault):
     write_run(box, waits(0, 8))
     result = box.perfq(env=write_rules(box.directory / "own", **files))
     assert fault in result.stderr and "1. Load imbalance" in result.stdout
+
+
+def test_detail_can_only_read(box):
+    write_run(box, waits(0, 8))
+    queries = ["VACUUM INTO 'copy'", "PRAGMA hard_heap_limit = 1", "SELECT 1; SELECT 2", "-- none"]
+    files = {"rank_sql": "SELECT 0 AS rank"}
+    for number, query in enumerate(queries):
+        files[f"r{number}_sql"] = query
+        files[f"r{number}_ini"] = (
+            f"[rule]\norder = 1\nquery = rank.sql\ndetail = r{number}.sql\n[wording]\ntitle = x\n"
+        )
+    result = box.perfq(env=write_rules(box.directory / "own", **files))
+    for number, fault in enumerate(["can only read"] * 2 + ["is one statement", "is empty"]):
+        assert re.search(f"r{number}.sql: (a|the) query {fault}", result.stderr)
+    assert "1. Load imbalance" in result.stdout and not (box.directory / "copy").exists()
 
 
 def test_missing_rules_are_no_clean_bill(box):

@@ -240,10 +240,9 @@ def test_summary_is_the_default(box):
     write_ring(box.store)
     table = words(box.perfq().stdout)
     assert table[:2] == ["Job 1234: app", "4 ranks on 2 nodes, exited after 10.000 s"]
-    assert table[3:7] == [
+    assert table[3:6] == [
         "Data: complete, from 4 of 4 ranks; peak memory 4 MiB, on rank 3",
-        "Time: 10.000 s, and 0.000 s of start-up in MPI_Init and MPI_Finalize",
-        "Split: compute 73%, MPI 27%, OpenMP not measured, I/O not measured",
+        "Time: 10.000 s: compute 73%, MPI 27%; and 0.000 s of start-up",
         "Efficiency: parallel 72% = load balance 83% × communication 88%",
     ]
     assert "2 n2 7.000 3.000 " + "█" * 14 + "·" * 6 in table
@@ -260,7 +259,7 @@ def test_summary_of_own_code_says_what_each_row_is(box):
     table = [line.split(" █")[0] for line in words(box.perfq().stdout)]
     assert "solve region 13.000 65.0%" in table
     assert "other threads (own code or idle) thread 6.000 30.0%" in table
-    assert table[-1] == "More: perfq timing | calltree | callers | balance"
+    assert table[-1] == "More: perfq timing | hotspots | calltree | callers | balance"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 /* One fault of performance in each scenario, and none in the first. Delays are sleeps where they
  * can be, since a busy machine does not stretch those. */
 #include <fcntl.h>
+#include <omp.h>
 #include <pthread.h>
 
 #include "busy.h"
@@ -98,16 +99,31 @@ static void poll_in_vain(void)
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
 }
 
+static void write_results(double seconds)
+{
+    FILE *file = fopen("results.txt", "a");
+    CHECK(file);
+    for (double end = cpu_s() + seconds; cpu_s() < end;) {
+        for (int i = 0; i < 10000; i++)
+            fprintf(file, "%.17g %.17g\n", i / 3.0, i / 7.0); /* the output */
+    }
+    CHECK(fclose(file) == 0);
+}
+
 static void write_alone(void)
 {
-    if (rank == 0) {
-        FILE *file = fopen("results.txt", "w");
-        CHECK(file);
-        for (int i = 0; i < 800000; i++)
-            fprintf(file, "%.17g %.17g\n", i / 3.0, i / 7.0); /* the output */
-        CHECK(fclose(file) == 0);
-    }
+    if (rank == 0)
+        write_results(0.4);
     add_up();
+}
+
+static void write_in_turn(void)
+{
+    for (int turn = 0; turn < ranks; turn++) {
+        if (turn == rank)
+            write_results(0.2);
+        add_up();
+    }
 }
 
 static void leak(void)
@@ -152,11 +168,22 @@ static void hog_lock(void)
     }
 }
 
-static void spin_beside(void)
+/* A runtime stops spinning when CPUs are scarce, so the threads are kept in it with calls. */
+static void idle_team(void)
 {
+    double start = MPI_Wtime();
 #pragma omp parallel num_threads(2)
-    sleep_ms(1);
-    solve(0.3);
+    {
+        omp_lock_t lock;
+        omp_init_lock(&lock);
+        for (double end = cpu_s() + 0.06; cpu_s() < end;) {
+            for (int i = 0; i < 10000; i++) {
+                omp_set_lock(&lock);
+                omp_unset_lock(&lock);
+            }
+        }
+    }
+    sleep_ms(300 + (int)(2000 * (MPI_Wtime() - start)));
 }
 
 static void hang(void)
@@ -166,5 +193,6 @@ static void hang(void)
 
 SCENARIOS(SCENARIO(healthy), SCENARIO(uneven), SCENARIO(late_half), SCENARIO(late_in_turn),
           SCENARIO(relay), SCENARIO(chatter), SCENARIO(haul), SCENARIO(poll_in_vain),
-          SCENARIO(write_alone), SCENARIO(leak), SCENARIO(crowd), SCENARIO(uneven_loop),
-          SCENARIO(mostly_serial), SCENARIO(hog_lock), SCENARIO(spin_beside), SCENARIO(hang))
+          SCENARIO(write_alone), SCENARIO(write_in_turn), SCENARIO(leak), SCENARIO(crowd),
+          SCENARIO(uneven_loop), SCENARIO(mostly_serial), SCENARIO(hog_lock), SCENARIO(idle_team),
+          SCENARIO(hang))

@@ -8,13 +8,20 @@
 #include "cli/perfq/findings/wording.h"
 #include "cli/perfq/output.h"
 
-#define MOST_IN_FULL 3 /* of those with seconds; the rest have their title and command */
+#define MOST_IN_FULL 2 /* of those with seconds; the rest have their title and command */
+
+/* A bare word such as "main" could be in the sentences by chance. */
+static bool is_named(const struct finding *finding)
+{
+    AUTO_FREE char *phrase = must_format(" in %s.", finding->site);
+    return strstr(finding->detail, phrase) != NULL;
+}
 
 static void print_body(const struct finding *finding)
 {
     if (finding->detail[0])
         output_line(STYLE_PLAIN, "   %s", finding->detail);
-    if (finding->site)
+    if (finding->site && !is_named(finding))
         output_hanging_line(STYLE_PLAIN, 7, "   At: %s", finding->site);
 }
 
@@ -24,9 +31,9 @@ static void print_effects(const struct findings *findings, const struct finding 
         const struct finding *effect = &findings->all.items[i];
         if (!effect->cause || strcmp(effect->cause, cause->kind) != 0)
             continue;
-        output_hanging_line(STYLE_PLAIN, 5, "   → %s", effect->text);
-        if (effect->command)
-            command_print("     See: ", effect->command);
+        output_hanging_line(STYLE_PLAIN, 5, "   → %s%s%s.%s%s", effect->title,
+                            effect->site ? ", at " : "", effect->site ? effect->site : "",
+                            effect->detail[0] ? " " : "", effect->detail);
     }
 }
 

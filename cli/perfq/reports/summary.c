@@ -11,6 +11,7 @@
 #include "sql/read/report_sql.h"
 
 #define MOST_RANKS_SHOWN 4 /* in summary-ranks.sql */
+#define EVEN_BALANCE 0.9   /* from which a table of ranks would show nothing */
 #define LABEL_WIDTH 12
 
 static const struct column routine_columns[] = {
@@ -38,11 +39,13 @@ static const struct listing routines = {
     .sql = sql_reports_summary,
     .columns = COLUMNS(routine_columns),
     .table_rows = 4,
+    .is_terse = true,
 };
 
 static const struct listing ranks = {
     .sql = sql_reports_summary_ranks,
     .columns = COLUMNS(rank_columns),
+    .is_terse = true,
 };
 
 static void print_fact(const char *label, const char *text)
@@ -65,18 +68,8 @@ static void print_data(const struct request *request, const struct split *split)
     print_fact("Data:", text);
 }
 
-static void print_time(const struct request *request, const struct split *split)
-{
-    const char *run = SPELL(cell_real(split->run_s), COLUMN_SECONDS);
-    AUTO_FREE char *text =
-        request->status.has_mpi
-            ? must_format("%s s, and %s s of start-up in MPI_Init and MPI_Finalize", run,
-                          SPELL(cell_real(split->startup_s), COLUMN_SECONDS))
-            : must_format("%s s. No MPI calls were seen in this run.", run);
-    print_fact("Time:", text);
-}
-
-static void print_split(const struct request *request, const struct split *split)
+/* What was not measured is named at the foot of the screen. */
+static char *spell_split(const struct request *request, const struct split *split)
 {
     const struct {
         const char *name;
@@ -91,9 +84,7 @@ static void print_split(const struct request *request, const struct split *split
     AUTO_TEXTS struct texts shares = {0};
     double so_far_s = 0;
     for (size_t i = 0; i < LENGTH(parts); i++) {
-        if (isnan(parts[i].seconds)) {
-            texts_add(&shares, "%s not measured", parts[i].name);
-        } else if (parts[i].applies) {
+        if (parts[i].applies && !isnan(parts[i].seconds)) {
             /* The running sum is what is rounded, so that the shares add up. */
             long before = lround(100 * so_far_s / split->run_s);
             so_far_s += parts[i].seconds;
@@ -101,8 +92,19 @@ static void print_split(const struct request *request, const struct split *split
                       lround(100 * so_far_s / split->run_s) - before);
         }
     }
-    AUTO_FREE char *text = texts_join(&shares, ", ", SIZE_MAX);
-    print_fact("Split:", text);
+    return texts_join(&shares, ", ", SIZE_MAX);
+}
+
+static void print_time(const struct request *request, const struct split *split)
+{
+    const char *run = SPELL(cell_real(split->run_s), COLUMN_SECONDS);
+    AUTO_FREE char *shares = spell_split(request, split);
+    AUTO_FREE char *text =
+        request->status.has_mpi
+            ? must_format("%s s: %s; and %s s of start-up", run, shares,
+                          SPELL(cell_real(split->startup_s), COLUMN_SECONDS))
+            : must_format("%s s: %s. No MPI calls were seen in this run.", run, shares);
+    print_fact("Time:", text);
 }
 
 static void print_efficiency(const struct split *split)
@@ -121,20 +123,19 @@ static void print_overview(const struct request *request, const struct split *sp
     print_data(request, split);
     if (split->run_s > 0) {
         print_time(request, split);
-        print_split(request, split);
         print_efficiency(split);
     }
     putchar('\n');
 }
 
-static int print_ranks(struct request *request)
+static int print_ranks(struct request *request, const struct split *split)
 {
+    if (!(split->load_balance < EVEN_BALANCE))
+        return 0;
     AUTO_STATEMENT sqlite3_stmt *row = request_row(request, "SELECT ranks FROM run_split");
     if (!row)
         return -1;
     int64_t count = sqlite3_column_int64(row, 0);
-    if (!request->status.has_mpi || count < 2)
-        return 0;
     putchar('\n');
     if (listing_aside(request, &ranks, NULL) < 0)
         return -1;
@@ -154,11 +155,9 @@ static void print_unmeasured(const struct split *split)
 static void print_next_steps(const struct request *request, const struct contents *contents)
 {
     bool has_mpi = request->status.has_mpi;
-    if (!has_mpi && !contents->own_code)
-        return;
-    if (contents->threads)
+    if (contents->threads && (has_mpi || contents->own_code))
         output_line(STYLE_DIM, "Times add up a rank's threads (see: perfq timing --by thread)");
-    output_line(STYLE_DIM, "More: perfq timing%s%s%s%s%s",
+    output_line(STYLE_DIM, "More: perfq timing | hotspots%s%s%s%s%s",
                 contents->own_code ? " | calltree | callers" : "",
                 has_mpi || contents->threads ? " | balance" : "",
                 has_mpi ? " | mpi | commmatrix | ranks" : "", contents->heap ? " | heap" : "",
@@ -174,11 +173,10 @@ static int print_screen(struct lister *lister, const struct split *split,
         return -1;
     print_overview(request, split);
     lister_finish(lister, NULL);
-    if (samples_print_summary(request) < 0 || print_ranks(request) < 0)
+    if (samples_print_summary(request) < 0 || print_ranks(request, split) < 0)
         return -1;
     putchar('\n');
     findings_print(findings);
-    putchar('\n');
     print_unmeasured(split);
     print_next_steps(request, &contents);
     return 0;

@@ -1,7 +1,13 @@
 -- The culprit is the routine in which the busiest rank is furthest above the average: one that the
 -- program times if there is one, else a sampled function.
+--
+-- Queueing for a CPU may stretch the rank's MPI calls more than its work. The stake is the share of
+-- the run that the imbalance would have if it stretched both alike.
 WITH busiest AS MATERIALIZED (
-    SELECT own.*, ranks, nodes, avg_busy_s, avg_work_s, imbalance_s, idlest_rank
+    SELECT own.*, ranks, nodes, avg_busy_s, avg_work_s, idlest_rank,
+           imbalance_s - :blamed_stalled - :blamed_serial_io - :blamed_slow_node AS rest_s,
+           max(coalesce(work_s / (:run_s - queued_busy_s - queued_mpi_s) / (busy_s / :run_s), 1), 1)
+               AS stretch
     FROM run_split JOIN rank_split AS own ON rank = busiest_rank
     WHERE :has_mpi AND imbalance_s >= max(:least_s, :least_share * :run_s)
 ),
@@ -20,11 +26,13 @@ excesses AS (
 culprit AS (
     SELECT * FROM excesses WHERE part >= :least_culprit_share ORDER BY is_sampled, part DESC LIMIT 1
 )
-SELECT imbalance_s - :blamed_stalled - :blamed_serial_io - :blamed_slow_node AS seconds,
+SELECT iif(rest_s >= max(:least_s, :least_share * :run_s),
+           min(rest_s * stretch, max(rest_s, :run_s * rest_s / busiest.busy_s)), 0) AS seconds,
        busiest.rank, iif(nodes > 1, busiest.node, NULL) AS node,
        busiest.busy_s / avg_busy_s AS ratio, busiest.busy_s AS own_s,
        avg_busy_s AS avg_s, idle.rank AS idle_rank, idle.busy_s AS idle_s,
-       name AS culprit, min(part, 1.0) AS culprit_share, is_sampled, busiest.asleep_s,
+       name AS culprit, min(part, 1.0) AS culprit_share, is_sampled,
+       min(busiest.asleep_s / busiest.busy_s, 1.0) AS asleep_share,
        busiest.asleep_s > busiest.busy_s / 2 AS is_asleep,
        busiest.mpi_s < idle.mpi_s / 2 AS is_waiting, NULL AS role
 FROM busiest JOIN rank_split AS idle ON idle.rank = idlest_rank LEFT JOIN culprit

@@ -1,7 +1,9 @@
--- Threads pay for their probes side by side, and a rank that polls would only have waited.
-SELECT min((probe_s - polls * timed_probe_s) / coalesce(threads, 1),
+-- Threads pay for their probes side by side, and a rank that polls for messages would only have
+-- waited.
+SELECT min((probe_s - iif(messages > 0, polls, 0) * timed_probe_s) / coalesce(threads, 1),
            run_s - :blamed_small_messages - :blamed_busy_polling) AS seconds,
-       :run_s - :blamed_oversubscription AS whole_s, rank, timed_probe_s, untimed_probe_s
+       :run_s - :blamed_oversubscription AS whole_s, rank, timed_probe_s, untimed_probe_s,
+       messages
 FROM run_split JOIN ranks ON rank = busiest_rank
-JOIN (SELECT rank, polls, threads FROM rank_split) USING (rank)
+JOIN (SELECT rank, polls, messages, threads FROM rank_split) USING (rank)
 WHERE probe_s > 0

@@ -14,12 +14,16 @@ lost AS (
     SELECT queued_busy_s + min(queued_mpi_s, :turn_s * (message_calls + collectives + polls))
            AS lost_s
     FROM slowest
+),
+-- What earlier findings leave of the run is inflated like the whole.
+rest AS (
+    SELECT :run_s - :blamed_stalled - :blamed_serial_io - :blamed_slow_node - :blamed_load_imbalance
+           AS whole_s
 )
-SELECT lost_s * (1 - (:blamed_stalled + :blamed_serial_io + :blamed_slow_node
-                      + :blamed_load_imbalance) / :run_s) AS seconds,
+SELECT lost_s * whole_s / :run_s AS seconds, whole_s,
        rank, node, (queued_busy_s + queued_mpi_s) / run_s AS queued_share,
        crowd.ranks, crowd.threads, cpu_count, crowd.cpus, place IS NOT NULL AS is_crowded,
        place IS NULL AS is_foreign, crowd.threads > crowd.ranks AS has_threads,
        crowd.threads = crowd.ranks AS has_only_ranks
-FROM slowest, lost LEFT JOIN crowd
-WHERE place IS NOT NULL OR lost_s >= :least_foreign_share * :run_s
+FROM slowest, lost, rest LEFT JOIN crowd
+WHERE lost_s >= :least_queued_s AND (place IS NOT NULL OR lost_s >= :least_foreign_share * :run_s)

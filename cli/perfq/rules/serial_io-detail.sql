@@ -1,26 +1,6 @@
--- The rank's slowest file and I/O call. If those were not traced, its I/O is taken to be the time
--- that has no samples of user code, and the time beneath a function that reads or writes.
-WITH library AS (
-    SELECT function, max(incl_weight) AS io_s FROM function_samples
-    WHERE rank = :rank AND NOT in_mpi AND event IS NULL AND (
-        function GLOB '*printf*' OR function GLOB '*scanf*' OR function GLOB '*fwrite*'
-        OR function GLOB '*fread*' OR function GLOB '_gfortran_transfer_*'
-        OR function GLOB '_gfortran_st_*' OR function GLOB 'std::*stream*'
-        OR function GLOB 'H5D*' OR function GLOB 'nc_[pg][ue]t_*')
-),
-stacks AS MATERIALIZED (SELECT stack, parent, function FROM stack_samples WHERE rank = :rank),
-guess AS (
-    SELECT iif(:traced_s IS NULL, max(:work_s - :sampled_s, 0) + coalesce(io_s, 0), NULL)
-           AS guessed_s, function
-    FROM library
-)
-SELECT coalesce(:seconds, min(guessed_s * :busy_s / :work_s * (:ranks - 1) / :ranks, :room_s))
-           AS seconds, guessed_s,
-       (SELECT caller.function FROM stacks AS own JOIN stacks AS caller ON caller.stack = own.parent
-        WHERE own.function = guess.function ORDER BY own.stack LIMIT 1) AS io_function,
-       (SELECT file FROM files WHERE rank = :rank ORDER BY time_s DESC LIMIT 1) AS file,
-       (SELECT site FROM paths
-        WHERE rank = :rank AND (name, "group") IN (
-            SELECT name, "group" FROM roles WHERE role IN ('file', 'mpi_file'))
-        GROUP BY site ORDER BY total(excl_s) DESC LIMIT 1) AS io_site
-FROM guess
+-- I/O that was not traced is taken to be the time that has no samples of user code, and the time
+-- in I/O libraries.
+SELECT coalesce(:seconds, min(guessed_s * (:ranks - 1) / :ranks, :room_s)) AS seconds, guessed_s
+FROM (SELECT iif(:traced_s IS NULL,
+                 min((max(:work_s - :sampled_s, 0) + :library_s) / :work_s, 1) * :busy_s, NULL)
+             AS guessed_s)

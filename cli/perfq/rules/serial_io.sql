@@ -16,7 +16,8 @@ suspect AS (
 SELECT iif(is_traced, min(own - whole / ranks, room_s), NULL) AS seconds, rank,
        own / whole AS io_share, iif(is_traced, own, NULL) AS traced_s,
        iif(is_traced, (whole - own) / (ranks - 1), NULL) AS others_s,
-       iif(is_traced, NULL, own) AS moved_bytes, room_s, busy_s, work_s, sampled_s, ranks
+       iif(is_traced, NULL, own) AS moved_bytes, room_s, busy_s, work_s, sampled_s, ranks,
+       idlest_rank AS idle_rank, NULL AS role
 FROM (SELECT *, min(imbalance_s - :blamed_stalled, busy_s - avg_busy_s) AS room_s
       FROM suspect JOIN rank_split USING (rank), run_split)
 WHERE :has_mpi AND ranks > 1 AND own * (ranks - 1) >= :least_times_others * (whole - own)

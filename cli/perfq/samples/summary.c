@@ -34,13 +34,14 @@ int samples_print_summary(struct request *request)
         {"time_s", "~ CPU (s)", COLUMN_SECONDS, IN_TABLE | IF_ANY},
         {"percent", is_time ? "~ of CPU" : row_text(first, EVENT), COLUMN_PERCENT, IN_TABLE},
     };
+    const struct listing heaviest = {
+        .sql = sql_reports_sampled_summary, COLUMNS(columns), .table_rows = 3, .is_terse = true};
     putchar('\n');
-    if (listing_aside(request,
-                      &(struct listing){.sql = sql_reports_sampled_summary, COLUMNS(columns)},
-                      NULL) < 0)
+    if (listing_aside(request, &heaviest, NULL) < 0)
         return -1;
-    output_line(STYLE_DIM, "~ is an estimate from samples%s (see: perfq hotspots)",
-                gaps.count > 0 ? ", which have gaps" : "");
+    if (gaps.count > 0)
+        output_line(STYLE_DIM,
+                    "~ is an estimate from samples, which have gaps (see: perfq hotspots)");
     return 0;
 }
 
