@@ -20,6 +20,7 @@ struct gone {
 
 struct instance {
     struct cause latest, root;
+    struct absence absence; /* of a member, if it is non-blocking */
     uint32_t members, entered, left;
     struct gone *gone;
 };
@@ -99,11 +100,20 @@ void collectives_start(struct collectives *collectives, size_t strand, uint32_t 
         instance->root = instance->latest;
     if (instance->entered == instance->members)
         release_gone(instance, collectives);
-    if (collective->request)
-        *(struct part *)pending_get(&collectives->requests,
-                                    key_of_request(rank, collective->request)) = part;
-    else
+    if (!collective->request) {
         collectives->blocking[strand] = part;
+        return;
+    }
+    *(struct part *)pending_get(&collectives->requests, key_of_request(rank, collective->request)) =
+        part;
+    stage_presence(stage, rank)->last_started = part.key;
+}
+
+void collectives_resume(struct collectives *collectives, const struct presence *presence)
+{
+    struct instance *instance = pending_find(&collectives->instances, presence->last_started);
+    if (instance)
+        absence_note(&instance->absence, presence->absence);
 }
 
 static void end_part(struct collectives *collectives, size_t strand, struct part part)
@@ -115,6 +125,7 @@ static void end_part(struct collectives *collectives, size_t strand, struct part
     struct held_call *call = held_by_strand(stage, strand);
     if (call)
         blame(stage, instance, call, part.needs_root);
+    held_offer_absence(call, WAIT_COLLECTIVE, instance->absence);
     if (call && instance->entered < instance->members && stage->contents->node_count > 1 &&
         collectives->gone_count < MOST_GONE) {
         struct gone gone = {instance->gone, held_keep(call), part.needs_root};
@@ -133,6 +144,9 @@ void collectives_complete(struct collectives *collectives, size_t strand, uint64
     struct part *part = pending_find(&collectives->requests, key_of_request(rank, request));
     if (!part)
         return;
+    struct presence *presence = stage_presence(collectives->stage, rank);
+    if (presence->last_started == part->key)
+        presence->last_started = 0;
     end_part(collectives, strand, *part);
     pending_remove(&collectives->requests, part);
 }

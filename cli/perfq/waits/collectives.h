@@ -10,6 +10,9 @@ void collectives_destroy(struct collectives *collectives);
 void collectives_start(struct collectives *collectives, size_t strand, uint32_t routine,
                        int64_t time_ns, const struct trace_collective *collective);
 
+/* A rank has come back to MPI, which its latest non-blocking collective may have needed. */
+void collectives_resume(struct collectives *collectives, const struct presence *presence);
+
 /* At the end of a request, which need not be a collective's. */
 void collectives_complete(struct collectives *collectives, size_t strand, uint64_t request);
 

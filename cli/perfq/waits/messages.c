@@ -9,13 +9,13 @@
 /* A message, until it is known both when its receive was posted and which call ended its send. */
 struct transfer {
     struct held_call *ended_in;
-    struct cause post, ending; /* the receiver's calls */
-    int64_t away_since_ns;     /* its last exit from MPI before the second */
+    struct cause post;
     bool is_posted, is_doubtful;
 };
 
 struct request_state {
     uint64_t message; /* of a send */
+    const struct presence *receiver; /* if the send may need one */
     struct cause post;
 };
 
@@ -76,22 +76,12 @@ static void drop_transfer(struct messages *messages, struct transfer *transfer)
     pending_remove(&messages->transfers, transfer);
 }
 
-/* Most libraries move a large message only while its receiver is in some MPI call. So a receiver
- * that has posted it, but is away for most of the sender's wait, is late too. */
-static bool was_away(const struct transfer *transfer)
-{
-    int64_t back = transfer->ending.time_ns;
-    return back - transfer->away_since_ns > (back - transfer->ended_in->entry.time_ns) / 2;
-}
-
 static void review_transfer(struct messages *messages, struct transfer *transfer)
 {
     if (!transfer->ended_in || !transfer->is_posted)
         return;
     held_offer(messages->stage, transfer->ended_in,
                transfer->is_doubtful ? WAIT_DOUBTFUL : WAIT_LATE_RECEIVER, transfer->post);
-    if (!transfer->is_doubtful && was_away(transfer))
-        held_offer(messages->stage, transfer->ended_in, WAIT_LATE_RECEIVER, transfer->ending);
     drop_transfer(messages, transfer);
 }
 
@@ -108,18 +98,21 @@ static void take_send(struct messages *messages, const struct replay_event *play
 {
     const struct trace_message *message = &played->event.message;
     enum role role = messages->stage->roles[played->event.routine];
-    if (role == ROLE_BUFFERED_SEND || !message->ordinal ||
-        !lookup_rank(messages->stage->contents, message->peer))
+    const struct presence *receiver = stage_presence(messages->stage, message->peer);
+    if (role == ROLE_BUFFERED_SEND || !message->ordinal || !receiver)
         return;
     struct transfer *transfer = pending_get(&messages->transfers, played->message);
     transfer->is_doubtful = message->bytes <= SMALL_BYTES && role != ROLE_SYNCHRONOUS_SEND;
+    receiver = transfer->is_doubtful ? NULL : receiver;
     if (!message->request) {
+        messages->stage->calls[played->strand].receiver = receiver;
         end_send(messages, transfer, played->strand);
         return;
     }
     struct request_state *request =
         pending_get(&messages->requests, request_key(messages, played, TRACE_SEND));
     request->message = played->message;
+    request->receiver = receiver;
 }
 
 static void take_post(struct messages *messages, const struct replay_event *played)
@@ -149,6 +142,9 @@ static void take_completion(struct messages *messages, const struct replay_event
         end_request(messages, played, TRACE_POST, &request);
         return;
     }
+    if (request.receiver)
+        held_offer_absence(held_by_strand(messages->stage, played->strand), WAIT_LATE_RECEIVER,
+                           request.receiver->absence);
     struct transfer *transfer = pending_find(&messages->transfers, request.message);
     if (transfer)
         end_send(messages, transfer, played->strand);
@@ -198,6 +194,9 @@ static void take_receive(struct messages *messages, const struct replay_event *p
     struct cause sender = {played->sender.time_ns, (uint32_t)played->sender.strand,
                            played->sender.routine};
     held_offer(stage, call, WAIT_LATE_SENDER, sender);
+    if (played->event.message.bytes > SMALL_BYTES)
+        held_offer_absence(call, WAIT_LATE_SENDER,
+                           stage_presence(stage, played->event.message.peer)->absence);
     if (is_posted)
         explain_probe(messages, request.post, sender);
 
@@ -206,8 +205,6 @@ static void take_receive(struct messages *messages, const struct replay_event *p
         return;
     transfer->is_posted = true;
     transfer->post = is_posted ? request.post : (struct cause){0};
-    transfer->ending = stage->calls[played->strand].entry;
-    transfer->away_since_ns = stage->calls[played->strand].last_exit_ns;
     review_transfer(messages, transfer);
 }
 

@@ -11,5 +11,5 @@ uint64_t messages_destroy(struct messages *messages);
 /* For a send, a post, a receive or a completion. */
 void messages_take(struct messages *messages, const struct replay_event *played);
 
-/* At the exit of a probe, which does not say what it found. */
+/* After a probe or a loop of polls, neither of which says what it found. */
 void messages_take_probe(struct messages *messages, struct cause entry, int64_t exit_ns);
