@@ -26,3 +26,4 @@ const char *text_basename(const char *path);
 const char *text_from_environment(const char *name);
 
 bool text_starts_with(const char *text, const char *start);
+bool text_ends_with(const char *text, const char *end);

@@ -49,6 +49,7 @@ executable(
     'doctor/files.c',
     'doctor/kernel.c',
     'doctor/mpi.c',
+    'export/chrome.c',
     'export/excerpt.c',
     'export/folded.c',
     'export/perfetto.c',

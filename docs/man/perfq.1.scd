@@ -149,8 +149,10 @@ be measured are warnings on standard error. The report has the rest.
 
 *export* *--to otf2*|*perfetto* [*--from* _TIME_] [*--until* _TIME_] *-o* _PATH_
 	The trace, on one clock for all nodes: as _PATH_/traces.otf2 for Vampir and
-	Scalasca, or as one file for Perfetto. In a directory, only an earlier export
-	is replaced. _TIME_ counts from the trace's first event.
+	Scalasca, or as one file for Perfetto. A _PATH_ that ends in *.otf2* names
+	the archive itself, and one in *.json* gets Chrome's JSON format. In a
+	directory, only an earlier export is replaced.
+	_TIME_ counts from the trace's first event.
 
 *export* *--to folded* [*--sampled*] [*-o* _PATH_]
 	Each call path with its exclusive microseconds, for flame-graph tools. The

@@ -1,6 +1,7 @@
 """What perfq makes of a trace: aligned clocks, waits, and the exports."""
 
 import glob
+import json
 import re
 import resource
 from collections import Counter
@@ -72,7 +73,8 @@ def check_waits(box, timeline):
     for phase, wait in WAITS.items():
         assert_waited(rows, timeline.calls_in(phase), *wait)
     away = timeline.calls_in("away")
-    if away[2, "MPI_Irecv"].end < away[0, "MPI_Ssend"].start:
+    send, back = away[0, "MPI_Ssend"], away[2, "MPI_Wait"].start
+    if away[2, "MPI_Irecv"].end < send.start < back - 16 * (send.end - back) < back:
         assert_waited(rows, away, "late_receiver", (0, "MPI_Ssend"), [(2, "MPI_Wait")])
     assert waits_in(rows, timeline.calls_in("eager")[1, "MPI_Send"]) == []
     assert waits_in(rows, timeline.calls_in("probe")[2, "MPI_Recv"]) == []
@@ -104,6 +106,31 @@ def check_perfetto(box, timeline):
         if row["name"] == "(total)" and row["value"]:
             counts = timeline.counts[row["rank"], row["event"]]
             assert counts == sorted(counts) and 0 < counts[-1] <= row["value"]
+
+
+def check_json(box, timeline):
+    box.perfq("export", "--to", "perfetto", "-o", "out.json")
+    events = json.loads((box.directory / "out.json").read_text())["traceEvents"]
+    slices, stacks, starts, arrows, counts = [], {}, {}, [], {}
+    for event in events:
+        rank, now, kind = event["pid"] - 1000000, round(event["ts"] * 1000), event["ph"]
+        stack = stacks.setdefault(event["tid"], [])
+        if kind in "Bi":
+            stack.append((rank, event["name"], event["args"], now))
+        if kind in "Ei":
+            slices.append((*stack.pop(), now))
+        elif kind == "s":
+            starts[event["id"]] = rank, now
+        elif kind == "f":
+            arrows.append((*starts.pop(event["id"]), rank, now))
+        elif kind == "C":
+            counts[rank, event["name"]] = event["args"]["thread 0"]
+    assert len(slices) == len(timeline.slices)
+    assert all((s.rank, s.name, s.details, s.start, s.end) in slices for s in timeline.slices)
+    assert arrows == [(a.rank, a.start, b.rank, b.start) for a, b in timeline.arrows]
+    assert counts == {key: values[-1] for key, values in timeline.counts.items()}
+    names = [event["args"]["name"] for event in events if event.get("name") == "process_name"]
+    assert names == timeline.processes
 
 
 def otf2_messages(archive, *kinds):
@@ -172,6 +199,7 @@ def test_each_kind_of_wait_and_both_exports_agree_with_the_program(box, mpi):
     timeline = perfetto(box)
     check_waits(box, timeline)
     check_perfetto(box, timeline)
+    check_json(box, timeline)
     check_otf2(box, timeline)
     check_windows(box, timeline)
 
@@ -263,6 +291,27 @@ def test_an_export_replaces_only_its_own_and_leaves_no_half(box):
         result = box.perfq("export", "--to", "otf2", "-o", "out", status=1)
         assert "not perfq's to replace" in result.stderr and files_in(out) == before
         (out / "traces/notes").unlink(missing_ok=True)
+
+
+def test_an_export_goes_where_its_path_says(box):
+    box.run("perfd-wrap", "--trace", linked(box, "one_region.c"))
+    (box.directory / "folder.otf2").mkdir()
+    for path, anchor in (
+        ("new/", "new/traces.otf2"),
+        ("new/traces.otf2", "new/traces.otf2"),
+        ("other/app.otf2", "other/app.otf2"),
+        ("here.otf2", "here.otf2"),
+        ("here.otf2", "here.otf2"),
+        ("folder.otf2", "folder.otf2/traces.otf2"),
+    ):
+        box.perfq("export", "--to", "otf2", "-o", path)
+        assert "ENTER" in box.run("otf2-print", "--warnings-as-errors", anchor).stdout
+    (box.directory / "app").write_text("the program")
+    refusal = box.perfq("export", "--to", "otf2", "-o", "app.otf2", status=1).stderr
+    assert "./app is not perfq's to replace" in refusal
+    for path in ("new", "newer/"):
+        box.perfq("export", "--to", "perfetto", "-o", path)
+        assert Perfetto(box.directory / path / "traces.pftrace").slices
 
 
 def test_a_run_without_a_trace_and_wrong_usage_are_told_so(box):

@@ -12,7 +12,9 @@ enum {
     RECV,
     BARRIER,
     ALLTOALLV,
-    WORK
+    WORK,
+    WAIT,
+    TEST_CALL
 };
 
 /* One strand for each rank. */
@@ -37,6 +39,7 @@ static inline struct trace *memory_trace(int ranks, int ranks_per_node)
         [INIT] = {.name = "MPI_Init", "mpi"},           [SEND] = {.name = "MPI_Send", "mpi"},
         [RECV] = {.name = "MPI_Recv", "mpi"},           [BARRIER] = {.name = "MPI_Barrier", "mpi"},
         [ALLTOALLV] = {.name = "MPI_Alltoallv", "mpi"}, [WORK] = {.name = "work", "user"},
+        [WAIT] = {.name = "MPI_Wait", "mpi"},           [TEST_CALL] = {.name = "MPI_Test", "mpi"},
     };
     struct trace *trace = must_calloc(1, sizeof *trace);
     for (int rank = 0; rank < ranks; rank++) {

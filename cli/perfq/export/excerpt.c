@@ -9,6 +9,12 @@ bool excerpt_has_strand(const struct excerpt *excerpt, size_t strand)
     return request_selects(excerpt->request, excerpt->run->contents->strands[strand].rank);
 }
 
+bool excerpt_has_send(const struct excerpt *excerpt, const struct replay_event *receive)
+{
+    return receive->message && receive->sender.time_ns >= excerpt->window.from_ns &&
+           excerpt_has_strand(excerpt, receive->sender.strand);
+}
+
 static void cut_open_calls(struct excerpt *excerpt, const struct excerpt_strand *strand,
                            struct replay_event edge, excerpt_taker *take, void *context)
 {
@@ -21,8 +27,9 @@ static void cut_open_calls(struct excerpt *excerpt, const struct excerpt_strand 
     excerpt->events += count;
 }
 
-void excerpt_reach(struct excerpt *excerpt, struct excerpt_strand *strand, size_t number,
-                   int64_t time_ns, excerpt_taker *take, void *context)
+/* Only the cuts at those edges that come before `time_ns`. */
+static void reach(struct excerpt *excerpt, struct excerpt_strand *strand, size_t number,
+                  int64_t time_ns, excerpt_taker *take, void *context)
 {
     struct trace_window window = excerpt->window;
     if (!strand->has_begun && time_ns >= window.from_ns) {
@@ -42,7 +49,7 @@ void excerpt_cut(struct excerpt *excerpt, struct excerpt_strand *strand,
 {
     const struct trace_event *event = &played->event;
     if (unlikely(!strand->has_begun || event->time_ns > excerpt->window.until_ns))
-        excerpt_reach(excerpt, strand, played->strand, event->time_ns, take, context);
+        reach(excerpt, strand, played->strand, event->time_ns, take, context);
     if (strand->has_ended)
         return;
     if (event->kind == TRACE_ENTER)
@@ -53,6 +60,31 @@ void excerpt_cut(struct excerpt *excerpt, struct excerpt_strand *strand,
         take(played, context);
         excerpt->events++;
     }
+}
+
+/* All strands cross an edge of the window at once, which keeps the order of time. */
+int excerpt_play(struct excerpt *excerpt, FILE *file, excerpt_taker *take, void *context)
+{
+    size_t count = excerpt->run->contents->strand_count;
+    AUTO_FREE struct excerpt_strand *strands = must_calloc(count, sizeof *strands);
+    for (size_t i = 0; i < count; i++)
+        strands[i].has_ended = !excerpt_has_strand(excerpt, i);
+    bool has_begun = false, has_ended = false;
+    struct replay_event played;
+    while (!has_ended && !is_interrupted && !ferror_unlocked(file) &&
+           replay_next(excerpt->run->replay, &played)) {
+        int64_t now_ns = played.event.time_ns;
+        has_ended = now_ns > excerpt->window.until_ns;
+        for (size_t i = 0; !has_begun && now_ns >= excerpt->window.from_ns && i < count; i++)
+            reach(excerpt, &strands[i], i, excerpt->window.from_ns, take, context);
+        for (size_t i = 0; has_ended && i < count; i++)
+            reach(excerpt, &strands[i], i, now_ns, take, context);
+        has_begun = now_ns >= excerpt->window.from_ns;
+        excerpt_cut(excerpt, &strands[played.strand], &played, take, context);
+    }
+    for (size_t i = 0; i < count; i++)
+        free(strands[i].open.items);
+    return excerpt_check(&excerpt->request->error);
 }
 
 static void note_signal(int number)

@@ -1,6 +1,8 @@
 /* The part of a trace that is exported. Calls that cross an edge of the window are cut there. */
 #pragma once
 
+#include <stdio.h>
+
 #include "cli/perfq/traced_run.h"
 
 struct excerpt {
@@ -20,13 +22,16 @@ typedef void excerpt_taker(const struct replay_event *played, void *context);
 
 bool excerpt_has_strand(const struct excerpt *excerpt, size_t strand);
 
+/* Whether the send of this receive is in the excerpt too, so that an arrow can join them. */
+bool excerpt_has_send(const struct excerpt *excerpt, const struct replay_event *receive);
+
 /* Hands `take` what the event comes to within the window: nothing, itself, or more. */
 void excerpt_cut(struct excerpt *excerpt, struct excerpt_strand *strand,
                  const struct replay_event *played, excerpt_taker *take, void *context);
 
-/* Only the cuts at those edges that come before `time_ns`, for the strand with this number. */
-void excerpt_reach(struct excerpt *excerpt, struct excerpt_strand *strand, size_t number,
-                   int64_t time_ns, excerpt_taker *take, void *context);
+/* Hands `take` the whole excerpt in the order of time, but stops once `file` has an error.
+ * -1 if interrupted. */
+int excerpt_play(struct excerpt *excerpt, FILE *file, excerpt_taker *take, void *context);
 
 /* From now on, a signal that would end perfq only makes excerpt_check fail, so that an export can
  * remove what it has half written. */

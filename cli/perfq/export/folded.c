@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "cli/perfq/export/whole_file.h"
 #include "cli/perfq/output.h"
 #include "cli/perfq/samples/graft.h"
 #include "support/text.h"
@@ -31,12 +32,11 @@ static void write_folded(FILE *file, const struct calls *calls)
 
 static int write_file(const char *path, const struct calls *calls, struct error *error)
 {
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return error_errno(error, "cannot write %s", path);
-    write_folded(file, calls);
-    bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? error_errno(error, "cannot write %s", path) : 0;
+    CLEANUP(whole_file_close) struct whole_file file = {0};
+    if (whole_file_open(&file, path, error) < 0)
+        return -1;
+    write_folded(file.stream, calls);
+    return whole_file_commit(&file, error);
 }
 
 int folded_export(struct request *request, const char *path)

@@ -8,16 +8,11 @@
 
 #define MOST_DETAILS 3
 
-struct thread {
-    struct excerpt_strand progress;
-    int64_t *counts; /* as last written */
-};
-
 struct writer {
     struct excerpt *excerpt;
     const struct trace_contents *contents;
     FILE *file;
-    struct thread *threads;
+    int64_t *counts; /* as last written, by strand and counter */
 };
 
 struct draft {
@@ -78,7 +73,6 @@ static void draft_entry(struct draft *draft, const struct writer *writer, uint64
     }
 }
 
-/* An arrow that ends needs its start in the file. */
 static void draft_message(struct draft *draft, const struct writer *writer,
                           const struct replay_event *played)
 {
@@ -92,9 +86,7 @@ static void draft_message(struct draft *draft, const struct writer *writer,
     add_number(draft, DETAIL_BYTES, (int64_t)message->bytes);
     draft->flow = played->message;
     draft->event.n_flows_out = is_send;
-    draft->event.n_flows_in = !is_send && played->message &&
-                              played->sender.time_ns >= writer->excerpt->window.from_ns &&
-                              excerpt_has_strand(writer->excerpt, played->sender.strand);
+    draft->event.n_flows_in = !is_send && excerpt_has_send(writer->excerpt, played);
 }
 
 static void draft_collective(struct draft *draft, const struct writer *writer, uint64_t track,
@@ -112,23 +104,18 @@ static void draft_collective(struct draft *draft, const struct writer *writer, u
 static void put_counts(struct writer *writer, const struct replay_event *played)
 {
     const struct trace_contents *contents = writer->contents;
-    struct thread *thread = &writer->threads[played->strand];
-    if (!thread->counts) {
-        thread->counts = must_calloc(contents->counter_count, sizeof *thread->counts);
-        for (size_t i = 0; i < contents->counter_count; i++)
-            thread->counts[i] = TRACE_NO_COUNT;
-    }
+    int64_t *written = &writer->counts[played->strand * contents->counter_count];
     for (size_t i = 0; i < contents->counter_count; i++) {
         int64_t count = played->event.counts[i];
-        if (count == TRACE_NO_COUNT || count == thread->counts[i])
+        if (count == TRACE_NO_COUNT || count == written[i])
             continue;
-        if (thread->counts[i] == TRACE_NO_COUNT)
+        if (written[i] == TRACE_NO_COUNT)
             perfetto_put_counter_track(writer->file, contents, played->strand, i);
         struct draft draft;
         begin(&draft, PERFETTO__EVENT__TYPE__COUNTER, track_of_counter(contents, played->strand, i),
               0);
         draft.event.has_count = true;
-        draft.event.count = thread->counts[i] = count;
+        draft.event.count = written[i] = count;
         finish(writer, &draft, &played->event);
     }
 }
@@ -171,45 +158,15 @@ static void take(const struct replay_event *played, void *context)
     finish(writer, &draft, event);
 }
 
-/* All strands cross an edge of the window at once, which keeps the file in the order of time. */
-static void reach(struct writer *writer, int64_t time_ns)
-{
-    for (size_t i = 0; i < writer->contents->strand_count; i++)
-        excerpt_reach(writer->excerpt, &writer->threads[i].progress, i, time_ns, take, writer);
-}
-
-static void put_events(struct writer *writer)
-{
-    struct excerpt *excerpt = writer->excerpt;
-    struct replay_event played;
-    bool has_begun = false;
-    while (excerpt_check(&excerpt->request->error) == 0 && !ferror_unlocked(writer->file) &&
-           replay_next(excerpt->run->replay, &played)) {
-        if (!has_begun && played.event.time_ns >= excerpt->window.from_ns) {
-            reach(writer, excerpt->window.from_ns);
-            has_begun = true;
-        }
-        if (played.event.time_ns > excerpt->window.until_ns) {
-            reach(writer, played.event.time_ns);
-            return;
-        }
-        excerpt_cut(excerpt, &writer->threads[played.strand].progress, &played, take, writer);
-    }
-}
-
 int perfetto_write(struct excerpt *excerpt, FILE *file)
 {
     const struct trace_contents *contents = excerpt->run->contents;
-    AUTO_FREE struct thread *threads = must_calloc(contents->strand_count, sizeof *threads);
-    struct writer writer = {excerpt, contents, file, threads};
+    size_t tracks = contents->strand_count * contents->counter_count;
+    AUTO_FREE int64_t *counts = must_calloc(tracks, sizeof *counts);
+    for (size_t i = 0; i < tracks; i++)
+        counts[i] = TRACE_NO_COUNT;
+    struct writer writer = {excerpt, contents, file, counts};
     perfetto_put_names(file, contents);
     perfetto_put_tracks(file, excerpt);
-    for (size_t i = 0; i < contents->strand_count; i++)
-        threads[i].progress.has_ended = !excerpt_has_strand(excerpt, i);
-    put_events(&writer);
-    for (size_t i = 0; i < contents->strand_count; i++) {
-        free(threads[i].progress.open.items);
-        free(threads[i].counts);
-    }
-    return excerpt_check(&excerpt->request->error);
+    return excerpt_play(excerpt, file, take, &writer);
 }

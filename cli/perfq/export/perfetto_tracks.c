@@ -7,11 +7,6 @@
 #define USES_NAMES 2
 #define USUAL_PACKET_BYTES 256
 
-/* Real ones repeat across nodes. Perfetto sorts by these, and takes 0 for the kernel's idle task.
- */
-#define PID_OF_RANK_0 1000000
-#define FIRST_OTHER_TID 100000000
-
 void perfetto_put(FILE *file, Perfetto__Packet *packet)
 {
     packet->has_sequence = packet->has_flags = true;
@@ -89,13 +84,17 @@ static void put_track(FILE *file, Perfetto__Track *track)
     perfetto_put(file, &packet);
 }
 
+char *process_name_of_strand(const struct trace_contents *contents, size_t strand)
+{
+    AUTO_FREE char *node = utf8_valid(contents->nodes[contents->strands[strand].node]);
+    return must_format("rank %d (%s)", contents->strands[strand].rank, node);
+}
+
 static void put_process(FILE *file, const struct trace_contents *contents, size_t first_strand)
 {
-    const struct trace_strand *strand = &contents->strands[first_strand];
-    AUTO_FREE char *node = utf8_valid(contents->nodes[strand->node]);
-    AUTO_FREE char *name = must_format("rank %d (%s)", strand->rank, node);
+    AUTO_FREE char *name = process_name_of_strand(contents, first_strand);
     Perfetto__Process process = PERFETTO__PROCESS__INIT;
-    process.pid = PID_OF_RANK_0 + strand->rank;
+    process.pid = pid_of_strand(contents, first_strand);
     process.name = name;
     Perfetto__Track track = PERFETTO__TRACK__INIT;
     track.id = contents->strand_count + track_of_strand(first_strand);
@@ -103,15 +102,15 @@ static void put_process(FILE *file, const struct trace_contents *contents, size_
     put_track(file, &track);
 }
 
-static void put_thread(FILE *file, const struct trace_strand *strand, size_t number, bool is_first)
+static void put_thread(FILE *file, const struct trace_contents *contents, size_t strand)
 {
-    AUTO_FREE char *name = must_format("thread %d", strand->thread);
+    AUTO_FREE char *name = must_format("thread %d", contents->strands[strand].thread);
     Perfetto__Thread thread = PERFETTO__THREAD__INIT;
-    thread.pid = PID_OF_RANK_0 + strand->rank;
-    thread.tid = is_first ? thread.pid : FIRST_OTHER_TID + (int)number;
+    thread.pid = pid_of_strand(contents, strand);
+    thread.tid = tid_of_strand(contents, strand);
     thread.name = name;
     Perfetto__Track track = PERFETTO__TRACK__INIT;
-    track.id = track_of_strand(number);
+    track.id = track_of_strand(strand);
     track.thread = &thread;
     put_track(file, &track);
 }
@@ -120,13 +119,11 @@ void perfetto_put_tracks(FILE *file, const struct excerpt *excerpt)
 {
     const struct trace_contents *contents = excerpt->run->contents;
     for (size_t i = 0; i < contents->strand_count; i++) {
-        const struct trace_strand *strand = &contents->strands[i];
-        bool is_first = i == 0 || strand[-1].rank != strand->rank;
         if (!excerpt_has_strand(excerpt, i))
             continue;
-        if (is_first)
+        if (is_first_of_rank(contents, i))
             put_process(file, contents, i);
-        put_thread(file, strand, i, is_first);
+        put_thread(file, contents, i);
     }
 }
 

@@ -27,6 +27,29 @@ enum {
     DETAIL_CUT,
 };
 
+/* Real ids repeat across nodes. Perfetto sorts by these, and takes 0 for the kernel's idle task. */
+#define PID_OF_RANK_0 1000000
+#define FIRST_OTHER_TID 100000000
+
+static inline bool is_first_of_rank(const struct trace_contents *contents, size_t strand)
+{
+    return strand == 0 || contents->strands[strand - 1].rank != contents->strands[strand].rank;
+}
+
+static inline int pid_of_strand(const struct trace_contents *contents, size_t strand)
+{
+    return PID_OF_RANK_0 + contents->strands[strand].rank;
+}
+
+static inline int tid_of_strand(const struct trace_contents *contents, size_t strand)
+{
+    return is_first_of_rank(contents, strand) ? pid_of_strand(contents, strand)
+                                              : FIRST_OTHER_TID + (int)strand;
+}
+
+/* The caller frees it. */
+char *process_name_of_strand(const struct trace_contents *contents, size_t strand);
+
 static inline uint64_t track_of_strand(size_t strand)
 {
     return strand + 1;

@@ -1,5 +1,7 @@
 #include <string.h>
+#include <sys/stat.h>
 
+#include "cli/perfq/export/chrome.h"
 #include "cli/perfq/export/folded.h"
 #include "cli/perfq/export/otf2/archive.h"
 #include "cli/perfq/export/perfetto.h"
@@ -7,6 +9,7 @@
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/suggest.h"
+#include "support/text.h"
 
 enum target {
     FOLDED,
@@ -36,6 +39,16 @@ static int check_usage(const struct options *options, const char *path, struct e
     return target;
 }
 
+/* The caller frees it. */
+static char *file_at(const char *path)
+{
+    if (text_ends_with(path, "/"))
+        mkdir(path, ACCESSPERMS); /* if this fails, so does the file, with the reason */
+    struct stat status;
+    bool is_directory = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return must_format("%s%s", path, is_directory ? "/traces.pftrace" : "");
+}
+
 static int write_perfetto(struct excerpt *excerpt, const char *path)
 {
     struct error *error = &excerpt->request->error;
@@ -44,12 +57,15 @@ static int write_perfetto(struct excerpt *excerpt, const char *path)
         output_failed();
         return result;
     }
+    AUTO_FREE char *name = file_at(path);
     CLEANUP(whole_file_close) struct whole_file file = {0};
-    if (whole_file_open(&file, path, error) < 0)
+    if (whole_file_open(&file, name, error) < 0)
         return -1;
     if (file.draft)
         excerpt_catch_signals();
-    return perfetto_write(excerpt, file.stream) < 0 ? -1 : whole_file_commit(&file, error);
+    int result = text_ends_with(name, ".json") ? chrome_write(excerpt, file.stream)
+                                               : perfetto_write(excerpt, file.stream);
+    return result < 0 ? -1 : whole_file_commit(&file, error);
 }
 
 static int export_trace(struct request *request, enum target target, const char *path)
@@ -81,8 +97,9 @@ const struct report report_export = {
     .name = "export",
     .purpose = "The trace for Vampir, Scalasca or Perfetto; paths for flame graphs",
     .help = "  --to otf2         The trace (perfd-wrap --trace) as PATH/traces.otf2, for\n"
-            "                    Vampir and Scalasca\n"
-            "  --to perfetto     The trace as one file, for ui.perfetto.dev\n"
+            "                    Vampir and Scalasca; with -o NAME.otf2, under that name\n"
+            "  --to perfetto     The trace as one file, for ui.perfetto.dev; in Chrome's\n"
+            "                    JSON format if PATH ends in .json\n"
             "  --from TIME       A window of the trace, such as --from 0.5 --until 2min\n"
             "  --until TIME\n"
             "  --to folded       A line for each path: its names joined by ';', and its\n"

@@ -22,8 +22,8 @@ struct absence {
 struct presence {
     uint32_t threads_inside;
     int64_t last_exit_ns;
-    struct absence absence;  /* the last that matters */
-    uint64_t last_started;   /* the key of its latest non-blocking collective */
+    struct absence absence; /* the last that matters */
+    uint64_t last_started;  /* the key of its latest non-blocking collective */
 };
 
 /* Keeps the later one, unless it is a mere pause among the calls that follow a long absence. */

@@ -24,11 +24,11 @@ struct held_call {
 struct open_call {
     struct cause entry;
     bool is_open;
-    struct held_call *held; /* made on demand */
+    struct held_call *held;          /* made on demand */
     const struct presence *receiver; /* of its blocking send, if that may need one */
-    int64_t last_exit_ns;   /* of the call before it */
-    uint64_t polls;         /* in a row that have ended no request, with this one */
-    uint64_t pauses; /* between those */
+    int64_t last_exit_ns;            /* of the call before it */
+    uint64_t polls;                  /* in a row that have ended no request, with this one */
+    uint64_t pauses;                 /* between those */
 };
 
 /* What all parts of the search share. */

@@ -14,7 +14,7 @@ struct transfer {
 };
 
 struct request_state {
-    uint64_t message; /* of a send */
+    uint64_t message;                /* of a send */
     const struct presence *receiver; /* if the send may need one */
     struct cause post;
 };

@@ -3,7 +3,8 @@
 #include "cli/perfq/waits/collectives.h"
 #include "cli/perfq/waits/messages.h"
 
-/* A loop of polls is a wait if it does nothing else. The system interrupts any loop now and then. */
+/* A loop of polls is a wait if it does nothing else. The system interrupts any loop now and then.
+ */
 #define LONGEST_TURN_NS 2000
 #define LONGEST_PAUSE_NS 100000000
 #define POLLS_PER_PAUSE 256

@@ -58,15 +58,15 @@ static bool is_well(struct archive *archive)
     return !*archive->failure.text && excerpt_check(&archive->excerpt->request->error) == 0;
 }
 
-static void open_archive(struct archive *archive, const char *directory)
+static void open_archive(struct archive *archive, const struct place *place)
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, free_chunk};
     uint64_t group = (uint64_t)archive->locations.rank_count * BYTES_PER_MEMBER;
-    archive->handle =
-        OTF2_Archive_Open(directory, ARCHIVE_NAME, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                          MIN(MAX(group, OTF2_CHUNK_SIZE_MIN), OTF2_CHUNK_SIZE_MAX),
-                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    archive->handle = OTF2_Archive_Open(place->draft, place->parts[PART_LOCATIONS],
+                                        OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                                        MIN(MAX(group, OTF2_CHUNK_SIZE_MIN), OTF2_CHUNK_SIZE_MAX),
+                                        OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     if (!archive->handle)
         return;
     OTF2_Archive_SetFlushCallbacks(archive->handle, &flushing, NULL);
@@ -136,9 +136,9 @@ static bool has_all_messages(const struct archive *archive)
            !archive->glossary.has_gaps && !tally.unmatched && tally.sends == tally.receives;
 }
 
-static void write_all(struct archive *archive, const char *directory)
+static void write_all(struct archive *archive, const struct place *place)
 {
-    open_archive(archive, directory);
+    open_archive(archive, place);
     if (is_well(archive))
         write_locations(archive);
     if (is_well(archive)) {
@@ -174,7 +174,7 @@ static int write_draft(struct excerpt *excerpt, const struct place *place)
     regions_init(&glossary->regions, contents);
     comms_find(&glossary->comms, TRACE_WORLD);
     OTF2_Error_RegisterCallback(note_failure, &archive.failure);
-    write_all(&archive, place->draft);
+    write_all(&archive, place);
     if (*archive.failure.text)
         return error_set(&request->error, "cannot write in %s: %s; nothing was exported",
                          place->directory, archive.failure.text);
@@ -186,13 +186,13 @@ static int write_draft(struct excerpt *excerpt, const struct place *place)
     return excerpt_check(&request->error);
 }
 
-int archive_check_place(const char *directory, struct error *error)
+int archive_check_place(const char *path, struct error *error)
 {
     OTF2_Error_RegisterCallback(note_failure, NULL);
-    return place_check(directory, error);
+    return place_choose(&(struct place){0}, path, error);
 }
 
-int archive_write(struct excerpt *excerpt, const char *directory)
+int archive_write(struct excerpt *excerpt, const char *path)
 {
     struct error *error = &excerpt->request->error;
     /* The first strand needs the whole replay, which is best done while a signal still ends it. */
@@ -200,7 +200,8 @@ int archive_write(struct excerpt *excerpt, const char *directory)
         continue;
     excerpt_catch_signals();
     CLEANUP(place_close) struct place place = {0};
-    if (place_open(&place, directory, error) < 0 || write_draft(excerpt, &place) < 0)
+    if (place_choose(&place, path, error) < 0 || place_open(&place, error) < 0 ||
+        write_draft(excerpt, &place) < 0)
         return -1;
     return place_commit(&place, error);
 }

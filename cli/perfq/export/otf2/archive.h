@@ -3,9 +3,9 @@
 
 #include "cli/perfq/export/excerpt.h"
 
-/* Refuses a directory in which the archive would take the place of something that is not an earlier
+/* Refuses a path at which the archive would take the place of something that is not an earlier
  * export. It changes nothing, so it can come before the trace is read. */
-int archive_check_place(const char *directory, struct error *error);
+int archive_check_place(const char *path, struct error *error);
 
 /* On failure the directory is as it was. */
-int archive_write(struct excerpt *excerpt, const char *directory);
+int archive_write(struct excerpt *excerpt, const char *path);

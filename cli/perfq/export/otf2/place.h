@@ -6,17 +6,25 @@
 
 #include "support/error.h"
 
-#define ARCHIVE_NAME "traces" /* as Score-P has it, and Scalasca expects it */
 #define ARCHIVE_CREATOR "perfd"
 
-struct place {
-    const char *directory;
-    bool is_new;
-    char draft[PATH_MAX];
+/* The anchor is last: while it is missing, no reader takes the rest for an archive. */
+enum part {
+    PART_LOCATIONS, /* a directory with the archive's own name */
+    PART_DEFINITIONS,
+    PART_ANCHOR,
+    PARTS
 };
 
-int place_check(const char *directory, struct error *error);
-int place_open(struct place *place, const char *directory, struct error *error);
+struct place {
+    char directory[PATH_MAX], parts[PARTS][PATH_MAX], draft[PATH_MAX];
+    bool is_new;
+};
+
+/* `path` is a directory, or an anchor file that ends in ".otf2". Refuses a place where something
+ * other than an earlier export would be replaced, and changes nothing. */
+int place_choose(struct place *place, const char *path, struct error *error);
+int place_open(struct place *place, struct error *error);
 int place_commit(struct place *place, struct error *error);
 
 /* Removes what was not committed. */
