@@ -48,7 +48,9 @@ void held_offer(const struct stage *stage, struct held_call *call, enum wait_kin
 
 void held_offer_absence(struct held_call *call, enum wait_kind kind, struct absence absence)
 {
-    if (!call || absence.back.time_ns <= call->absence.back.time_ns)
+    /* A loop of polls may have had a pause of its own. */
+    if (!call || absence.back.time_ns <= call->absence.back.time_ns ||
+        absence.back.strand == call->entry.strand)
         return;
     call->absence = absence;
     call->absence_kind = kind;
