@@ -14,6 +14,7 @@
 #include "cli/perfq/utf8.h"
 #include "proto/clock.h"
 #include "support/quantity.h"
+#include "support/quote.h"
 #include "support/text.h"
 
 #define LOOK_MS 200    /* between two looks at the run's directory */
@@ -346,11 +347,12 @@ static void conclude(struct top *top)
         texts_clear(&request->warnings);
     texts_merge(&request->warnings, &top->problems);
     const char *job = request->run->job;
+    AUTO_FREE char *quoted = quote_for_shell(job);
     if (top->is_removed)
         texts_add(&request->notes, "the run has been removed from the store");
     else if (!goes_on(top))
         texts_add(&request->notes, "job %s is not running (see: perfq%s --job %s)", job,
-                  census_state(&top->census) == RANK_EXITED ? "" : " stuck", job);
+                  census_state(&top->census) == RANK_EXITED ? "" : " stuck", quoted);
     if (!top->stream)
         return;
     json_auto_t *beside = request_json(request);
