@@ -16,6 +16,10 @@ _FLAGS = (
     "--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
     "--disable-background-networking", "--disable-component-update", "--disable-sync",
     "--disable-dev-shm-usage", "--disable-smooth-scrolling", "--hide-scrollbars",
+    # The full browser calls its makers despite the flags above.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # Its sandbox does not start for root, nor in most containers; it only opens perfq's pages.
+    "--no-sandbox",
 )
 _TIMEOUT = 120
 _KEY_CODES = {
@@ -37,8 +41,6 @@ class Browser:
         if not program:
             raise BrowserError(f"none of {', '.join(_PROGRAMS)} is on PATH")
         flags = [*_FLAGS, f"--user-data-dir={directory}/profile"]
-        if os.geteuid() == 0:
-            flags.append("--no-sandbox")  # without which it does not start
         self._log = directory / "browser.log"
         # It wants the pipes as descriptors 3 and 4.
         with open(self._log, "w") as log:
@@ -50,13 +52,14 @@ class Browser:
         self._ids = itertools.count(1)
         self._unread = b""
         self._session: dict[str, str] = {}
-        self._is_loaded = False
+        self._loaded: set[str] = set()
         self.requests: list[str] = []
         self.complaints: list[str] = []
         tab = self.call("Target.createTarget", url="about:blank")["targetId"]
         self._session = self.call("Target.attachToTarget", targetId=tab, flatten=True)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
 
     def __enter__(self) -> "Browser":
@@ -77,8 +80,8 @@ class Browser:
         text, self._unread = self._unread.split(b"\0", 1)
         message: dict[str, Any] = json.loads(text)
         event = message.get("method")
-        if event == "Page.loadEventFired":
-            self._is_loaded = True
+        if event == "Page.lifecycleEvent" and message["params"]["name"] == "load":
+            self._loaded.add(message["params"]["loaderId"])
         elif event == "Network.requestWillBeSent":
             self.requests.append(message["params"]["request"]["url"])
         elif event in ("Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"):
@@ -125,9 +128,9 @@ class Browser:
         self.prefer(scheme)
         self.requests.clear()
         self.complaints.clear()
-        self._is_loaded = False
-        self.call("Page.navigate", url=path.as_uri())
-        while not self._is_loaded:
+        # On a busy machine, the page before this one may be the first to say that it has loaded.
+        loader = self.call("Page.navigate", url=path.as_uri())["loaderId"]
+        while loader not in self._loaded:
             self._receive()
         if not self.value("'ready' in document.documentElement.dataset"):
             raise BrowserError(f"{path} did not get ready: {self.complaints}")
