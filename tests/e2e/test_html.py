@@ -1,15 +1,19 @@
 """perfq html, as a reader meets it in Chromium."""
 
+import csv
+import io
 import json
 import os
 import pty
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
 
 from browser import Browser
+from exported import Otf2, Perfetto
 from probed import linked
 from processes import wait_until
 from synthetic_store import Node, write_ring, write_serial_run, write_stencil
@@ -78,9 +82,9 @@ class Page:
 
     def point(self, section, x, y):
         """Where that point of the section's canvas is in the window."""
-        corner = self.first(
-            f"{section} canvas", "(it.scrollIntoView(), it.getBoundingClientRect().toJSON())"
-        )
+        self.first(f"{section} canvas", "it.scrollIntoView()")
+        self.browser.settle()  # the pointer meets the frame that was last drawn
+        corner = self.first(f"{section} canvas", "it.getBoundingClientRect().toJSON()")
         return corner["left"] + x, corner["top"] + y
 
     def colour_at_cursor(self, section):
@@ -189,6 +193,49 @@ def test_matrix(ring):
     assert ring.text("#matrix .tip").startswith("Rank 0 → rank 1 Nodes n1 → n1 Messages 11")
 
 
+def test_nearly_equal_cells_look_alike(page, box):
+    with Node(box.store, world_size=2) as node:
+        for r in range(2):
+            node.rank(r, mpi_s=1).messages(1 - r, {10_000 + 10 * r: 1})
+    page.open(box)
+    assert page.colour_at("#matrix", 280, 20) == page.colour_at("#matrix", 80, 220)
+    assert page.texts("#matrix .ramp-ends span") == ["1,001 B", "9.78 KiB"]
+
+
+def test_balance_of_sampled_functions(page, box):
+    for r in range(3):
+        with Node(box.store, name=f"n{r}", world_size=3) as node:
+            rank = node.rank(r, mpi_s=1)
+            if r < 2:
+                rank.samples({"solve": 3 + r, "dot": 1})
+    page.open(box)
+    page.choose("#balance", "solve (sampled)")
+    assert [row[3] for row in page.table_of("#balance")] == ["~3.00 s", "~4.00 s", "–"]
+
+
+def test_threads_and_counters_of_one_process(page, box):
+    with Node(box.store, mpi_library=None) as node:
+        rank = node.rank(0)
+        work = rank.call("work", 2)
+        rank.call("work", 6, parent=rank.thread(1, 8))
+        rank.count("PAPI_TOT_CYC", 4000)
+        rank.count("PAPI_TOT_INS", 6000, estimated=1)
+        rank.count("PAPI_BR_MSP", None, note="no such counter")
+        rank.path_count(work, "PAPI_TOT_CYC", 1000)
+        rank.path_count(work, "PAPI_TOT_INS", 500)
+    page.open(box)
+    assert ["work", "2", "2.00 s", "4.00 s", "6.00 s", "1", "2.00 s"] in page.rows("#balance")
+    assert page.text("#balance .command") == f"perfq balance --job 1234 --store {box.store}"
+    assert "threads are added up" in page.text("#profile .note")
+    headings = page.texts("#counters thead th")
+    columns = dict(zip(headings, zip(*page.rows("#counters"))))
+    assert columns["Routine"] == ("Whole program", "work")
+    assert columns["PAPI_TOT_INS"][0] == "~6,000"
+    assert [text.lstrip("*") for text in columns["IPC"]] == ["~1.500", "0.5000"]
+    assert "PAPI_BR_MSP" not in headings
+    assert "Not counted: PAPI_BR_MSP (no such counter)" in page.text("#counters .note")
+
+
 def test_balance_and_histograms(ring):
     assert ring.text(".verdict") == (
         "Outside MPI: mean 7.25 s, from 5.25 s on rank 3 to 8.75 s on rank 0"
@@ -268,6 +315,7 @@ def test_dark_and_narrow(page, box):
     write_ring(box.store)
     page.open(box, width=360, scheme="dark")
     assert page.first("html", "it.scrollWidth") == 360
+    assert page.first("#profile td:nth-child(4)", "it.getBoundingClientRect().right") < 360
 
     def looks():
         page.told("#flame", "ArrowDown")
@@ -310,6 +358,8 @@ def test_serial_run(page, box):
     write_serial_run(box.store)
     page.open(box)
     assert "made no MPI calls" in page.text("#overview")
+    assert "MPI" not in page.texts(".shares dt") and "Bytes" not in page.texts("#profile th")
+    assert "perfd-wrap -c" in page.text("#counters .missing")
     assert page.text("#matrix .missing") == "No MPI calls were seen in this run."
     assert "perfd-cc -u" in page.text("#histograms .missing")
     assert "sampling was off" in page.text("#profile .note")
@@ -406,6 +456,43 @@ def test_timeline_has_each_call_and_message(page, box, mpi):
     assert [row[0] for row in page.table_of("#timeline")] == ["rank 1"]
     page.open(box, "--from", "1h")
     assert "The trace ends at" in page.text("#timeline .missing")
+
+
+def test_recorded_names_stay_text_in_every_output(page, box):
+    """The job, the node and the program have one odd name, and the regions three more."""
+    odd, regions = "=<b>\x1b[2J\x07", ["</script><b>", "=1+1", "\x1b]0;x\x07\x9b2J"]
+    shown, regions_shown = "=<b>?[2J?", [*regions[:2], "?]0;x???2J"]
+    program = shutil.copy(linked(box, "shown.c", mpi=MPICH), box.directory / odd)
+    box.env.update(PERFD_JOB=odd, PERFD_NODE=odd)
+    said = box.run(*MPICH.launch(2, "perfd-wrap", "--trace", program, "odd"), status=None)
+    assert not set("".join(said.perfd_lines)) & set("\x1b\x07\x9b")
+    wait_until(lambda: box.report.states() == ["killed"] * 2, "both ends")
+
+    def output(*arguments):
+        result = box.perfq(*arguments)
+        assert not set(result.stdout + result.stderr) & set("\x1b\x07\x9b"), arguments
+        return result.stdout
+
+    for report in ("summary", "jobs", "ranks", "top", "stuck", "trace", "waits", "calltree"):
+        assert shown in output(report)
+        json.loads(output(report, "--format", "json"))
+        rows = csv.reader(io.StringIO(output(report, "--format", "csv")))
+        assert not [cell for row in rows for cell in row if cell.startswith("=")], report
+    assert f"--job '{shown}'" in output() and f"--job '{shown}'" in box.perfq("top").stderr
+    assert regions_shown[2] in output("stuck")
+    assert {odd, *regions} <= {row["name"] for row in box.report.rows("trace")}
+
+    output("export", "--to", "otf2", "-o", "otf2")
+    strings = {text.strip('"') for text in Otf2(box, "otf2").defined("STRING")}
+    assert {shown, f"Job {shown}", *regions_shown} <= strings
+    output("export", "--to", "perfetto", "-o", "perfetto")
+    assert {odd, *regions} <= {each.name for each in Perfetto(box.directory / "perfetto").slices}
+
+    page.open(box)
+    assert page.text("h1") == f"Job {shown}: {shown}"
+    assert set(regions_shown) <= set(page.texts("#timeline .legend li"))
+    assert page.told("#timeline", "ArrowDown").startswith(f"Rank 1 on {shown}: ")
+    assert page.each("b, script", "it.tagName") == ["SCRIPT", "SCRIPT"]
 
 
 def test_large_trace_is_coarsened_and_a_window_has_it_all(page, box):

@@ -3,6 +3,7 @@
 
 #include <perfd.h>
 #include <pthread.h>
+#include <signal.h>
 
 #include "scenario.h"
 
@@ -63,4 +64,24 @@ static void crowd(void)
         pthread_join(threads[i], NULL);
 }
 
-SCENARIOS(SCENARIO(late), SCENARIO(busy), SCENARIO(crowd))
+/* Rank 1 waits for rank 0 in regions with odd names, and both are killed inside them. */
+static void odd(void)
+{
+    const char *const names[] = {"</script><b>", "=1+1", "\033]0;x\a\302\2332J"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        perfd_begin(names[i]);
+        if (rank == 0) {
+            sleep_ms(20);
+            MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+        } else {
+            MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+    }
+    if (rank == 1)
+        MPI_Sendrecv(NULL, 0, MPI_INT, 0, 0, NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+    MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    raise(SIGKILL);
+}
+
+SCENARIOS(SCENARIO(late), SCENARIO(busy), SCENARIO(crowd), SCENARIO(odd))

@@ -10,6 +10,7 @@
 #define MOST_VALUES 65536 /* ranks times routines */
 #define LEAST_ROUTINES 4
 #define MOST_ROUTINES 60
+#define ROOM_FOR_THREADS 100000
 
 /* The columns of html-heaviest.sql are the first two of html-rank-times.sql. */
 enum {
@@ -36,6 +37,11 @@ struct spreads {
     ARRAY(struct spread) routines;
     struct map places_of_routines, places_of_ranks;
     ARRAY(unsigned) has; /* by a rank's place */
+};
+
+struct addend {
+    double *slot;
+    double seconds;
 };
 
 static void spreads_clear(struct spreads *spreads)
@@ -92,6 +98,35 @@ static int choose_routines(struct spreads *spreads, struct request *request)
     return result == SQLITE_ROW || result == SQLITE_DONE ? 0 : request_query_failed(request, row);
 }
 
+/* NULL if the row's rank or routine is not shown. */
+static double *slot_of(const struct spreads *spreads, sqlite3_stmt *row)
+{
+    void *routine = map_get(&spreads->places_of_routines, key_of(row));
+    void *rank = map_get(&spreads->places_of_ranks, (uint64_t)sqlite3_column_int64(row, RANK));
+    return rank && routine ? &spreads->routines.items[map_int_of(routine)].seconds[map_int_of(rank)]
+                           : NULL;
+}
+
+/* Nothing is added until all has been read, since a node that fails may be read again. */
+static int read_samples_of_node(const struct node *node, void *spreads, struct error *error)
+{
+    if (!node->detail)
+        return 0;
+    AUTO_STATEMENT sqlite3_stmt *row =
+        db_prepare(node->detail->db, sql_reports_html_rank_samples, error);
+    ARRAY(struct addend) addends = {0};
+    int result = SQLITE_ERROR;
+    while (row && (result = sqlite3_step(row)) == SQLITE_ROW) {
+        double *slot = slot_of(spreads, row);
+        if (slot)
+            *array_push(&addends) = (struct addend){slot, sqlite3_column_double(row, SECONDS)};
+    }
+    for (size_t i = 0; result == SQLITE_DONE && i < addends.count; i++)
+        *addends.items[i].slot += addends.items[i].seconds;
+    free(addends.items);
+    return result == SQLITE_DONE ? 0 : node_file_error(node->detail, error);
+}
+
 static int read_times(struct spreads *spreads, struct request *request)
 {
     AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_html_rank_times);
@@ -100,14 +135,16 @@ static int read_times(struct spreads *spreads, struct request *request)
     int result;
     while ((result = sqlite3_step(row)) == SQLITE_ROW) {
         void *rank = map_get(&spreads->places_of_ranks, (uint64_t)sqlite3_column_int64(row, RANK));
-        void *routine = map_get(&spreads->places_of_routines, key_of(row));
+        double *slot = slot_of(spreads, row);
         if (rank)
             spreads->has.items[map_int_of(rank)] |= source_of(row);
-        if (rank && routine)
-            spreads->routines.items[map_int_of(routine)].seconds[map_int_of(rank)] +=
-                sqlite3_column_double(row, SECONDS);
+        if (slot)
+            *slot += sqlite3_column_double(row, SECONDS);
     }
-    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+    if (result != SQLITE_DONE)
+        return request_query_failed(request, row);
+    node_read_all(request->run->directory, read_samples_of_node, spreads, &request->warnings);
+    return 0;
 }
 
 /* Microseconds plus one; 0 is for unknown. */
@@ -131,8 +168,13 @@ json_t *part_balance(struct request *request)
     place_ranks(&spreads, json_object_get(ranks, "rows"));
     if (choose_routines(&spreads, request) < 0 || read_times(&spreads, request) < 0)
         return NULL;
+    json_t *threads = request->status.ranks_expected > 1
+                          ? json_null()
+                          : value_of_query(request, sql_reports_html_threads, ROOM_FOR_THREADS);
+    if (!threads)
+        return NULL;
     json_t *routines = json_array();
     for (size_t i = 0; i < spreads.routines.count; i++)
         json_array_append_new(routines, spread_json(&spreads, &spreads.routines.items[i]));
-    return json_pack("{s:O, s:o}", "ranks", ranks, "routines", routines);
+    return json_pack("{s:O, s:o, s:o}", "ranks", ranks, "routines", routines, "threads", threads);
 }

@@ -3,6 +3,7 @@ page_text = custom_target(
     'page/axes.js',
     'page/balance.js',
     'page/bands.js',
+    'page/counters.js',
     'page/dom.js',
     'page/figure.js',
     'page/flame.js',
@@ -31,6 +32,7 @@ html_sources = [
   page_text,
   files(
     'balance.c',
+    'counters.c',
     'flames.c',
     'histogram.c',
     'lengths.c',

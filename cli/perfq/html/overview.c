@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "cli/perfq/findings.h"
 #include "cli/perfq/findings/command.h"
 #include "cli/perfq/findings/split.h"
@@ -24,7 +26,7 @@ json_t *part_run(struct request *request)
     const struct run_status *status = &request->status;
     AUTO_FREE char *name = request->job.runs.count > 1 ? must_format("%s.%d", run->job, run->number)
                                                        : must_strdup(run->job);
-    AUTO_FREE char *again = command_for_run(request, "html");
+    AUTO_FREE char *bare = command_for_run(request, "");
     json_t *about = json_object();
     json_object_set_new(about, "name", value_of_prose(name));
     json_object_set_new(about, "program", value_of_text(run->program));
@@ -39,7 +41,7 @@ json_t *part_run(struct request *request)
     json_object_set_new(about, "ranks_expected", json_integer(status->ranks_expected));
     json_object_set_new(about, "ranks_reported", json_integer(status->ranks_reported));
     json_object_set_new(about, "selected", selection_json(&request->options));
-    json_object_set_new(about, "again", value_of_prose(again));
+    json_object_set_new(about, "naming", value_of_prose(strstr(bare, "--job")));
     json_object_set_new(about, "warnings", value_of_texts(&request->warnings));
     return about;
 }

@@ -12,8 +12,10 @@ json_t *part_overview(struct request *request);
 
 json_t *part_profile(struct request *request);
 
-/* Each rank's totals, and its time in the heaviest routines. */
+/* Each rank's totals, and its time in the heaviest routines; for one rank, its threads' spread. */
 json_t *part_balance(struct request *request);
+
+json_t *part_counters(struct request *request);
 
 json_t *part_flames(struct request *request);
 

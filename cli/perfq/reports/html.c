@@ -32,6 +32,7 @@ static json_t *gather(struct request *request, struct trace_window window)
     bool is_whole = add(data, "overview", part_overview(request)) &&
                     add(data, "profile", part_profile(request)) &&
                     add(data, "balance", part_balance(request)) &&
+                    add(data, "counters", part_counters(request)) &&
                     add(data, "flames", part_flames(request)) &&
                     add(data, "matrix", part_matrix(request)) &&
                     add(data, "series", part_series(request, window)) &&
@@ -89,7 +90,7 @@ const struct report report_html = {
     .name = "html",
     .purpose = "The run as one web page with charts, which works offline",
     .help = "The page has the findings, the profile, a flame graph, the balance over ranks,\n"
-            "the matrix, series and histograms; and a timeline if the job ran with\n"
+            "the matrix, counters, series and histograms; and a timeline if the job ran with\n"
             "perfd-wrap --trace. A large trace is coarsened; fewer ranks or a shorter time\n"
             "bring back every call and message.\n\n"
             "  -o, --output FILE Where to write; default: standard output, unless that is\n"

@@ -1,6 +1,8 @@
 /* A bar for each rank: how it spent its time, its memory, or its time in one routine. */
 import { drawBottomAxis, drawLeftAxis, placeTicks, scaleUpTo, sharesIn, within } from "./axes.js";
-import { button, chooser, element, fill, legend, missing, note, toolbar } from "./dom.js";
+import {
+  button, chooser, commandFor, element, fill, legend, missing, note, toolbar,
+} from "./dom.js";
 import { Figure } from "./figure.js";
 import { NOT_MEASURED, bytes, percent, seconds, trimmed } from "./format.js";
 import { kindOf, titleOf } from "./kinds.js";
@@ -19,6 +21,7 @@ import { Packed, records } from "./unpack.js";
 
 const KEYS = "Left and right arrows move between ranks; + and − zoom, and 0 shows all.";
 const MOST_UNEVEN = 8;
+const RESOLUTION = 1e-6; /* of a routine's times */
 
 /** @param {Spread} routine */
 function routineMeasure(routine) {
@@ -254,9 +257,10 @@ function unevenTable(ranks, routines, show) {
   const rows = routines.flatMap((measure) => {
     const spread = spreadOf(measure.layers[0].values);
     return spread ? [{ measure, ...spread, imbalance: spread.most.value - spread.mean }] : [];
-  }).sort((a, b) => b.imbalance - a.imbalance).slice(0, MOST_UNEVEN);
+  }).filter((row) => row.imbalance >= RESOLUTION)
+    .sort((a, b) => b.imbalance - a.imbalance).slice(0, MOST_UNEVEN);
   /** @type {(value: number, row: typeof rows[0]) => string} */
-  const spell = (value, row) => row.measure.spell(Math.max(value, 0));
+  const spell = (value, row) => row.measure.spell(value);
   /** @type {import("./table.js").Column<typeof rows[0]>[]} */
   const columns = [
     { heading: "Most uneven", value: (row) => row.measure.title,
@@ -267,17 +271,44 @@ function unevenTable(ranks, routines, show) {
     { heading: "On rank", value: (row) => ranks[row.most.place].rank, spell: String },
     { heading: "Excess", hint: "Most less the mean", value: (row) => row.imbalance, spell },
   ];
-  return new Table("Most uneven routines", columns, 4).show(rows).element;
+  return rows.length > 0 && new Table("Most uneven routines", columns, 4).show(rows).element;
+}
+
+/**
+ * A single rank has only its threads to be out of balance.
+ * @param {ThreadSpread[]} rows
+ * @param {Run} run
+ */
+function threadView(rows, run) {
+  /** @type {(value: number, row: ThreadSpread) => string} */
+  const spell = (value, row) => `${row.estimated ? "~" : ""}${seconds(value)}`;
+  /** @type {import("./table.js").Column<ThreadSpread>[]} */
+  const columns = [
+    { heading: "Routine", value: (row) => row.name,
+      decorate: (_, name) => [element("span", { class: "name", title: name }, name)] },
+    { heading: "Threads", hint: "That made the call", value: (row) => row.threads, spell: String },
+    { heading: "Least", value: (row) => row.min_s, spell },
+    { heading: "Mean", value: (row) => row.avg_s, spell },
+    { heading: "Most", value: (row) => row.max_s, spell },
+    { heading: "On thread", value: (row) => row.max_thread, spell: String },
+    { heading: "Excess", hint: "Most less the mean", value: (row) => row.imbalance_s, spell },
+  ];
+  return [
+    new Table("Uneven routines, over threads", columns, 6).show(rows).element,
+    note("This run has one process, so these are the exclusive times of its threads. More: ",
+      commandFor(run, "balance")),
+  ];
 }
 
 /** @param {Data} data */
 export function balanceSection({ balance, run }) {
   const ranks = records(balance.ranks);
+  const threads = balance.threads ? records(balance.threads) : [];
+  if (threads.length > 0) return threadView(threads, run);
   if (ranks.length < 2) {
     const reason = run.ranks_expected > 1 ? "There is data of fewer than two ranks here."
-      : "This run has one process. To compare its threads, see";
-    const remedy = run.ranks_expected > 1 ? null : "perfq balance --by thread";
-    return [missing({ missing: reason, remedy })];
+      : "This run has one process, and no routine was timed on several of its threads.";
+    return [missing({ missing: reason, remedy: null })];
   }
   const measures = measuresOf(ranks, balance.routines);
   const chart = new BalanceChart(ranks, measures[0]);

@@ -10,6 +10,8 @@ import { FIRST_ROUTINE, GAP, OTHERS, OWN } from "./trace.js";
 
 const WARM = ["warm-0", "warm-1", "warm-2", "warm-3", "warm-4"];
 const COOL = ["cool-0", "cool-1", "cool-2", "cool-3", "cool-4"];
+const WHOLE = 0.95; /* of a column */
+const LEAST_NOTCHED = 6; /* pixels: in a lower row, no notch can be seen */
 
 /**
  * The time in each code between two moments.
@@ -124,6 +126,29 @@ function sharesOf({ starts, ends, codes, weights }, { bands, bandOf }, range, wi
 }
 
 /**
+ * Where one long call ends and the next begins, the column goes to the one that has more of it.
+ * Divided, it would show as a notch.
+ * @param {Float32Array} shares
+ * @param {number} count of bands
+ */
+function sharpenEdges(shares, count) {
+  /** @type {(x: number, band: number) => number} the one after the last band is the background */
+  const share = (x, band) => (band < count ? shares[x * count + band]
+    : shares.subarray(x * count, (x + 1) * count).reduce((rest, part) => rest - part, 1));
+  const fillers = Array.from({ length: shares.length / count }, (_, x) => {
+    for (let band = 0; band <= count; band++) if (share(x, band) > WHOLE) return band;
+    return -1;
+  });
+  for (let x = 1; x + 1 < fillers.length; x++) {
+    const [before, after] = [fillers[x - 1], fillers[x + 1]];
+    if (fillers[x] >= 0 || before < 0 || after < 0 || before === after) continue;
+    if (share(x, before) + share(x, after) <= WHOLE) continue;
+    const from = share(x, before) > 0.5 ? x - 1 : x + 1;
+    shares.copyWithin(x * count, from * count, (from + 1) * count);
+  }
+}
+
+/**
  * Stacks the bands in one column of one row. A pixel that several share gets their mixture.
  * @param {ImageData} image
  * @param {number} start where the column's top pixel is in the image's data
@@ -167,6 +192,7 @@ export function paintRows(rows, palette, range, { width, pitch, height }) {
   const colours = [...palette.bands.map((band) => band.colour), "surface"].map(channels);
   rows.forEach((row, place) => {
     const shares = sharesOf(row, palette, range, width);
+    if (height >= LEAST_NOTCHED && shares.length > 0) sharpenEdges(shares, palette.bands.length);
     for (let x = 0; x < width; x++) {
       const start = 4 * (place * pitch * width + x);
       paintColumn(image, start, height, shares, x * palette.bands.length, colours);

@@ -5,7 +5,8 @@ interface Data {
   run: Run;
   overview: Overview;
   profile: Profile;
-  balance: { ranks: Query<Rank>; routines: Spread[] };
+  balance: { ranks: Query<Rank>; routines: Spread[]; threads: Query<ThreadSpread> | null };
+  counters: Counters | Missing;
   flames: Flame[];
   matrix: Matrix | Missing;
   series: Series | Missing;
@@ -38,7 +39,7 @@ interface Run {
   ranks_expected: number;
   ranks_reported: number;
   selected: [first: number, last: number][];
-  again: string; // the command for another report of this run
+  naming: string; // perfq's options that name this run
   warnings: string[];
 }
 
@@ -102,6 +103,35 @@ interface Spread {
   group: string;
   estimated: boolean;
   times: string; // packed, for each rank: microseconds plus 1, or 0 if unknown
+}
+
+interface ThreadSpread {
+  name: string;
+  threads: number;
+  avg_s: number;
+  min_s: number;
+  max_s: number;
+  max_thread: number;
+  imbalance_s: number;
+  estimated: number;
+}
+
+interface CounterMeasure {
+  name: string;
+  meaning: string | null;
+  is_metric: boolean;
+  reason: string | null; // why some or all ranks did not count it
+}
+
+interface Counted {
+  name: string | null; // null for the whole program
+  amounts: ([value: number, estimated: number, partial: number] | null)[]; // by measure
+}
+
+interface Counters {
+  measures: CounterMeasure[];
+  rows: Counted[];
+  left_out: number;
 }
 
 interface Flame {

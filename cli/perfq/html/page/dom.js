@@ -35,6 +35,15 @@ export function command(text) {
   return element("code", { class: "command" }, text);
 }
 
+/**
+ * With the run named: by the time the page is read, another job may be the latest.
+ * @param {Run} run
+ * @param {string} report
+ */
+export function commandFor(run, report) {
+  return command(`perfq ${report} ${run.naming}`);
+}
+
 /** @param {Missing} part */
 export function missing(part) {
   return element("p", { class: "missing" }, part.missing, " ", part.remedy && command(part.remedy));

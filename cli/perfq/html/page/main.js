@@ -1,5 +1,6 @@
 /* Puts the page together from the data that perfq wrote into it. */
 import { balanceSection } from "./balance.js";
+import { counterSection } from "./counters.js";
 import { element, missing } from "./dom.js";
 import { drawAll } from "./figure.js";
 import { flameSection } from "./flame.js";
@@ -22,6 +23,7 @@ const SECTIONS = [
   ["flame", "Flame graph", "What calls what?", flameSection],
   ["balance", "Balance", "Do all ranks have the same work?", balanceSection],
   ["matrix", "Matrix", "Who sent how much to whom?", matrixSection],
+  ["counters", "Counters", "What did the processor count?", counterSection],
   ["series", "Series", "What changed as the job ran?", seriesSection],
   ["histograms", "Histograms", "Many small calls, or a few large ones?", histogramSection],
 ];

@@ -16,6 +16,7 @@ import { Packed, records } from "./unpack.js";
 const KINDS = { p2p: "Point-to-point", rma: "One-sided MPI", shmem: "OpenSHMEM" };
 const KEYS = "Arrow keys move between cells, with Shift in strides; + and − zoom, and 0 shows all.";
 const HEAT_STOPS = 5;
+const LEAST_RATIO = 10;
 const CLOSEST_BOUNDS = 4;
 
 /**
@@ -69,11 +70,12 @@ class MatrixChart {
     this.hasBounds = false;
   }
 
-  /** The least and the most of any cell. */
+  /** The ends of the scale. They are well apart, so that cells that are nearly equal look so. */
   extremes() {
     const { cells, metric } = this;
-    return [Math.min, Math.max].map((pick) => (
+    const [least, most] = [Math.min, Math.max].map((pick) => (
       cells.reduce((value, cell) => pick(value, cell[metric]), cells[0][metric])));
+    return [Math.min(least, Math.floor(most / LEAST_RATIO)), most];
   }
 
   /** @param {number} width */
@@ -106,7 +108,7 @@ class MatrixChart {
   /** From 0 to 255, by the logarithm. */
   leveller() {
     const [least, most] = this.extremes().map(Math.log1p);
-    return (/** @type {Cell} */ cell) => (most === least ? 170
+    return (/** @type {Cell} */ cell) => (most === least ? 0
       : Math.round((255 * (Math.log1p(cell[this.metric]) - least)) / (most - least)));
   }
 

@@ -68,13 +68,14 @@ export function headline(data) {
   ];
 }
 
-/** @param {Split} split */
-function splitView(split) {
+/** @param {Data} data */
+function splitView({ overview: { split }, run }) {
   const whole = split.run_s || Infinity;
   const bar = element("div", { class: "split", "aria-hidden": "true" });
   const shares = element("dl", { class: "shares" });
   for (const [key, label, colour] of PARTS) {
     const time = split[key];
+    if (key === "mpi_s" && !run.mpi_library && !time) continue;
     const figures = time === null ? ["not measured"]
       : [element("strong", {}, percent(time / whole)), " ", seconds(time)];
     const name = element("dt", {}, swatch(time === null ? "line" : colour), label);
@@ -84,7 +85,8 @@ function splitView(split) {
     piece.style.flex = `${(1000 * time) / whole} 0 1px`;
     piece.style.background = `var(--${colour})`;
   }
-  const title = split.run_s === null ? "Time" : `The average rank's ${seconds(split.run_s)}`;
+  const whose = run.ranks_expected > 1 ? "average rank's" : "run's";
+  const title = split.run_s === null ? "Time" : `The ${whose} ${seconds(split.run_s)}`;
   const startup = !!split.startup_s && `, without ${seconds(split.startup_s)} to start and end MPI`;
   return element("div", {}, element("h3", {}, title, element("span", { class: "aside" }, startup)),
     bar, shares);
@@ -115,9 +117,9 @@ function efficiencyView({ overview: { efficiency }, run }) {
 
 /** @param {Data} data */
 export function overviewSection(data) {
-  const { split, not_measured: unmeasured } = data.overview;
+  const { not_measured: unmeasured } = data.overview;
   return [
-    element("div", { class: "grid" }, splitView(split), efficiencyView(data)),
+    element("div", { class: "grid" }, splitView(data), efficiencyView(data)),
     unmeasured.length > 0 && note(`Not measured: ${unmeasured.join("; ")}.`),
   ];
 }

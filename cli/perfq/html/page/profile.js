@@ -1,5 +1,5 @@
 /* The routines' times, to sort and filter. */
-import { chooser, element, meter, note, searchBox, swatch, toolbar } from "./dom.js";
+import { chooser, commandFor, element, meter, note, searchBox, swatch, toolbar } from "./dom.js";
 import { bytes, capital, count, counted, percent, seconds } from "./format.js";
 import { kindOf } from "./kinds.js";
 import { Table } from "./table.js";
@@ -13,8 +13,11 @@ function time(value, row) {
   return `${row.estimated ? "~" : ""}${seconds(value)}`;
 }
 
-/** @param {boolean} hasRanks */
-function columns(hasRanks) {
+/**
+ * @param {boolean} hasRanks
+ * @param {boolean} hasBytes
+ */
+function columns(hasRanks, hasBytes) {
   /** @type {import("./table.js").Column<Routine>[]} */
   const spread = [
     { heading: "Least", hint: "Exclusive, on the rank with least", value: (row) => row.excl_min_s,
@@ -27,7 +30,8 @@ function columns(hasRanks) {
     { heading: "Routine", value: (row) => row.name,
       decorate: (row) => [element("span", { class: "name", title: row.name }, row.name)] },
     { heading: "Kind", value: (row) => kindOf(row.group).label,
-      decorate: (row, text) => [swatch(kindOf(row.group).colour), text] },
+      decorate: (row, text) => [
+        swatch(kindOf(row.group).colour), element("span", { class: "spare" }, text)] },
     { heading: "Share", hint: "Of the exclusive time of all ranks", value: (row) => row.percent,
       spell: (value) => percent(value / 100),
       decorate: (row, text) => [text, meter((row.percent || 0) / 100, kindOf(row.group).colour)] },
@@ -41,14 +45,16 @@ function columns(hasRanks) {
     { heading: "Bytes", value: (row) => row.bytes, spell: bytes },
     { heading: "Ranks", hint: "That made the call", value: (row) => row.ranks, spell: count },
   ];
-  return hasRanks ? all : all.slice(0, -1);
+  return all.filter(({ heading }) => (
+    (hasRanks || heading !== "Ranks") && (hasBytes || heading !== "Bytes")));
 }
 
 /**
  * @param {Profile} profile
  * @param {Routine[]} rows
+ * @param {Run} run
  */
-function aboutSamples(profile, rows) {
+function aboutSamples(profile, rows, run) {
   const [{ samples, event, ranks }] = records(profile.samples);
   const gaps = profile.sample_gaps.map((gap) => `${capital(gap)}.`);
   if (rows.some((row) => row.group === "sampled")) {
@@ -56,14 +62,15 @@ function aboutSamples(profile, rows) {
       "of the rows that were measured, so shares can add up to more than 100%.", ...gaps];
   }
   if (ranks === 0) return ["No functions were sampled: sampling was off (perfd-wrap --sample HZ)."];
-  if (event) return [`Samples are of ${event}, not of time (see: perfq hotspots).`, ...gaps];
-  return gaps;
+  if (!event) return gaps;
+  return [...gaps, `Samples are of ${event}, not of time; see`, commandFor(run, "hotspots")];
 }
 
 /** @param {Data} data */
 export function profileSection({ profile, run }) {
   const rows = records(profile.routines);
-  const table = new Table("Profile", columns(run.ranks_expected > 1), 2).show(rows);
+  const hasBytes = rows.some((row) => row.bytes);
+  const table = new Table("Profile", columns(run.ranks_expected > 1, hasBytes), 2).show(rows);
   const kinds = [...new Set(rows.map((row) => kindOf(row.group).label))].sort();
   const wanted = { text: "", kind: "" };
   /** @param {Partial<typeof wanted>} change */
@@ -79,11 +86,13 @@ export function profileSection({ profile, run }) {
       chooser("Kind", ["All", ...kinds], (place) => filter({ kind: kinds[place - 1] || "" })),
     ),
     table.element,
-    note([
+    note(...[
       "Times are averages over the ranks that made the call; calls and bytes are sums.",
-      rows.some((row) => row.estimated) ? "~ marks an estimate." : "",
-      ...aboutSamples(profile, rows),
-      leftOut ? `Left out: ${counted(leftOut, "lighter routine")} (see: perfq timing).` : "",
-    ].join(" ")),
+      rows.some((row) => row.group === "thread") && "A rank's threads are added up.",
+      rows.some((row) => row.estimated) && "~ marks an estimate.",
+      ...aboutSamples(profile, rows, run),
+      leftOut > 0 && `Left out: ${counted(leftOut, "lighter routine")}; see`,
+      leftOut > 0 && commandFor(run, "timing"),
+    ].flatMap((piece) => (piece ? [piece, " "] : []))),
   ];
 }

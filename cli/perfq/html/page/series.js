@@ -1,6 +1,6 @@
 /* Each metric over time: the mean of the ranks, in a band from the lowest to the highest. */
 import { drawBottomAxis, drawLeftAxis, moment, scaleUpTo, sharesIn, timeTicks } from "./axes.js";
-import { button, element, legend, missing, note } from "./dom.js";
+import { button, commandFor, element, legend, missing, note } from "./dom.js";
 import { Figure } from "./figure.js";
 import { brief, bytes, count, counted, percent, trimmed } from "./format.js";
 import { clamp } from "./range.js";
@@ -162,7 +162,7 @@ function seriesTable(plots) {
 }
 
 /** @param {Data} data */
-export function seriesSection({ series }) {
+export function seriesSection({ series, run }) {
   if ("missing" in series) return [missing(series)];
   const { plots } = series;
   const ranks = Math.max(...plots.map((plot) => plot.ranks));
@@ -181,7 +181,10 @@ export function seriesSection({ series }) {
       { label: "From the lowest rank to the highest", colour: "other-soft" }]),
     note("Times count from each rank's start. ",
       series.to_s < 20 && "For more than one point a second, see perfd-wrap --interval. ",
-      series.left_out > 0 && `For ${count(series.left_out)} more, see perfq series.`),
+      plots.some((plot) => plot.unit === "s" && plot.peak.figure > 1.05)
+        && "A rank's threads are added up, so a share can pass 100%. ",
+      series.left_out > 0 && `For ${count(series.left_out)} more, see `,
+      series.left_out > 0 && commandFor(run, "series")),
     tableOnDemand(() => seriesTable(plots)).element,
   ];
 }

@@ -18,6 +18,7 @@ import { messagesOf, rowsOf } from "./trace.js";
 
 const KEYS = "Arrow keys move between calls and rows, with Shift in strides; "
   + "Enter looks closer, + and − zoom, and 0 shows all.";
+const CLOSEST_BOUNDS = 12;
 const MOST_MESSAGE_FACTS = 3;
 const PIXELS_PER_LINE = 4; /* of the chart's width: more lines would hide the rows */
 
@@ -30,6 +31,17 @@ function shortLabel({ first_rank: first, last_rank: last, thread }) {
 /** @param {Label} label */
 function longLabel({ first_rank: first, last_rank: last, thread }) {
   return rankRange(first, last) + (thread ? `, thread ${thread}` : "");
+}
+
+/**
+ * The rows that begin a node; none if lines there would hide the rows.
+ * @param {Label[]} labels
+ * @param {number} pitch
+ */
+function nodeBounds(labels, pitch) {
+  const bounds = labels.flatMap(({ node }, row) => (
+    row > 0 && node && labels[row - 1].node && node !== labels[row - 1].node ? [row] : []));
+  return (labels.length * pitch) / (bounds.length + 1) >= CLOSEST_BOUNDS ? bounds : [];
 }
 
 class TimelineChart {
@@ -46,6 +58,7 @@ class TimelineChart {
     this.pitch = clamp(Math.floor(520 / this.rows.length), 2, 48);
     this.rowHeight = this.pitch - (this.pitch >= 24 ? 8 : Math.floor(this.pitch / 6));
     const letters = Math.max(...timeline.labels.map((label) => shortLabel(label).length));
+    this.bounds = nodeBounds(timeline.labels, this.pitch);
     this.box = { left: 30 + 8 * letters, top: 4, width: 0, height: this.rows.length * this.pitch };
   }
 
@@ -157,6 +170,11 @@ class TimelineChart {
     for (let row = 0; row < labels.length; row += stride) {
       const y = Math.max(this.middleOf(row), 7);
       drawText(context, shortLabel(labels[row]), box.left - 8, y, "right");
+    }
+    context.fillStyle = colour("bound");
+    for (const row of this.bounds) {
+      const y = box.top + row * pitch - Math.ceil((pitch - this.rowHeight) / 2);
+      context.fillRect(box.left - 6, y, box.width + 6, 1);
     }
     const title = labels.some((label) => label.thread) && box.height > 80 ? "Rank.thread" : "Rank";
     drawLeftTitle(context, box, title);
@@ -333,7 +351,8 @@ function closerLook({ range, timeline, cursor }, run) {
   const ranks = timeline.lanes_per_row > 1 ? `${first}-${last}` : selection(run);
   const digits = clamp(Math.ceil(-Math.log10(range.span / 1e9)) + 2, 0, 9);
   const [from, to] = [range.from, range.to].map((time) => (time / 1e9).toFixed(digits));
-  return `${run.again}${ranks && ` --rank ${ranks}`} --from ${from} --to ${to} -o detail.html`;
+  return `perfq html ${run.naming}${ranks && ` --rank ${ranks}`} --from ${from} --to ${to}`
+    + " -o detail.html";
 }
 
 /** @param {Timeline} timeline */
@@ -347,10 +366,10 @@ function coarseness({ slice_ns: slice, lanes_per_row: lanes, message_stride: str
 }
 
 /** @param {Timeline} timeline */
-function explain({ dropped, strays }) {
+function explain({ dropped, strays, messages }) {
   return [
     "Where calls are narrower than a pixel, its height is divided among them by their time.",
-    "A line ends in a dot where its message is received.",
+    messages ? "A line is a message; up close, it ends in a dot where it is received." : "",
     strays ? `Not drawn: ${counted(strays, "message")} to or from other ranks.` : "",
     dropped ? `Dropped while recording: ${counted(dropped, "event")}.` : "",
     `Drag to move, click to look closer, and zoom by Ctrl and the wheel. ${KEYS}`,
@@ -395,7 +414,8 @@ export function timelineSection({ timeline, run }) {
   return [
     toolbar(messages, view, figure.zoomButtons()),
     figure.element,
-    legend(chart.palette.bands),
+    legend([...chart.palette.bands,
+      ...(chart.bounds.length > 0 ? [{ label: "Node boundary", colour: "stroke" }] : [])]),
     timeline.slice_ns > 0 && element("p", { class: "caveat" }, coarseness(timeline), closer),
     note(explain(timeline)),
     table.element,
