@@ -459,12 +459,14 @@ def test_timeline_has_each_call_and_message(page, box, mpi):
 
 
 def test_recorded_names_stay_text_in_every_output(page, box):
-    """The job, the node and the program have one odd name, and the regions three more."""
+    """The job, a node and the program have one odd name, and the regions three more."""
     odd, regions = "=<b>\x1b[2J\x07", ["</script><b>", "=1+1", "\x1b]0;x\x07\x9b2J"]
     shown, regions_shown = "=<b>?[2J?", [*regions[:2], "?]0;x???2J"]
     program = shutil.copy(linked(box, "shown.c", mpi=MPICH), box.directory / odd)
     box.env.update(PERFD_JOB=odd, PERFD_NODE=odd)
-    said = box.run(*MPICH.launch(2, "perfd-wrap", "--trace", program, "odd"), status=None)
+    command = ["perfd-wrap", "--trace", program, "odd"]
+    both = ["env", "PERFD_NODE=n0", *command, ":", "-n", 1, *command]
+    said = box.run(*MPICH.launch(1, *both), status=None)
     assert not set("".join(said.perfd_lines)) & set("\x1b\x07\x9b")
     wait_until(lambda: box.report.states() == ["killed"] * 2, "both ends")
 
@@ -490,7 +492,8 @@ def test_recorded_names_stay_text_in_every_output(page, box):
 
     page.open(box)
     assert page.text("h1") == f"Job {shown}: {shown}"
-    assert set(regions_shown) <= set(page.texts("#timeline .legend li"))
+    assert {*regions_shown, "Node boundary"} <= set(page.texts("#timeline .legend li"))
+    assert page.colour_at("#timeline", 100, 48) == page.colour("bound")
     assert page.told("#timeline", "ArrowDown").startswith(f"Rank 1 on {shown}: ")
     assert page.each("b, script", "it.tagName") == ["SCRIPT", "SCRIPT"]
 

@@ -172,10 +172,12 @@ class TimelineChart {
       drawText(context, shortLabel(labels[row]), box.left - 8, y, "right");
     }
     context.fillStyle = colour("bound");
+    context.globalAlpha = pitch - this.rowHeight > 1 ? 1 : 0.35; /* where a line covers a row */
     for (const row of this.bounds) {
       const y = box.top + row * pitch - Math.ceil((pitch - this.rowHeight) / 2);
       context.fillRect(box.left - 6, y, box.width + 6, 1);
     }
+    context.globalAlpha = 1;
     const title = labels.some((label) => label.thread) && box.height > 80 ? "Rank.thread" : "Rank";
     drawLeftTitle(context, box, title);
   }
