@@ -98,14 +98,16 @@ class TimelineChart {
     const { range: { from, to, span }, palette } = this;
     const narrowest = (4 * span) / this.box.width;
     this.rows.forEach(({ starts, ends, codes }, row) => {
+      let before = -1; /* the last piece that was wide enough */
       for (let i = firstWhere(ends.length, (at) => ends[at] > from); starts[i] < to; i++) {
         if (ends[i] - starts[i] < narrowest) continue;
         const { left, top, width, height } = this.boxOf(row, starts[i], ends[i]);
         context.fillStyle = colour("surface");
-        if (starts[i] > from && ends[i - 2] >= starts[i] - narrowest
-          && palette.bandOf[codes[i - 2]] === palette.bandOf[codes[i]]) {
+        if (before >= 0 && ends[before] >= starts[i] - narrowest
+          && palette.bandOf[codes[before]] === palette.bandOf[codes[i]]) {
           context.fillRect(Math.round(left), top, 1, height);
         }
+        before = i;
         if (height < 14 || isOwnCode(palette.routines[codes[i]].group)) continue;
         const name = fitted(context, palette.routines[codes[i]].name, width - 8);
         drawText(context, name, left + 4, top + Math.min(height / 2, 10), "left", "text");
