@@ -18,8 +18,8 @@ _FLAGS = (
     "--disable-dev-shm-usage", "--disable-smooth-scrolling", "--hide-scrollbars",
     # The full browser calls its makers despite the flags above.
     "--host-resolver-rules=MAP * ~NOTFOUND",
-    # Its sandbox does not start for root, nor in most containers; it only opens perfq's pages.
-    "--no-sandbox",
+    # Its sandbox does not start for root. Other users keep that protection.
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),
 )
 _TIMEOUT = 120
 _KEY_CODES = {
