@@ -99,12 +99,13 @@ static void poll_in_vain(void)
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
 }
 
+/* Reading the CPU clock invites a switch of tasks, outside the I/O calls, so it is read seldom. */
 static void write_results(double seconds)
 {
     FILE *file = fopen("results.txt", "a");
     CHECK(file);
     for (double end = cpu_s() + seconds; cpu_s() < end;) {
-        for (int i = 0; i < 10000; i++)
+        for (int i = 0; i < 50000; i++)
             fprintf(file, "%.17g %.17g\n", i / 3.0, i / 7.0); /* the output */
     }
     CHECK(fclose(file) == 0);
@@ -143,27 +144,40 @@ static void crowd(void)
     solve(0.1);
 }
 
+/* Rules leave out the time that a rank was queued for a CPU, so sleeps grow with that. */
+static int under_load(int ms)
+{
+    char times[96] = "";
+    FILE *file = fopen("/proc/thread-self/schedstat", "r");
+    CHECK(file && fgets(times, sizeof times, file) && fclose(file) == 0);
+    char *queued_ns;
+    strtod(times, &queued_ns);
+    return ms + (int)(strtod(queued_ns, NULL) / 1e6);
+}
+
 static void uneven_loop(void)
 {
+    int long_ms = 2 * under_load(250);
 #pragma omp parallel for num_threads(2) schedule(static)
     for (int i = 0; i < 2; i++)
-        sleep_ms(i ? 500 : 10);
+        sleep_ms(i ? long_ms : 10);
 }
 
 static void mostly_serial(void)
 {
 #pragma omp parallel num_threads(2)
     sleep_ms(10);
-    sleep_ms(400);
+    sleep_ms(under_load(400));
 }
 
 static void hog_lock(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    int hold_ms = under_load(250);
 #pragma omp parallel num_threads(3)
     {
         pthread_mutex_lock(&lock);
-        sleep_ms(250);
+        sleep_ms(hold_ms);
         pthread_mutex_unlock(&lock);
     }
 }
