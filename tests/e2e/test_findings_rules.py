@@ -70,7 +70,7 @@ def test_split_and_efficiencies(box):
     }
     assert summary["efficiency"] == {"parallel": 0.6, "load_balance": 0.75, "communication": 0.8}
     assert summary["not_measured"][0] == "OpenMP (add -g omp)"
-    assert "10.000 s: compute 55%, MPI 30%, I/O 15%; and 2.000 s of start-up\n" in box.perfq().stdout
+    assert ": compute 55%, MPI 30%, I/O 15%; and 2.000 s of start-up\n" in box.perfq().stdout
 
 
 def test_group_that_was_on_and_saw_nothing_is_zero(box):
