@@ -12,6 +12,7 @@
 #define POOL_MIN_SIZE ((size_t)256 << 10)
 #define POOL_MAX_SIZE ((size_t)4 << 30)
 #define POOL_BLOCK_WORDS 2048
+#define POOL_LINE_WORDS 8 /* of a cache line */
 
 /* A record starts with a word that has its kind, a detail, and the low bits of its ticks. Their
  * high bits are the era. */

@@ -66,7 +66,7 @@ static uint64_t *reserve(struct stream *stream, size_t words)
     stream->at = pool.words + (size_t)block * POOL_BLOCK_WORDS;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     stream->end = stream->at + POOL_BLOCK_WORDS - 1;
-    for (size_t ahead = 0; ahead < STREAM_AHEAD; ahead += 8)
+    for (size_t ahead = 0; ahead < STREAM_AHEAD; ahead += POOL_LINE_WORDS)
         stream_prefetch(stream->at + ahead);
     return stream->at;
 }

@@ -81,8 +81,7 @@ ALWAYS_INLINE void stream_release(struct stream *stream)
         stream_catch_up(stream);
 }
 
-/* The collector has read each block, on another core. Taking a line back from there can last as
- * long as ten calls, so it is asked for well ahead. */
+/* A block comes back from the collector in no cache, so its lines are asked for well ahead. */
 ALWAYS_INLINE void stream_prefetch(const uint64_t *at)
 {
 #if defined(__x86_64__)

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 #define LONGEST_RECORD (1 + TRACE_MOST_COUNTS)
 
@@ -193,8 +196,25 @@ static void keep_place(struct lane *lane, uint32_t word)
     store_release(&lane->strand->valid_place, other);
 }
 
+/* The thread that wrote the block still has it in its cache, shared with ours. A prefetch does
+ * nothing for such a line, and each store would wait 100 ns if our cores are far apart. */
+static void evict(const uint64_t *block)
+{
+#if defined(__x86_64__)
+    static unsigned features;
+    unsigned unused;
+    if (!features && !__get_cpuid_count(7, 0, &unused, &features, &unused, &unused))
+        features = ~(unsigned)bit_CLFLUSHOPT;
+    for (size_t at = 0; features & bit_CLFLUSHOPT && at < POOL_BLOCK_WORDS; at += POOL_LINE_WORDS)
+        __asm__ volatile("clflushopt %0" : : "m"(block[at]));
+#else
+    (void)block;
+#endif
+}
+
 static void give_back(const struct pool *pool, uint32_t block)
 {
+    evict(pool->words + (size_t)block * POOL_BLOCK_WORDS);
     __atomic_fetch_and(&pool->taken[block / 64], ~(UINT64_C(1) << block % 64), __ATOMIC_RELEASE);
     __atomic_add_fetch(&pool->header->blocks_back, 1, __ATOMIC_RELEASE);
 }

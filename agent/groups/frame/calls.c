@@ -137,10 +137,10 @@ static NOINLINE void begin_slowly(struct traced *call, struct region *region,
 ALWAYS_INLINE struct thread *thread_with_stream(void)
 {
     struct thread *thread = thread_self;
-    return thread && stream_is_inline(thread) && thread->rows &&
-                   !(thread->busy | thread->inside | thread->has_vforked) && !quiet_owns_calls()
-               ? thread
-               : NULL;
+    if (unlikely(!thread || !stream_is_inline(thread) || !thread->rows))
+        return NULL;
+    uintptr_t is_held = thread->busy | thread->inside | thread->has_vforked;
+    return likely(!is_held) && likely(!quiet_owns_calls()) ? thread : NULL;
 }
 
 void perfd_traced_begin(struct traced *call, struct region *region, struct traced_origin origin)
@@ -183,18 +183,21 @@ static NOINLINE void end_slowly(struct arena_path *path, uintptr_t stack, uint64
 
 void perfd_traced_end(struct arena_path *path, uintptr_t stack, uint64_t now)
 {
+    if (!now && !tables.traces_inline)
+        throttle_fence();
+    now = now ? now : clock_counter(); /* the CPU does the checks while it waits for this */
     struct thread *thread = thread_with_stream();
     if (thread) {
         traced_claim(thread, stack);
         struct frame *top = thread->frames.top;
         bool fits = top->path == path && thread->current == path && top->kind == FRAME_TIMED;
         if (likely(fits))
-            stack_close_traced(thread, top, clock_counter());
+            stack_close_traced(thread, top, now);
         traced_claim(thread, 0);
         if (likely(fits))
             return;
     }
-    end_slowly(path, stack, now ? now : (throttle_fence(), clock_counter()));
+    end_slowly(path, stack, now);
 }
 
 uint64_t perfd_traced_clock(void)
