@@ -9,12 +9,14 @@
 #define MOST_ROWS 1024
 /* A rank that has freed a communicator too early is still to be named as missing from it. */
 #define RESTING_ROWS 16
+/* Keys need never repeat, so one is forgotten after at least so many others. */
+#define MOST_KEYS 16384
 
 uint64_t contexts_epoch = 1;
 
 /* Never held across an MPI call. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map contexts, uses_of_keys;
+static struct map contexts, uses_of_keys, uses_of_old_keys;
 static uint32_t row_count, freed_rows[MOST_ROWS];
 static size_t first_freed, freed_count;
 
@@ -126,8 +128,15 @@ uint64_t contexts_next_id(uint64_t key)
 {
     OWN_CALLS;
     pthread_mutex_lock(&lock);
-    uintptr_t uses = (uintptr_t)map_get(&uses_of_keys, key) + 1;
-    if (!map_put(&uses_of_keys, key, (void *)uses))
+    uintptr_t uses = (uintptr_t)map_get(&uses_of_keys, key);
+    if (!uses)
+        uses = (uintptr_t)map_get(&uses_of_old_keys, key);
+    if (uses_of_keys.count >= MOST_KEYS) {
+        map_clear(&uses_of_old_keys);
+        uses_of_old_keys = uses_of_keys;
+        uses_of_keys = (struct map){0};
+    }
+    if (!map_put(&uses_of_keys, key, (void *)++uses))
         tables_count_loss(LOSS_NO_MEMORY);
     pthread_mutex_unlock(&lock);
     return id_from(0, uses, key);

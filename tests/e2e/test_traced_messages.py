@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from toolchain import MPICH
+from toolchain import MPICH, OPENMPI
 
 TRACED = {"PERFD_TRACE": "on"}
 
@@ -92,3 +92,24 @@ def test_persistent_collectives_may_start_in_any_order(box):
     sizes = sorted([row["bytes"] for row in rows] for rows in trace.collectives.values())
     assert sizes == [[5, 5], [5, 5], [7, 7], [7, 7]]
     trace.check_requests_end_once()
+
+
+def test_asking_about_a_failed_receive_calls_no_error_handler(box, mpi):
+    box.profile(mpi, 2, "numbered.c", "truncated", env=TRACED)
+    assert box.report.calls()["MPI_Request_free"] == 1
+
+
+def test_peers_are_world_ranks_in_any_order_of_members(box):
+    box.profile(OPENMPI, 6, "numbered.c", "shuffled", env=TRACED)
+    trace = Trace(box)
+    assert trace.sent == trace.received
+    assert {key[1:4] for key in trace.sent} == {
+        (int(order[place - 1]), int(order[place]), tag)
+        for tag, order in enumerate(("012345", "543210", "024135", "012435"))
+        for place in range(6)
+    }
+
+
+def test_communicators_that_never_repeat_take_bounded_memory(box):
+    box.profile(MPICH, 1, "numbered.c", "many_groups")
+    assert box.report.calls()["MPI_Comm_create_group"] == 100000

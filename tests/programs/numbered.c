@@ -1,5 +1,6 @@
-/* Three ranks, and messages that are matched in every way. No two have the same size, so a send and
+/* Messages that are matched in every way. In `everything` no two have the same size, so a send and
  * a receive belong together only if their sizes are equal. */
+#include <malloc.h>
 #include <stdbool.h>
 
 #include "scenario.h"
@@ -212,6 +213,76 @@ static void everything(void)
     }
 }
 
+static int errors;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the type. */
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    errors++;
+}
+
+/* Two receives fail. The program hears of the one that it waits for, when it does. */
+static void truncated(void)
+{
+    MPI_Errhandler handler;
+    MPI_Request requests[2];
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    MPI_Errhandler_free(&handler);
+    send_to_1(3, 1);
+    if (rank != 1)
+        return;
+    for (int i = 0; i < 2; i++)
+        MPI_Irecv(in[i], 1, MPI_BYTE, MPI_ANY_SOURCE, 1, WORLD, &requests[i]);
+    receive(0, 1, WORLD);
+    MPI_Request_free(&requests[0]);
+    CHECK(errors == 0);
+    CHECK(MPI_Wait(&requests[1], IGNORE) != MPI_SUCCESS && errors == 1);
+}
+
+/* Six ranks, in orders that go on as they began and in orders that do not. */
+static void shuffled(void)
+{
+    static const int orders[][6] = {
+        {0, 1, 2, 3, 4, 5},
+        {5, 4, 3, 2, 1, 0},
+        {0, 2, 4, 1, 3, 5},
+        {0, 1, 2, 4, 3, 5},
+    };
+    CHECK(ranks == 6);
+    for (int i = 0; i < COUNT_OF(orders); i++) {
+        MPI_Comm comm;
+        int own = 0;
+        while (orders[i][own] != rank)
+            own++;
+        MPI_Comm_split(WORLD, 0, own, &comm);
+        MPI_Sendrecv(out, 1, MPI_BYTE, (own + 1) % 6, i, in[0], ROOM, MPI_BYTE, (own + 5) % 6, i,
+                     comm, IGNORE);
+    }
+}
+
+static size_t heap_bytes(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* No two of these communicators have the same tag. */
+static void many_groups(void)
+{
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Comm_group(MPI_COMM_SELF, &group);
+    size_t before = heap_bytes();
+    for (int tag = 0; tag < 100000; tag++) {
+        MPI_Comm_create_group(MPI_COMM_SELF, group, tag, &comm);
+        MPI_Comm_free(&comm);
+    }
+    CHECK(heap_bytes() < before + (3 << 20));
+}
+
 #if MPI_VERSION >= 4
 /* The two ranks start two persistent collectives in opposite orders. */
 static void persistent_collectives(void)
@@ -227,7 +298,8 @@ static void persistent_collectives(void)
     MPI_Request_free(&requests[1]);
 }
 
-SCENARIOS(SCENARIO(everything), SCENARIO(persistent_collectives))
+SCENARIOS(SCENARIO(everything), SCENARIO(truncated), SCENARIO(shuffled), SCENARIO(many_groups),
+          SCENARIO(persistent_collectives))
 #else
-SCENARIOS(SCENARIO(everything))
+SCENARIOS(SCENARIO(everything), SCENARIO(truncated), SCENARIO(shuffled), SCENARIO(many_groups))
 #endif

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/core/quiet.h"
 #include "agent/mpi/abi/comms.h"
 #include "agent/mpi/library.h"
 #include "agent/mpi/requests.h"
+#include "support/cleanup.h"
 
 struct abi abi;
 
@@ -31,6 +33,11 @@ static bool version_fits(const char *title)
            (major >= 3 && major <= 5 && OMPI_MAJOR_VERSION >= 3 && OMPI_MAJOR_VERSION <= 5);
 }
 
+static int get_status(MPI_Request handle, int *done, MPI_Status *status)
+{
+    return abi.Request_get_status(handle, done, status);
+}
+
 #else
 
 /* MPI_DUP_FN stands for this symbol, so every library with MPICH's ABI has it. */
@@ -50,7 +57,32 @@ static bool version_fits(const char *title)
     return true;
 }
 
+/* MPICH raises the error of a request that has failed, so the program's handlers stand aside. With
+ * threads they cannot, or another thread's error might pass unnoticed. */
+static int get_status(MPI_Request handle, int *done, MPI_Status *status)
+{
+    const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
+    MPI_Errhandler handlers[LENGTH(comms)];
+    size_t aside = 0, wanted = load_relaxed(&requests_table.shared) ? 0 : LENGTH(comms);
+    while (aside < wanted && abi.Comm_get_errhandler(comms[aside], &handlers[aside]) == MPI_SUCCESS)
+        abi.Comm_set_errhandler(comms[aside++], MPI_ERRORS_RETURN);
+    int result = abi.Request_get_status(handle, done, status);
+    while (aside-- > 0) {
+        abi.Comm_set_errhandler(comms[aside], handlers[aside]);
+        abi.Errhandler_free(&handlers[aside]);
+    }
+    return result;
+}
+
 #endif
+
+bool request_has_ended(MPI_Request handle, MPI_Status *status)
+{
+    KEEP_ERRNO;
+    OWN_CALLS;
+    int done = 0;
+    return get_status(handle, &done, status) == MPI_SUCCESS && done;
+}
 
 static bool find_queries(void)
 {

@@ -14,17 +14,21 @@
     X(Barrier)                    \
     X(Cart_shift)                 \
     X(Cartdim_get)                \
+    X(Comm_get_errhandler)        \
     X(Comm_group)                 \
     X(Comm_rank)                  \
     X(Comm_remote_group)          \
     X(Comm_remote_size)           \
+    X(Comm_set_errhandler)        \
     X(Comm_size)                  \
     X(Comm_test_inter)            \
     X(Dist_graph_neighbors_count) \
+    X(Errhandler_free)            \
     X(Error_class)                \
     X(Get_library_version)        \
     X(Graph_neighbors_count)      \
     X(Group_free)                 \
+    X(Group_incl)                 \
     X(Group_rank)                 \
     X(Group_size)                 \
     X(Group_translate_ranks)      \
@@ -49,6 +53,9 @@ extern const struct wrappers abi_wrappers[CALLS] PER_ABI(abi_wrappers);
 
 /* The wrappers, if the loaded library has this ABI; else NULL. */
 const struct wrappers *abi_attach(void) PER_ABI(abi_attach);
+
+/* True, with its status, if a request has ended well. It stays as it is. */
+bool request_has_ended(MPI_Request handle, MPI_Status *status) PER_ABI(request_has_ended);
 
 /* A status is part of the ABI, and reading it costs less than asking. */
 #if defined(OPEN_MPI)

@@ -138,8 +138,7 @@ void forget_request(const struct call *call, const MPI_Request *handle)
         return;
     if (request->path) {
         MPI_Status status;
-        int done = 0;
-        if (abi.Request_get_status(*handle, &done, &status) == MPI_SUCCESS && done)
+        if (request_has_ended(*handle, &status))
             finish_request(call->thread, request, &status);
         else
             tables_count_loss(LOSS_UNSEEN_RECEIVES);

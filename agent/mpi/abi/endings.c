@@ -107,9 +107,8 @@ struct flight *endings_take_freed(const MPI_Request *handle)
 {
     struct flight *flight = claim(handle);
     MPI_Status status;
-    int done = 0;
     if (flight && flight->kind == FLIGHT_RECEIVE && flight->is_active &&
-        abi.Request_get_status(*handle, &done, &status) == MPI_SUCCESS && done) {
+        request_has_ended(*handle, &status)) {
         FLIGHTS_LOCKED;
         flight_learn(flight, &status);
     }

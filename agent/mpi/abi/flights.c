@@ -162,16 +162,13 @@ static bool may_take(const struct flight *flight, struct envelope envelope)
 /* The lock is let go, since MPI may call the program. */
 static void ask_about(struct flight *flight)
 {
-    KEEP_ERRNO;
-    OWN_CALLS;
     MPI_Status status;
-    int done = 0;
     flight->is_asked = true;
     let_go_of_lock();
-    int result = abi.Request_get_status((MPI_Request)flight->handle, &done, &status);
+    bool has_ended = request_has_ended((MPI_Request)flight->handle, &status);
     flights_lock();
     flight->is_asked = false;
-    if (result == MPI_SUCCESS && done)
+    if (has_ended)
         flight_learn(flight, &status);
 }
 

@@ -95,13 +95,8 @@ struct context *lineage_adopt(MPI_Comm comm)
 static bool list_members(const struct sides *sides, int side, int32_t *members)
 {
     int size = sides->sizes[side];
-    int *ranks = malloc((size_t)MAX(size, 1) * sizeof *ranks);
-    if (!ranks)
+    if (!world_list_ranks(sides->groups[side], size, members))
         return false;
-    for (int i = 0; i < size; i++)
-        ranks[i] = i;
-    world_ranks_of(sides->groups[side], size, ranks, members);
-    free(ranks);
     for (int i = 0; i < size; i++)
         members[i] = members[i] < 0 ? TRACE_NO_RANK : members[i];
     return true;

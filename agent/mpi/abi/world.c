@@ -121,3 +121,78 @@ int world_rank_of(MPI_Group group, int rank)
     world_ranks_of(group, 1, &rank, &translated);
     return translated;
 }
+
+#if defined(OPEN_MPI)
+
+/* Open MPI searches the whole target group for each rank, which in a large world takes seconds for
+ * one communicator. Most go on as they began, and a guess is checked against a small group. */
+#define MOST_GUESSES 64
+
+/* `members` holds guesses. Returns how many of the first are right. */
+static int count_right(MPI_Group group, MPI_Group world, int count, const int *ranks,
+                       const int *members)
+{
+    MPI_Group guessed;
+    int places[MOST_GUESSES], right = 0;
+    if (count == 0 || abi.Group_incl(world, count, members, &guessed) != MPI_SUCCESS)
+        return 0;
+    if (abi.Group_translate_ranks(group, count, ranks, guessed, places) == MPI_SUCCESS) {
+        while (right < count && places[right] == right)
+            right++;
+    }
+    abi.Group_free(&guessed);
+    return right;
+}
+
+/* Goes on from the two members before `members`. Returns how many lie in the world. */
+static int guess(int *members, int most, int world_size)
+{
+    int count = 0;
+    for (bool are_known = members[-1] >= 0 && members[-2] >= 0; are_known && count < most;) {
+        int64_t next = 2 * (int64_t)members[count - 1] - members[count - 2];
+        if (next < 0 || next >= world_size)
+            break;
+        members[count++] = (int)next;
+    }
+    return count;
+}
+
+static void translate_all(MPI_Group group, int size, const int *ranks, MPI_Group world,
+                          int *members)
+{
+    int world_size = 0;
+    abi.Group_size(world, &world_size);
+    for (int at = 0, right; at < size; at += MAX(right, 1)) {
+        int count = at < 2 ? 0 : guess(&members[at], MIN(size - at, MOST_GUESSES), world_size);
+        if (!(right = count_right(group, world, count, &ranks[at], &members[at])))
+            abi.Group_translate_ranks(group, 1, &ranks[at], world, &members[at]);
+    }
+}
+
+#else
+
+static void translate_all(MPI_Group group, int size, const int *ranks, MPI_Group world,
+                          int *members)
+{
+    abi.Group_translate_ranks(group, size, ranks, world, members);
+}
+
+#endif
+
+bool world_list_ranks(MPI_Group group, int size, int *members)
+{
+    int *ranks = malloc((size_t)MAX(size, 1) * sizeof *ranks);
+    if (!ranks)
+        return false;
+    for (int i = 0; i < size; i++) {
+        ranks[i] = i;
+        members[i] = MPI_UNDEFINED;
+    }
+    MPI_Group world;
+    if (get_world_group(&world)) {
+        translate_all(group, size, ranks, world, members);
+        abi.Group_free(&world);
+    }
+    free(ranks);
+    return true;
+}

@@ -18,3 +18,6 @@ void world_end_session(const void *session) PER_ABI(world_end_session);
 int world_rank_of(MPI_Group group, int rank) PER_ABI(world_rank_of);
 void world_ranks_of(MPI_Group group, int count, const int *ranks, int *translated)
     PER_ABI(world_ranks_of);
+
+/* The same for all of its `size` members. False without memory. */
+bool world_list_ranks(MPI_Group group, int size, int *members) PER_ABI(world_list_ranks);
