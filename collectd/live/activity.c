@@ -85,8 +85,11 @@ static struct thread_activity next_state(struct thread_activity thread, const st
     } else if (sums->poll && thread.still_since <= observer->looked.ticks) {
         thread.polls_since = thread.poll ? thread.polls_since : observer->looked.ticks;
         thread.poll = sums->poll;
+        thread.has_skipped_look = false;
     } else if (is_due) {
-        thread.poll = 0;
+        /* Once is not enough: it may be off its core, or have been killed since the last look. */
+        thread.poll = thread.has_skipped_look ? 0 : thread.poll;
+        thread.has_skipped_look = true;
     }
     return thread;
 }

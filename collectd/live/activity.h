@@ -13,6 +13,7 @@ struct thread_activity {
     uint64_t polls_since;
     uint64_t still_since; /* it has finished no call since, other than those */
     uint64_t progress;
+    bool has_skipped_look; /* it made no poll between the last two */
 };
 
 /* Over the last second or two. NAN where unknown. */

@@ -42,13 +42,16 @@ def column(report, name):
 
 def hang(box, mpi, ranks, scenario):
     job = box.start_profile(mpi, ranks, "hangs.c", scenario)
-    return job, [int(pid) for pid in job.wait_for("hanging", ranks)]
+    job.wait_for("hanging", ranks)
+    return job
 
 
-def kill(box, job, pids):
-    for pid in pids:
+def kill(box, job, first=0):
+    """Another rank's death can let one out of MPI_Finalize, so that one goes `first`."""
+    ranks = box.report.rows("ranks", "--columns", "rank,pid")
+    for rank in sorted(ranks, key=lambda row: row["rank"] != first):
         try:
-            os.kill(pid, signal.SIGKILL)
+            os.kill(rank["pid"], signal.SIGKILL)
         except ProcessLookupError:
             pass  # the launcher was faster
     job.finish(status=None)
@@ -56,9 +59,13 @@ def kill(box, job, pids):
 
 
 def test_each_kind_of_deadlock_is_found_while_it_runs_and_after_a_kill(box, mpi):
-    job, pids = hang(box, mpi, 12, "cycles")
-    running = wait_for_report(box.from_login_node(), "stuck", lambda s: len(s["cycles"]) == 6)
-    for stuck in (running, kill(box, job, pids)):
+    job = hang(box, mpi, 12, "cycles")
+
+    def is_settled(stuck):
+        return len(stuck["cycles"]) == 6 and sum(column(stuck, "deadlocked")) >= 10
+
+    running = wait_for_report(box.from_login_node(), "stuck", is_settled)
+    for stuck in (running, kill(box, job, first=10)):
         names = ("in_call", "peer", "tag", "deadlocked")
         assert [tuple(row[name] for name in names) for row in stuck["rows"]] == [
             ("MPI_Recv", 1, 42, True),
@@ -91,11 +98,12 @@ def test_each_kind_of_deadlock_is_found_while_it_runs_and_after_a_kill(box, mpi)
 
 
 def test_waiting_for_a_rank_outside_mpi_is_no_deadlock(box):
-    job, pids = hang(box, MPICH, 6, "straggler")
+    job = hang(box, MPICH, 6, "straggler")
 
     def is_settled(stuck):
         waited = column(stuck, "waiting_s")[1:]
-        return len(waited) == 5 and all(seconds and seconds > 1.5 for seconds in waited)
+        calls = [None, "MPI_Waitall", "MPI_Recv", "MPI_Recv", "MPI_Allreduce", "MPI_Recv"]
+        return column(stuck, "in_call") == calls and min(waited) > 1.5
 
     stuck = wait_for_report(box.report, "stuck", is_settled)
     assert stuck["cycles"] == [] and not any(column(stuck, "hung"))
@@ -105,7 +113,7 @@ def test_waiting_for_a_rank_outside_mpi_is_no_deadlock(box):
     threads = box.report.rows("stuck", "--by", "thread", "--rank", 3)
     assert [row["doing"] for row in threads] == ["outside MPI", "waiting"]
     wait_for_report(box.report, "stuck", lambda s: "running spin (hangs.c:" in s["diagnosis"][-1])
-    assert kill(box, job, pids)["cycles"] == []
+    assert kill(box, job)["cycles"] == []
 
 
 class Terminal:
@@ -162,12 +170,15 @@ def test_top_follows_two_nodes_until_the_job_ends(box):
 
     follower = box.start("perfq", "top", "--format", "csv", "--iterations", "all",
                          "--interval", 0.1, "--columns", "frame,rank,state")
+    plain = box.start("perfq", "top")
     screen = Terminal(box, "top")
     screen.wait_for("2 ranks on 2 nodes")
+    plain.wait_for("2 ranks on 2 nodes")
     follower.wait_for("2,1,running")
     box.release("stop")
     job.finish()
     assert follower.finish().stdout.endswith(",1,exited\r\n")
+    assert "until it ends; --once prints one frame" in plain.finish().stderr
     screen.wait_for("Job ")
     screen.check_left_as_it_was()
 
@@ -177,7 +188,7 @@ class Job:
 
     def __init__(self, box, size, together=False):
         self._box, self._size, self._together, self._nodes = box, size, together, {}
-        self.now = time.time()
+        self.now = time.time() + 3600  # so that its ranks are not lost meanwhile
 
     def rank(self, number, age_s=0, state="running", node=None, **activity):
         name = node or ("n0" if self._together else f"n{number}")
@@ -204,20 +215,49 @@ def receive(peer, tag=0):
 
 
 @pytest.mark.parametrize(
-    "ages, waits, deadlocked",
+    "ages, waits, received, deadlocked",
     [
-        ((0, 1.5), (20, 20), True),
-        ((10, 0), (6, 8), False),  # rank 1 began to wait after rank 0 was last seen
-        ((0, 0), (2, 2), False),  # the clocks may be wrong, and the nodes seen 2 s apart
+        ((0, 1.5), (20, 20), 0, True),
+        ((10, 0), (6, 8), 0, False),  # rank 1 began to wait after rank 0 was last seen
+        ((0, 0), (2, 2), 0, True),  # neither has sent what the other needs, whatever the clocks
+        ((0, 0), (2, 2), 1, False),  # rank 1 has sent a message since, so a clock is wrong
     ],
 )
-def test_waits_that_may_not_have_overlapped_are_no_deadlock(box, ages, waits, deadlocked):
+def test_waits_that_may_not_have_overlapped_are_no_deadlock(box, ages, waits, received, deadlocked):
     job = Job(box, 2)
     for number in (0, 1):
-        job.rank(number, ages[number]).doing("MPI_Recv", waits[number], receive(1 - number))
+        rank = job.rank(number, ages[number])
+        rank.doing("MPI_Recv", waits[number], receive(1 - number))
+        if number == 0:
+            rank.add("exchange", peer=1, sent=0, sent_bytes=0, received=received, received_bytes=0)
     stuck = job.stuck()
     assert column(stuck, "deadlocked") == [deadlocked] * 2
     assert len(stuck["cycles"]) == deadlocked
+
+
+def test_counts_prove_a_young_deadlock_on_several_nodes(box):
+    job = Job(box, 6)
+    ranks = [job.rank(number) for number in range(6)]
+    for rank, begun in zip(ranks, (1, 0, 1, 1, 1, 1)):
+        rank.world(6, begun, "MPI_Barrier " * begun)
+    ranks[0].doing("MPI_Barrier", 1.5, {"kind": COLLECTIVE, "comm": 1, "ordinal": 1})
+    ranks[1].doing("MPI_Recv", 1.5, receive(0))
+    for number in range(2, 6):
+        ranks[number].doing("MPI_Ssend", 1.5, {"kind": SEND, "peer": number ^ 1, "tag": 0})
+    ranks[5].add("exchange", peer=4, sent=0, sent_bytes=0, received=1, received_bytes=0)
+    assert column(job.stuck(), "deadlocked") == [True] * 4 + [False] * 2
+
+
+@pytest.mark.parametrize("cpu_share, deadlocked", [(1, True), (0, False)])
+def test_unreceived_message_is_waited_out_longer_off_the_core(box, cpu_share, deadlocked):
+    job = Job(box, 2, together=True)
+    for number in (0, 1):
+        rank = job.rank(number, cpu_share=cpu_share)
+        rank.add("exchange", peer=1 - number, sent=1, sent_bytes=4, received=0, received_bytes=0)
+        rank.doing("MPI_Recv", 2.5, receive(1 - number))
+    stuck = job.stuck()
+    assert column(stuck, "deadlocked") == [deadlocked] * 2
+    assert ("take longer waits" in stuck["diagnosis"][0]) != deadlocked
 
 
 def test_message_on_its_way_is_no_deadlock(box):
@@ -307,7 +347,6 @@ def test_large_job_is_a_few_lines(box):
 @pytest.mark.parametrize("ending", ["q", signal.SIGINT], ids=["q", "SIGINT"])
 def test_top_takes_keys_and_leaves_the_terminal_as_it_was(box, ending):
     job = Job(box, 12, together=True)
-    job.now += 3600  # so that it is not lost meanwhile
     for number in range(12):
         job.rank(number, cpu_share=number / 100).doing(None, 1)
     job.publish()

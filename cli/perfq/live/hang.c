@@ -45,24 +45,27 @@ static bool is_blocked(const struct trial *trial, const struct census_rank *rank
            (!trial->is_strict && !has_work && waiter->thread->for_s >= SUSPECT_S);
 }
 
-/* The nodes' clocks may differ. But running nodes were seen at most a period apart, whatever their
+/* The nodes' clocks may differ. That does not matter where counts of messages or collectives put
+ * the two ranks in order. Else, running nodes were seen at most a period apart, whatever their
  * clocks say. */
 static bool was_still_by(const struct census *census, const struct census_rank *rank, double moment,
-                         double patience_s)
+                         double patience_s, bool is_counted)
 {
     double still_s = rank->threads.count ? INFINITY : 0;
     for (size_t i = 0; i < rank->threads.count; i++)
         still_s = fmin(still_s, rank->threads.items[i].call ? rank->threads.items[i].for_s : 0);
-    if (census->nodes > 1 && rank->state == RANK_RUNNING && still_s < census->period_s + patience_s)
+    bool rests_on_clocks = !is_counted && census->nodes > 1 && rank->state == RANK_RUNNING;
+    if (rests_on_clocks && still_s < census->period_s + patience_s)
         return false;
     return rank->seen - still_s + patience_s <= moment;
 }
 
-static size_t vertex_of(const struct trial *trial, int64_t number, double moment, double patience_s)
+static size_t vertex_of(const struct trial *trial, int64_t number, double moment, double patience_s,
+                        bool is_counted)
 {
     const struct census *census = trial->hang->census;
     const struct census_rank *rank = census_rank(census, number);
-    return rank && was_still_by(census, rank, moment, patience_s)
+    return rank && was_still_by(census, rank, moment, patience_s, is_counted)
                ? (size_t)(rank - census->ranks.items)
                : trial->free;
 }
@@ -78,7 +81,8 @@ static size_t target_of(struct trial *trial, const struct census_rank *rank,
     }
     if (!wait_has_peer(wait) || (wait->is_met && trial->is_strict))
         return trial->free;
-    return vertex_of(trial, wait->awaited->peer, rank->seen, wait->is_met ? MET_S : patience_s);
+    return vertex_of(trial, wait->awaited->peer, rank->seen, wait->is_met ? MET_S : patience_s,
+                     wait->is_counted && !wait->is_met);
 }
 
 static size_t add_thread(struct trial *trial, const struct census_rank *rank,
@@ -107,7 +111,8 @@ static void link_gathering(struct trial *trial, const struct gathering *gatherin
     size_t vertex = trial->hang->census->ranks.count + gathering->number;
     FOR_RANKS (rank, &gathering->missing)
         graph_link(&trial->graph, vertex,
-                   vertex_of(trial, rank, trial->seen[gathering->number], LONG_WAIT_S));
+                   vertex_of(trial, rank, trial->seen[gathering->number], LONG_WAIT_S,
+                             gathering->kind != GATHERING_ANY_SOURCE));
     if (gathering->unreported > 0 || gathering->missing.ranges.count == 0)
         graph_link(&trial->graph, vertex, trial->free);
 }

@@ -17,6 +17,7 @@ struct wait {
     struct gathering *gathering;   /* in place of a peer */
     bool is_pending;               /* for sure, whereas another of the call's may be over */
     bool is_met;                   /* the peer is in the other half of this message */
+    bool is_counted;               /* counts show that the peer must leave its call first */
     int64_t unreceived;            /* of the peer's messages to this rank */
     double patience_s;             /* for what may be on its way */
 };

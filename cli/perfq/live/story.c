@@ -12,6 +12,7 @@
 #define MOST_STEPS_TOLD 6
 #define MOST_OF_A_KIND 4
 #define LEAST_LEAD_S 0.2
+#define PROVEN_S 35.0 /* the longest that waits.c asks for, but for large messages */
 
 static int64_t rank_at(const struct hang *hang, const struct cycle *cycle, size_t step)
 {
@@ -296,16 +297,19 @@ static void tell_first_death(const struct hang *hang, struct texts *lines)
 static void tell_quiet(const struct hang *hang, struct texts *lines)
 {
     const struct census *census = hang->census;
-    bool waits = false;
-    for (size_t i = 0; i < census->ranks.count; i++)
-        waits |= waits_long(hang->standings[i].main);
+    double longest_s = 0;
+    for (size_t i = 0; i < census->ranks.count; i++) {
+        if (waits_long(hang->standings[i].main))
+            longest_s = fmax(longest_s, hang->standings[i].main->thread->for_s);
+    }
     if (census_state(census) == RANK_EXITED)
         texts_add(lines, "No rank is stuck: all have exited.");
-    else if (!waits)
+    else if (longest_s == 0)
         texts_add(lines, "No rank %s been in an MPI call for as long as a second.",
                   census->in_state[RANK_RUNNING] ? "has" : "had");
     else
-        texts_add(lines, "No cycle of waiting was found.");
+        texts_add(lines, "No cycle of waiting was found%s.",
+                  longest_s < PROVEN_S ? ", but some take longer waits than these to show" : "");
 }
 
 void story_tell(const struct hang *hang, struct texts *lines)

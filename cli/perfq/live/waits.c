@@ -6,7 +6,9 @@
 #include "support/text.h"
 
 #define SLOWEST_BYTES_PER_S 10e6
-#define UNRECEIVED_S 2.0 /* a rank can be off its core for a while, with its message at hand */
+#define UNRECEIVED_S 1.0
+#define OFF_CORE_S 1.0 /* a rank can be off its core for a while, with its message at hand */
+#define LEAST_CPU_SHARE 0.05
 #define UNCOUNTED_S 10.0
 #define UNSIZED_S 30.0
 
@@ -60,8 +62,10 @@ static void judge_receive(struct wait *wait, const struct census_rank *rank,
     struct census_exchange in = census_exchange(rank, peer->rank);
     wait->unreceived = out.sent > in.received ? out.sent - in.received : 0;
     wait->is_pending = wait->unreceived + uncounted < count_receives_from(own, peer->rank);
+    wait->is_counted = wait->is_pending && in.received <= out.sent;
     if (wait->unreceived)
-        wait->patience_s = UNRECEIVED_S + patience_for(out.sent_bytes - in.received_bytes);
+        wait->patience_s = UNRECEIVED_S + patience_for(out.sent_bytes - in.received_bytes) +
+                           (rank->cpu_share < LEAST_CPU_SHARE ? OFF_CORE_S : 0);
 }
 
 /* False if the peer has received it. */
@@ -77,10 +81,12 @@ static bool judge_send(struct wait *wait, const struct census_rank *rank,
     /* It may be flowing into a receive that the peer has posted and does not wait for yet. */
     if (peer->open_receives > waited_for)
         wait->patience_s = UNSIZED_S;
-    if (!rank->has_exchanges || !peer->has_exchanges || own->awaited.count == 1)
+    if (!rank->has_exchanges || !peer->has_exchanges)
         return true;
-    int64_t sent = census_exchange(rank, peer->rank).sent + !ends_requests(own);
-    return census_exchange(peer, rank->rank).received < sent;
+    int64_t unreceived = census_exchange(rank, peer->rank).sent + !ends_requests(own) -
+                         census_exchange(peer, rank->rank).received;
+    wait->is_counted = own->awaited.count == 1 && unreceived == 1;
+    return own->awaited.count == 1 || unreceived > 0;
 }
 
 static bool judge(struct hang *hang, struct wait *wait, const struct standing *standing,
@@ -131,5 +137,7 @@ struct waiter waiter_of(struct hang *hang, const struct standing *standing,
     }
     if (!strstr(thread->call, "any") && !strstr(thread->call, "some"))
         keep_pending(&waiter);
+    for (size_t i = 0; !waiter.needs_all && i < waiter.waits.count; i++)
+        waiter.waits.items[i].is_counted &= !waiter.waits.items[i].unreceived;
     return waiter;
 }

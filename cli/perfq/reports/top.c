@@ -15,6 +15,7 @@
 #include "proto/clock.h"
 #include "support/quantity.h"
 #include "support/quote.h"
+#include "support/say.h"
 #include "support/text.h"
 
 #define LOOK_MS 200    /* between two looks at the run's directory */
@@ -327,6 +328,11 @@ static bool goes_on(const struct top *top)
 static void follow(struct top *top)
 {
     top->has_screen &= goes_on(top);
+    /* A script would seem to hang, and with a job that hangs it would for good. */
+    if (!top->has_screen && top->iterations == LONG_MAX && !top->request->options.iterations &&
+        goes_on(top))
+        say("perfq", "following job %s until it ends; --once prints one frame",
+            top->request->run->job);
     terminal_open(top->has_screen);
     do
         print_frame(top);
