@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "build_config.h"
 #include "support/catalogue.h"
@@ -129,14 +128,8 @@ static void replace_older(struct catalogue *catalogue, size_t first_new)
 
 static int read_file(struct catalogue *catalogue, const char *path, struct error *error)
 {
-    /* Opening a pipe would wait for ever. */
-    struct stat status;
-    if (stat(path, &status) < 0)
-        return error_errno(error, "cannot read %s", path);
-    if (!S_ISREG(status.st_mode))
-        return error_set(error, "cannot read %s: it is not a plain file", path);
-    if (status.st_size > FILE_LIMIT)
-        return error_set(error, "%s is larger than %d bytes", path, FILE_LIMIT);
+    if (plain_file_size(path, FILE_LIMIT, error) < 0)
+        return -1;
 
     struct section_reader reader = {.catalogue = catalogue, .first_new = catalogue->count};
     if (ini_file_read(path, section_take, &reader, error) < 0)

@@ -75,6 +75,18 @@ int make_directories(const char *path, struct error *error)
     return 0;
 }
 
+ssize_t plain_file_size(const char *path, size_t limit, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return error_errno(error, "cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return error_set(error, "cannot read %s: it is not a plain file", path);
+    if ((size_t)status.st_size > limit)
+        return error_set(error, "%s is larger than %zu bytes", path, limit);
+    return status.st_size;
+}
+
 ssize_t read_small_file(const char *path, char *buffer, size_t size)
 {
     buffer[0] = '\0';

@@ -26,6 +26,10 @@ bool path_is_same(const char *a, const char *b);
 /* Like mkdir -p. New directories are for their owner alone. */
 int make_directories(const char *path, struct error *error);
 
+/* The size of a file that a user has named, before it is read. -1 unless it is a plain file of at
+ * most `limit` bytes: opening a pipe would wait for ever. */
+ssize_t plain_file_size(const char *path, size_t limit, struct error *error);
+
 /* Reads up to size - 1 bytes and adds a NUL. Returns the length, or -1 with errno. */
 ssize_t read_small_file(const char *path, char *buffer, size_t size);
 

@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "cli/perfq/findings/rules.h"
 #include "cli/perfq/findings/wording.h"
@@ -67,20 +66,6 @@ static int take_switch(struct rule *rule, enum rule_list list, const char *value
     return take_once(rule, list, is_on ? "yes" : "no", error);
 }
 
-/* Opening a pipe would wait for ever. */
-static int check_file(const char *path, size_t *size, struct error *error)
-{
-    struct stat status;
-    if (stat(path, &status) < 0)
-        return error_errno(error, "cannot read %s", path);
-    if (!S_ISREG(status.st_mode))
-        return error_set(error, "cannot read %s: it is not a plain file", path);
-    if (status.st_size > FILE_LIMIT)
-        return error_set(error, "%s is larger than %d bytes", path, FILE_LIMIT);
-    *size = (size_t)status.st_size;
-    return 0;
-}
-
 static char *path_of(const struct rule *rule, const char *file, size_t length)
 {
     int directory = file[0] == '/' ? 0 : (int)(text_basename(rule->path) - rule->path);
@@ -90,20 +75,18 @@ static char *path_of(const struct rule *rule, const char *file, size_t length)
 static int take_query(struct rule *rule, enum rule_list list, const char *value,
                       struct error *error)
 {
-    size_t size;
     AUTO_FREE char *path = path_of(rule, value, strlen(value));
-    return check_file(path, &size, error) < 0 ? -1 : take_once(rule, list, path, error);
+    return plain_file_size(path, FILE_LIMIT, error) < 0 ? -1 : take_once(rule, list, path, error);
 }
 
 /* FILE, or FILE for FIGURE. */
 static int take_detail(struct rule *rule, enum rule_list list, const char *value,
                        struct error *error)
 {
-    size_t size;
     const char *link = strstr(value, " for ");
     const char *figure = link ? link + strlen(" for ") : "rank";
     AUTO_FREE char *path = path_of(rule, value, link ? (size_t)(link - value) : strlen(value));
-    if (check_file(path, &size, error) < 0 || check_word(figure, error) < 0)
+    if (plain_file_size(path, FILE_LIMIT, error) < 0 || check_word(figure, error) < 0)
         return -1;
     texts_add(&rule->lists[list], "%s", path);
     texts_add(&rule->lists[RULE_DETAIL_RANK], "%s", figure);
@@ -194,14 +177,15 @@ static int take_entry(void *owner, struct ini_entry *entry, struct error *error)
 
 int rule_read(struct rule *rule, const char *path, struct error *error)
 {
-    size_t size;
     const char *file = text_basename(path);
     *rule = (struct rule){.name = must_format("%.*s", (int)(strrchr(file, '.') - file), file),
                           .path = must_strdup(path),
                           .thresholds = json_object()};
     if (check_word(rule->name, error) < 0)
         return error_set(error, "%s: the name %s", path, error->text);
-    return check_file(path, &size, error) < 0 ? -1 : ini_file_read(path, take_entry, rule, error);
+    return plain_file_size(path, FILE_LIMIT, error) < 0
+               ? -1
+               : ini_file_read(path, take_entry, rule, error);
 }
 
 void rule_clear(struct rule *rule)
@@ -216,11 +200,11 @@ void rule_clear(struct rule *rule)
 
 char *rule_read_sql(const char *path, struct error *error)
 {
-    size_t size = 0;
-    if (check_file(path, &size, error) < 0)
+    ssize_t size = plain_file_size(path, FILE_LIMIT, error);
+    if (size < 0)
         return NULL;
-    AUTO_FREE char *sql = must_calloc(size + 1, 1);
-    ssize_t length = read_small_file(path, sql, size + 1);
+    AUTO_FREE char *sql = must_calloc((size_t)size + 1, 1);
+    ssize_t length = read_small_file(path, sql, (size_t)size + 1);
     if (length < 0)
         error_errno(error, "cannot read %s", path);
     else if (strlen(sql) < (size_t)length)
