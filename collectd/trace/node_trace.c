@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <sys/param.h>
+#include <sys/statvfs.h>
 
 #include "collectd/trace/tap.h"
 #include "support/text.h"
@@ -9,6 +10,8 @@
 #define WRITE_SIZE (1 << 20)
 #define NOTES_SIZE (1 << 20)
 #define MOST_RESERVE ((uint64_t)1 << 20) /* of the limit: for what follows the last events */
+#define MOST_LEFT_FREE ((uint64_t)256 << 20)
+#define LOOKS_AT_DISK 64 /* while what is spare fills up, since other nodes fill it too */
 
 static void add_anchor(struct node_trace *trace, struct stamp stamp)
 {
@@ -24,6 +27,7 @@ struct node_trace *node_trace_create(const char *path, const struct run_facts *f
     struct node_trace *trace = must_calloc(1, sizeof *trace);
     trace->world_size = facts->mpi_library ? facts->world_size : 0;
     trace->limit = first->limit;
+    trace->store = must_strdup(facts->store);
     struct trace_head head = {.ticks = first->start.ticks,
                               .wall_ns = first->start.wall_ns,
                               .use_counter = first->use_counter};
@@ -46,6 +50,7 @@ static void free_if_unused(struct node_trace *trace)
     trace_file_close(&trace->file);
     map_clear(&trace->comms);
     free(trace->taps.items);
+    free(trace->store);
     free(trace);
 }
 
@@ -111,11 +116,32 @@ void node_trace_flush(struct node_trace *trace)
         count_anew(trace->taps.items[i]);
 }
 
+/* A trace must not take the last room from the profile, or from the job's own output. */
+static bool crowds_disk(struct node_trace *trace, uint64_t size)
+{
+    struct statvfs disk;
+    if (size <= trace->size_at_next_look)
+        return false;
+    if (statvfs(trace->store, &disk) < 0 || disk.f_blocks == 0) {
+        trace->size_at_next_look = size + WRITE_SIZE;
+        return false;
+    }
+    uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
+    uint64_t needed = MIN((uint64_t)disk.f_blocks * disk.f_frsize / 4, MOST_LEFT_FREE) + size -
+                      trace->file.written;
+    trace->size_at_next_look = size + (room - MIN(room, needed)) / LOOKS_AT_DISK;
+    return room < needed;
+}
+
 /* Frees the record. */
 static void add_chunk(struct node_trace *trace, struct tap *tap, struct trace_record *record)
 {
     uint64_t room = trace->limit - MIN(trace->limit / 16, MOST_RESERVE);
-    trace->is_full |= trace_file_size(&trace->file) + sizeof *record + record->size > room;
+    uint64_t size = trace_file_size(&trace->file) + sizeof *record + record->size;
+    if (node_trace_takes_events(trace)) {
+        trace->lacks_disk = size <= room && crowds_disk(trace, size);
+        trace->is_full = size > room || trace->lacks_disk;
+    }
     if (!node_trace_takes_events(trace)) {
         free(record);
         return;

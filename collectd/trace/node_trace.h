@@ -12,7 +12,10 @@ struct node_trace {
     uint32_t world_size;
     uint64_t limit;
     uint64_t clocked_size; /* the file's, after the last reading of the clock */
+    char *store;
+    uint64_t size_at_next_look; /* at the store's free room */
     bool is_full, is_closed;
+    bool lacks_disk;  /* it is full because the store nearly is */
     struct map comms; /* those that the file describes */
     ARRAY(struct tap *) taps;
 };

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "support/files.h"
 
 #define OPEN_FLAGS (O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
 #define LONGEST_TEXT 16384
+#define MOST_GIVEN_BACK ((uint64_t)64 << 20)
 
 void trace_bytes_add(trace_bytes *bytes, const void *more, size_t size)
 {
@@ -137,6 +139,25 @@ static int write_pending(struct trace_file *file)
     return copy < 0 ? fdatasync(file->fd) : close(copy);
 }
 
+/* Keeps the chunks that end within `size` bytes, and what lies before the others. */
+static void cut_back(struct trace_file *file, uint64_t size)
+{
+    for (; file->chunks.count > 0; file->chunks.count--) {
+        const struct trace_entry *last = &file->chunks.items[file->chunks.count - 1];
+        if (last->offset + last->record.size <= size)
+            break;
+        file->written = MIN(file->written, last->offset - sizeof last->record);
+    }
+    if (file->fd < 0)
+        return;
+    /* Removing it is not enough: a file keeps its room while it is open. */
+    bool is_cut = ftruncate(file->fd, (off_t)file->written) == 0;
+    if (!file->written)
+        unlink(file->path);
+    if (!is_cut || !file->written)
+        cleanup_close(&file->fd);
+}
+
 int trace_file_flush(struct trace_file *file)
 {
     if (file->failure.text[0])
@@ -146,13 +167,10 @@ int trace_file_flush(struct trace_file *file)
         file->pending.count = 0;
         return 0;
     }
+    /* The profile and the job's own output are worth more, and need the room. */
+    bool lacks_room = errno == ENOSPC || errno == EDQUOT;
     error_set(&file->failure, "%s", strerror(errno));
     file->pending.count = 0;
-    while (file->chunks.count && file->chunks.items[file->chunks.count - 1].offset > file->written)
-        file->chunks.count--;
-    /* The profile is worth more, and may need the room. */
-    if (file->fd >= 0 &&
-        (file->written ? ftruncate(file->fd, (off_t)file->written) : unlink(file->path)) < 0)
-        cleanup_close(&file->fd);
+    cut_back(file, file->written - (lacks_room ? MIN(file->written / 2, MOST_GIVEN_BACK) : 0));
     return -1;
 }

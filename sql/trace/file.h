@@ -31,7 +31,8 @@ static inline uint64_t trace_file_size(const struct trace_file *file)
 /* Frees the record. */
 void trace_file_add(struct trace_file *file, struct trace_record *record);
 
-/* Writes what is pending, so that other nodes see it. A failure takes that out of `chunks`. */
+/* Writes what is pending, so that other nodes see it. A failure takes that out of `chunks`.
+ * On a full disk or quota, the file also gives up some of its end. */
 int trace_file_flush(struct trace_file *file);
 
 /* A copy of one of its `chunks`, which the caller frees; or NULL. */

@@ -1,9 +1,12 @@
 /* The trace's format, its reader, and the collector's reading of a pool. */
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "collectd/trace/lane.h"
 #include "sql/trace/composer.h"
+#include "sql/trace/file.h"
 #include "sql/trace/node_clock.h"
 #include "unit.h"
 
@@ -161,6 +164,47 @@ TEST(chunks_of_noise_do_no_harm)
     assert_int_equal(assert_nests(), 1);
 }
 
+static off_t quota = INT64_MAX;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
+ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
+{
+    if (offset < quota)
+        return syscall(SYS_pwrite64, fd, bytes, MIN(size, (size_t)(quota - offset)), offset);
+    errno = EDQUOT;
+    return -1;
+}
+
+/* Writes chunks until the quota is used up. */
+static void fill(struct trace_file *file, off_t bytes)
+{
+    compose(0);
+    unlink(path);
+    trace_file_open(file, path, (struct trace_head){0});
+    quota = bytes;
+    do
+        trace_file_add(file,
+                       trace_record_make(&(struct trace_record){.kind = RECORD_EVENTS}, "e", 1));
+    while (trace_file_flush(file) == 0);
+    quota = INT64_MAX;
+}
+
+TEST(a_file_that_meets_a_quota_gives_room_back)
+{
+    struct stat status;
+    struct trace_file file;
+    fill(&file, 10000);
+    const struct trace_entry *last = &file.chunks.items[file.chunks.count - 1];
+    assert_int_equal(stat(path, &status), 0);
+    assert_in_range(status.st_size, 4800, 5000);
+    assert_int_equal(status.st_size, last->offset + last->record.size);
+    trace_file_close(&file);
+
+    fill(&file, 150);
+    assert_true(file.fd < 0 && file.chunks.count == 0 && stat(path, &status) < 0);
+    trace_file_close(&file);
+}
+
 TEST(the_clock_follows_its_anchors_and_is_tied_to_the_wall_clock_once)
 {
     struct node_clock clock = {0};
@@ -235,5 +279,6 @@ TEST(ticks_go_on_from_one_era_to_the_next)
 
 RUN_TESTS(CASE(every_field_of_every_event_comes_back),
           CASE(a_file_that_is_cut_anywhere_still_nests), CASE(chunks_of_noise_do_no_harm),
+          CASE(a_file_that_meets_a_quota_gives_room_back),
           CASE(the_clock_follows_its_anchors_and_is_tied_to_the_wall_clock_once),
           CASE(a_pool_of_noise_does_no_harm), CASE(ticks_go_on_from_one_era_to_the_next))
