@@ -41,6 +41,7 @@ struct pool_header {
     uint64_t magic;
     uint64_t address; /* of the first block, in the process */
     uint32_t use_counter;
+    uint32_t is_shrunk;   /* the process's limits allow less than was asked for */
     uint32_t strands;     /* those in use are the first so many */
     uint32_t notes_size;  /* bytes; raised after the note is whole */
     uint32_t blocks_back; /* changes whenever the collector gives one back */

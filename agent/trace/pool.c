@@ -25,9 +25,9 @@ static size_t affordable_size(size_t wanted)
     return MIN(MIN(wanted, MAX(space.rlim_cur / 100, POOL_MIN_SIZE)), file.rlim_cur);
 }
 
-int pool_create(size_t size, struct error *error)
+int pool_create(size_t wanted, struct error *error)
 {
-    size = affordable_size(size);
+    size_t size = affordable_size(wanted);
     if (size < POOL_MIN_SIZE)
         return error_set(error, "files may have only %zu bytes (see: ulimit -f)", size);
     AUTO_CLOSE int fd = memfd_create("perfd-trace", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -43,7 +43,8 @@ int pool_create(size_t size, struct error *error)
     full_at = NOT_FULL;
     pool = pool_at(memory, size);
     *pool.header =
-        (struct pool_header){POOL_MAGIC, (uintptr_t)pool.words, .use_counter = tables.use_counter};
+        (struct pool_header){POOL_MAGIC, (uintptr_t)pool.words, .use_counter = tables.use_counter,
+                             .is_shrunk = size < wanted};
     return 0;
 }
 

@@ -42,11 +42,18 @@ static void warn_of_missing_ranks(const struct trace_contents *contents, struct 
 
 int traced_run_open(struct traced_run *run, struct request *request)
 {
-    if (choose_run(request) < 0)
+    /* The counts are read first, since a running job's trace only grows. */
+    AUTO_STATEMENT sqlite3_stmt *stored =
+        choose_run(request) < 0 ? NULL : request_query(request, sql_reports_trace_stored);
+    if (!stored)
         return -1;
+    int step = sqlite3_step(stored);
     run->trace = trace_open(request->run->directory, &request->warnings, &request->error);
     if (!run->trace)
         return -1;
+    for (; step == SQLITE_ROW; step = sqlite3_step(stored))
+        trace_expect(run->trace, sqlite3_column_int64(stored, 0),
+                     (uint64_t)sqlite3_column_int64(stored, 1));
     run->contents = trace_contents(run->trace);
     run->replay = replay_create(run->trace);
     warn_of_missing_ranks(run->contents, request);

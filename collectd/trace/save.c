@@ -54,11 +54,21 @@ static void name_paths(struct node_trace *trace, struct writer *writer, const st
     trace_file_add_bytes(&trace->file, RECORD_PATHS, tap->image, &bytes);
 }
 
+static const char *why_unbuffered(const struct tap *tap)
+{
+    return tap->is_shrunk ? "trace events were dropped because the buffer was full, and ulimit -v "
+                            "or -f keeps it below --trace-buffer"
+                          : "trace events were dropped because the buffer was full (see: "
+                            "perfd-wrap --trace-buffer)";
+}
+
 static char *why_unwritten(const struct node_trace *trace)
 {
     if (trace->file.failure.text[0])
         return must_format("trace events were dropped because the trace could not be written: %s",
                            trace->file.failure.text);
+    if (trace->lacks_disk)
+        return must_strdup("trace events were dropped because the store's disk is nearly full");
     return must_strdup(trace->is_full ? "trace events were dropped because the trace reached its "
                                         "limit (see: perfd-wrap --trace-limit)"
                                       : "trace events were lost with a collector that was killed");
@@ -85,12 +95,11 @@ static void write_threads(const struct node_trace *trace, struct writer *writer,
                        "threads' traces end early because the program wrote over their buffers");
     }
     if (unbuffered)
-        write_loss(writer, process, "trace_buffer", unbuffered,
-                   "trace events were dropped because the buffer was full (see: perfd-wrap "
-                   "--trace-buffer)");
+        write_loss(writer, process, "trace_buffer", unbuffered, why_unbuffered(record->trace));
     AUTO_FREE char *why = why_unwritten(trace);
+    bool is_at_limit = trace->is_full && !trace->lacks_disk && !trace->file.failure.text[0];
     if (unwritten)
-        write_loss(writer, process, trace->is_full ? "trace_limit" : "trace_unwritten", unwritten,
+        write_loss(writer, process, is_at_limit ? "trace_limit" : "trace_unwritten", unwritten,
                    why);
 }
 

@@ -30,6 +30,7 @@ struct tap *tap_create(const Wire__Hello *hello, int fd)
         .start = stamp_from_wire(hello->start),
         .met = clock_stamp(true),
         .use_counter = header->use_counter,
+        .is_shrunk = header->is_shrunk,
         .pool = pool_at(header, size),
     };
     return tap;

@@ -22,7 +22,7 @@ struct tap {
     int holders;        /* atomic, and not under the lock */
     struct stamp start; /* on the process's own clocks */
     struct stamp met;   /* on ours */
-    bool use_counter;
+    bool use_counter, is_shrunk;
     struct pool pool; /* its header is NULL once there is no more to read */
     ARRAY(struct tap_thread) threads;
     trace_records sealed; /* on their way to the file */

@@ -79,6 +79,7 @@ report_sql = custom_target(
     '../reports/timing-by-rank.sql',
     '../reports/timing-by-thread.sql',
     '../reports/timing.sql',
+    '../reports/trace-stored.sql',
     '../reports/tree-tables.sql',
   ),
   output: ['report_sql.c', 'report_sql.h'],

@@ -246,10 +246,30 @@ struct trace *trace_open(const char *directory, struct texts *problems, struct e
         return trace;
     }
     trace_close(trace);
-    error_set(error, "%s",
-              problems->count > known ? problems->items[known]
-                                      : "this run's trace has no events yet");
+    if (problems->count > known)
+        error_set(error, "%s", problems->items[known]);
+    else
+        error_set(error, "this run's trace has no events in %s%s", paths.items[0],
+                  paths.count > 1 ? ", or in its other files" : "");
     return NULL;
+}
+
+void trace_expect(struct trace *trace, int64_t rank, uint64_t events)
+{
+    const struct trace_strand *strands = trace->contents.strands;
+    size_t first = 0, count = trace->contents.strand_count;
+    for (size_t end = count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (strands[middle].rank < rank)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t last = first;
+    for (; last < count && strands[last].rank == rank; last++)
+        events -= MIN(events, strands[last].events);
+    if (events > 0 && last > first)
+        index_complain(trace, strands[first].node, "it is cut short");
 }
 
 void trace_close(struct trace *trace)

@@ -56,6 +56,10 @@ struct trace_event {
 struct trace *trace_open(const char *directory, struct texts *problems, struct error *error);
 void trace_close(struct trace *trace);
 
+/* A file that was cut between two records looks whole. This names it among the problems if it has
+ * some of a rank's events, and fewer than the profile knows of. */
+void trace_expect(struct trace *trace, int64_t rank, uint64_t events);
+
 const struct trace_contents *trace_contents(const struct trace *trace);
 
 /* From the strand's start. Any number can be open; each holds no descriptor, and at most 40 KiB

@@ -11,6 +11,7 @@ import pytest
 
 import processes
 from counting import FAULTS, needs_perf_events
+from harness import needs_user_namespaces
 from probed import HOOKS, linked, losses
 from processes import wait_until
 from toolchain import MPICH, OPENMPI, build
@@ -187,7 +188,9 @@ def test_the_program_turns_the_trace_of_all_threads_off_and_on(box, program):
 
 def test_a_paused_trace_waits_for_fortran(box):
     box.run("perfd-wrap", "--trace=paused", linked(box, "tracing.f90"))
-    assert words(checked(box)[0, 0]) == "gap ~tracing[ wanted[ ]wanted ]tracing~ gap"
+    events = checked(box)[0, 0]
+    assert words(events) == "gap ~tracing[ wanted[ ]wanted ]tracing~ gap"
+    assert events[0]["name"] == ""
 
 
 def test_without_a_trace_the_switches_do_nothing(box, program):
@@ -206,11 +209,28 @@ def test_after_exec_the_trace_is_the_new_programs(box, program):
     assert words(events) == "tracing[ " + 2 * "new program[ ]new program " + "]tracing"
 
 
-def start_flood(box, program, *options):
-    job = box.start("perfd-wrap", "--trace", *options, program, "flood")
+def start_flood(box, program, *options, under=()):
+    job = box.start(*under, "perfd-wrap", "--trace", *options, program, "flood")
     job.wait_for("ready")
     publish(box, "outer", 1)
     return job
+
+
+def is_stopped(pid):
+    try:
+        threads = Path(f"/proc/{pid}").glob("task/*/status")
+        return all("(stopped)" in status.read_text() for status in threads)
+    except OSError:  # a thread has just ended
+        return False
+
+
+def flood_past_a_stopped_collector(box, job):
+    collector = box.collector()
+    os.kill(collector, signal.SIGSTOP)
+    wait_until(lambda: is_stopped(collector), "the collector to stop")
+    box.release("ready")
+    job.wait_for("flooded")
+    os.kill(collector, signal.SIGCONT)
 
 
 def finish_flood(box, job):
@@ -223,11 +243,7 @@ def finish_flood(box, job):
 
 def test_a_full_buffer_drops_events_until_there_is_room(box, program):
     job = start_flood(box, program, "--trace-buffer", "256K")
-    collector = box.collector()
-    os.kill(collector, signal.SIGSTOP)
-    box.release("ready")
-    job.wait_for("flooded")
-    os.kill(collector, signal.SIGCONT)
+    flood_past_a_stopped_collector(box, job)
     publish(box, "flood", 100000)
     dropped = finish_flood(box, job)
     assert losses(box) == {"trace_buffer": dropped}
@@ -265,10 +281,10 @@ def test_a_killed_collectors_successor_goes_on_with_the_file(box, program):
 
 
 def test_a_limit_on_files_shrinks_the_buffer_or_leaves_the_trace_out(box, program):
-    box.release("ready")
-    box.release("flooded")
-    box.run("prlimit", "--fsize=1000000", "perfd-wrap", "--trace", program, "flood")
-    assert sum(totals(box)[0, 0]) == FLOOD_EVENTS
+    job = start_flood(box, program, under=("prlimit", "--fsize=1000000"))
+    flood_past_a_stopped_collector(box, job)
+    assert finish_flood(box, job) > 0
+    assert "ulimit -v or -f keeps it below --trace-buffer" in box.report.warnings()[0]
     result = box.run("prlimit", "--fsize=200000", program, "replaced", env=TRACE)
     assert "ulimit -f); running without a trace" in result.stderr
 
@@ -284,6 +300,20 @@ def test_a_trace_that_cannot_be_written_leaves_the_profile_whole(box, program):
     assert "the trace could not be written: File exists" in box.report.warnings()[0]
 
 
+@needs_user_namespaces
+def test_a_trace_leaves_the_last_room_on_a_disk_to_the_profile(box):
+    script = """mkdir store disk && mount -t tmpfs -o size=4m none store &&
+        head -c 3060k /dev/zero >store/filler && "$@" && cp -r store/*/ disk"""
+    steps = OPENMPI.launch(1, "perfd-wrap", "--trace", OPENMPI.build("steps.c"), "barriers", 400000)
+    assert "cannot" not in box.run("unshare", "-Urm", "sh", "-c", script, "sh", *steps).stderr
+    box.store.rmdir()
+    (box.directory / "disk").rename(box.store)
+    assert box.report.calls()["MPI_Barrier"] == 400000
+    assert list(losses(box)) == ["trace_unwritten"]
+    assert "the store's disk is nearly full" in box.report.warnings()[0]
+    assert trace_file(box).stat().st_size < 100 << 10
+
+
 def test_a_damaged_file_is_read_as_far_as_it_goes(box):
     box.profile(OPENMPI, 1, "steps.c", "barriers", 10000, env=TRACE)
     path = trace_file(box)
@@ -292,6 +322,13 @@ def test_a_damaged_file_is_read_as_far_as_it_goes(box):
     path.write_bytes(whole[: 3 * len(whole) // 4])
     assert 0 < words(strands(box)[0, 0]).count("]MPI_Barrier") < 10000
     assert "it is cut short" in box.perfq("trace", "--limit", 1).stderr
+    between = 128
+    while between < middle:
+        between += 64 + int.from_bytes(whole[between + 8:between + 12], "little")
+    path.write_bytes(whole[:between])
+    assert f"{path}: it is cut short" in box.perfq("trace", "--limit", 1).stderr
+    path.write_bytes(whole[:128])
+    assert f"no events in {path}" in box.perfq("trace", status=1).stderr
     path.write_bytes(whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1:])
     assert "it is damaged" in box.perfq("trace").stderr
     path.write_bytes(whole[:8] + b"\x09" + whole[9:])

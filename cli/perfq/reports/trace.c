@@ -111,12 +111,14 @@ static bool add_row(struct sorter *sorter, const struct trace_contents *contents
     }
     AUTO_FREE char *counts =
         event->kind == TRACE_COUNTS ? spell_counts(contents, event->counts) : NULL;
-    if (event->kind == TRACE_GAP)
+    if (event->kind == TRACE_GAP) {
         cells[DROPPED] = cell_integer((int64_t)event->dropped);
-    else if (event->kind == TRACE_COUNTS)
+        cells[NAME] = cells[SITE] = cells[GROUP] = cell_missing(); /* nothing is open in a gap */
+    } else if (event->kind == TRACE_COUNTS) {
         cells[COUNTS] = cell_text(counts);
-    else if (event->kind > TRACE_LEAVE)
+    } else if (event->kind > TRACE_LEAVE) {
         fill_message(cells, event, &comm);
+    }
     return sorter_add(sorter, cells);
 }
 
