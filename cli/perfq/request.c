@@ -71,7 +71,8 @@ static void note_other_runs(struct request *request, const char *reason)
 {
     const struct job *job = &request->job;
     AUTO_TEXTS struct texts others = {0};
-    for (const struct run *run = job->runs.items; run <= job_latest_run(job); run++) {
+    for (size_t i = 0; i < job->runs.count; i++) {
+        const struct run *run = &job->runs.items[i];
         if (run != request->run)
             texts_add(&others, "%s.%d (%s)", run->job, run->number, run->program);
     }
@@ -80,6 +81,13 @@ static void note_other_runs(struct request *request, const char *reason)
     AUTO_FREE char *names = texts_join(&others, ", ", MOST_RUNS_NAMED);
     texts_add(&request->notes, "this is %s.%d, the %s of %zu runs; --job also takes %s",
               request->run->job, request->run->number, reason, job->runs.count, names);
+}
+
+static int take_run(struct request *request, const struct run *run, const char *reason)
+{
+    request->run = run;
+    note_other_runs(request, reason);
+    return 0;
 }
 
 static int choose_run(struct request *request)
@@ -93,17 +101,14 @@ static int choose_run(struct request *request)
     texts_clear(&request->warnings);
     if (request->run)
         return 0;
-    for (size_t i = 0; request->prefers_running && i < request->job.runs.count; i++) {
-        if (run_is_running(&request->job.runs.items[i]))
-            request->run = &request->job.runs.items[i];
+    for (size_t i = request->job.runs.count; request->prefers_running && i > 0; i--) {
+        if (run_is_running(&request->job.runs.items[i - 1]))
+            return take_run(request, &request->job.runs.items[i - 1], "latest running");
     }
     /* A job script asks about the step that it has just run. */
-    bool latest = request->prefers_running || (surrounding && strcmp(surrounding, name) == 0);
-    const char *reason = request->run ? "latest running" : latest ? "latest" : "longest";
-    if (!request->run)
-        request->run = latest ? job_latest_run(&request->job) : job_longest_run(&request->job);
-    note_other_runs(request, reason);
-    return 0;
+    if (request->prefers_running || (surrounding && strcmp(surrounding, name) == 0))
+        return take_run(request, job_latest_run(&request->job), "latest");
+    return take_run(request, job_longest_run(&request->job), "longest");
 }
 
 static const struct rank_set *selection(const struct request *request)

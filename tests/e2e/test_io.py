@@ -76,7 +76,8 @@ def test_bytes_land_once_on_the_right_file(box, flags):
     assert all(row["time_s"] > 0 and row["ranks"] == 1 for row in rows)
     kinds = [row["kind"] for row in rows]
     assert kinds == sorted(kinds, key=lambda kind: kind != "file")
-    assert any(row["file"].endswith(ODD_NAME) for row in box.report.csv("io"))
+    assert any(row["file"].endswith(ODD_NAME) for row in rows)
+    assert any(row["file"].endswith(ODD_NAME.replace("\033", "?")) for row in box.report.csv("io"))
     assert "\033" not in box.perfq("io").stdout
 
 

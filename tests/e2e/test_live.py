@@ -125,7 +125,8 @@ class Terminal:
         self.settings = termios.tcgetattr(self._slave)
         self.output = ""
         self.process = subprocess.Popen(
-            [box.prefix / "bin/perfq", *arguments],
+            # A shell's background job has SIGINT ignored, and perfq would leave it so.
+            ["env", "--default-signal", box.prefix / "bin/perfq", *arguments],
             stdin=self._slave, stdout=self._slave, stderr=self._slave,
             env={**{name: str(value) for name, value in box.env.items()}, "TERM": "xterm"},
         )

@@ -296,7 +296,8 @@ def test_names_stay_text(box):
         rank = node.rank(0)
         rank.count(event, 9, 1, "%s\x1b")
         rank.path_count(rank.call(name, 1), event, 7)
-    assert box.report.csv("counters")[1]["name"] == name
+    assert box.report.rows("counters")[1]["name"] == name
+    assert box.report.csv("counters")[1]["name"] == 'a,"b"?[31m'
     assert box.report.timing("--metric", event)[name]["incl_avg_s"] == 7
     for arguments in (["counters"], ["calltree"], ["timing", "--metric", event]):
         assert "\x1b" not in box.perfq(*arguments).stdout

@@ -169,9 +169,10 @@ def test_names_cannot_break_paths_or_lines(box):
     with Node(box.store) as node:
         rank = node.rank(0)
         rank.call("leaf", 1, parent=rank.call(name, 3))
-    for rows in (box.report.rows("calltree"), box.report.csv("calltree")):
-        assert rows[1]["name"] == name
-        assert rows[2]["path"].split(";") == ["app", name.replace(";", ":"), "leaf"]
+    in_csv = name.replace("\x1b", "?")
+    for rows, shown in ((box.report.rows("calltree"), name), (box.report.csv("calltree"), in_csv)):
+        assert rows[1]["name"] == shown
+        assert rows[2]["path"].split(";") == ["app", shown.replace(";", ":"), "leaf"]
     folded = box.perfq("export", "--to", "folded").stdout
     assert folded.splitlines()[2] == 'app;a:b "c"??[31m;leaf 1000000'
     for report in (["calltree"], ["calltree", "--names-only"], ["callers"]):
