@@ -45,6 +45,7 @@ def html(lab: Lab) -> Iterator[Figure]:
     with Browser(directory) as browser:
         seconds = [browser.open(page) for _ in range(lab.rounds(9))]
         empty = browser.value("[...document.querySelectorAll('.missing')].map((p) => p.innerText)")
+        empty = [text for text in empty if "perfd-wrap -c" not in text]  # it has no counters
         if empty or browser.complaints:
             raise BenchError(f"the report is not whole: {empty} {browser.complaints}")
     what = f"HTML for {RANKS:,} ranks"

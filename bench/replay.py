@@ -29,7 +29,7 @@ def replay(lab: Lab) -> Iterator[Figure]:
         for name, words in cases.items():
             command = [sys.executable, "-c", _WITH_PEAK, "perfq", *words, "--store", store]
             runs = [lab.run(*command) for _ in range(lab.rounds(6))]
-            if name == "waits" and "late_sender" not in runs[0].stdout:
+            if name == "waits" and "s for late senders" not in runs[0].stdout:
                 raise BenchError("perfq found no late sender in the ring")
             mib = [run.numbers_after("peak")[0][0] / 1024 for run in runs]
             what = f"{name}, 10M events, {ranks} ranks"
