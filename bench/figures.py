@@ -46,7 +46,7 @@ class Figure:
 
 
 def _line(*cells: str) -> str:
-    return "{:<38}{:<8}{:>12}  {:<20}{:<9}{:<10}{}".format(*cells).rstrip()
+    return "{:<38}{:<8}{:>12}  {:<20}{:<9}{:<12}{}".format(*cells).rstrip()
 
 
 HEADING = _line("What", "Tool", "Median    ", "95% interval", "Least", "Bar", "")

@@ -13,7 +13,7 @@ sqlite3_stmt *write_statement(struct writer *writer, const char *sql)
     if (writer->failed)
         return NULL;
     sqlite3_stmt *statement = map_get(&writer->statements, (uintptr_t)sql);
-    if (!statement && (statement = db_prepare(writer->db, sql, writer->error)))
+    if (!statement && (statement = db_prepare_kept(writer->db, sql, writer->error)))
         must_put(&writer->statements, (uintptr_t)sql, statement);
     writer->failed = !statement;
     return statement;
@@ -31,7 +31,7 @@ bool write_next_row(struct writer *writer, sqlite3_stmt *row)
 void write_finish(struct writer *writer)
 {
     MAP_FOREACH (slot, &writer->statements)
-        sqlite3_finalize(slot->value);
+        sqlite3_reset(slot->value);
     map_clear(&writer->statements);
 }
 

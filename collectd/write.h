@@ -51,7 +51,7 @@ sqlite3_stmt *write_statement(struct writer *writer, const char *sql);
 
 bool write_next_row(struct writer *writer, sqlite3_stmt *row);
 
-/* Ends all statements. */
+/* Resets all statements. They stay compiled, as db_prepare_kept says. */
 void write_finish(struct writer *writer);
 
 /* The id of a path's call site, which is resolved once for the whole node; negative without one. */

@@ -180,8 +180,9 @@ int writer_write(sqlite3 *db, const struct node_row *node, const struct snapshot
     write_snapshot(&writer, node, snapshot);
     write_finish(&writer);
 
-    if (!writer.failed && db_run(db, sql_collector_rollup, error) == 0 &&
-        db_run(db, sql_collector_sample_rollup, error) == 0 && db_run(db, "COMMIT", error) == 0)
+    if (!writer.failed && db_run_kept(db, sql_collector_rollup, error) == 0 &&
+        db_run_kept(db, sql_collector_sample_rollup, error) == 0 &&
+        db_run(db, "COMMIT", error) == 0)
         return 0;
     sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
     return -1;

@@ -145,3 +145,45 @@ int db_copy(sqlite3 *to, sqlite3 *from, struct error *error)
     sqlite3_backup_finish(backup);
     return result == SQLITE_DONE ? 0 : error_set(error, "%s", sqlite3_errstr(result));
 }
+
+/* The script's first statement, or NULL if there is none left. It moves `script` past it. */
+static int next_kept(sqlite3 *db, const char **script, sqlite3_stmt **found, struct error *error)
+{
+    for (*found = NULL; (*found = sqlite3_next_stmt(db, *found));) {
+        const char *text = sqlite3_sql(*found);
+        size_t length = strlen(text);
+        if (strncmp(*script, text, length) == 0 &&
+            (!(*script)[length] || text[length - 1] == ';')) {
+            *script += length;
+            return 0;
+        }
+    }
+    return sqlite3_prepare_v3(db, *script, -1, SQLITE_PREPARE_PERSISTENT, found, script) ==
+                   SQLITE_OK
+               ? 0
+               : db_error(db, error);
+}
+
+sqlite3_stmt *db_prepare_kept(sqlite3 *db, const char *sql, struct error *error)
+{
+    sqlite3_stmt *statement;
+    return next_kept(db, &sql, &statement, error) < 0 ? NULL : statement;
+}
+
+int db_run_kept(sqlite3 *db, const char *script, struct error *error)
+{
+    while (*script) {
+        sqlite3_stmt *statement;
+        if (next_kept(db, &script, &statement, error) < 0)
+            return -1;
+        if (statement && (sqlite3_step(statement), sqlite3_reset(statement)) != SQLITE_OK)
+            return db_error(db, error);
+    }
+    return 0;
+}
+
+void db_drop_kept(sqlite3 *db)
+{
+    for (sqlite3_stmt *statement; db && (statement = sqlite3_next_stmt(db, NULL));)
+        sqlite3_finalize(statement);
+}

@@ -62,3 +62,9 @@ int db_insert_row(sqlite3_stmt *insert, sqlite3_stmt *row);
 
 /* Replaces all of `to` with all of `from`. */
 int db_copy(sqlite3 *to, sqlite3 *from, struct error *error);
+
+/* As db_prepare and db_run, for SQL that comes round again: compiling it is most of a small save.
+ * The statements stay with `db`, and must be left reset. db_drop_kept comes before it is closed. */
+sqlite3_stmt *db_prepare_kept(sqlite3 *db, const char *sql, struct error *error);
+int db_run_kept(sqlite3 *db, const char *script, struct error *error);
+void db_drop_kept(sqlite3 *db);

@@ -92,6 +92,7 @@ struct working *working_open_in_memory(const char *path, struct error *error)
 /* Closing would first copy the log into a file that is about to go. */
 static void close_file(struct working *working, bool remove)
 {
+    db_drop_kept(working->db);
     sqlite3_db_config(working->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, remove, NULL);
     sqlite3_close_v2(working->db);
     if (remove && working->lock >= 0)

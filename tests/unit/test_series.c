@@ -43,6 +43,7 @@ static void stop(struct fixture *f)
 {
     timeline_clear(&f->timeline);
     record_clear(&f->record);
+    db_drop_kept(f->db);
     sqlite3_close(f->db);
 }
 

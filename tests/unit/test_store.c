@@ -48,6 +48,27 @@ TEST(a_migration_that_fails_changes_nothing)
     assert_int_equal(tables, 1);
 }
 
+TEST(kept_statements_are_compiled_once_and_never_taken_for_longer_ones)
+{
+    struct error error;
+    int64_t sum = 0, kept = 0;
+    AUTO_DB sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READWRITE, &error);
+    db_run(db, "CREATE TABLE t (x)", &error);
+    for (int again = 0; again < 2; again++) {
+        assert_int_equal(db_run_kept(db, "INSERT INTO t SELECT 1", &error), 0);
+        assert_int_equal(
+            db_run_kept(db, "INSERT INTO t SELECT 10; INSERT INTO t SELECT 100; -- end\n", &error),
+            0);
+    }
+    assert_int_equal(db_run_kept(db, "INSERT INTO none SELECT 1", &error), -1);
+    db_integer(db, "SELECT sum(x) FROM t", &sum, &error);
+    for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db, each));)
+        kept++;
+    assert_int_equal(sum, 222);
+    assert_int_equal(kept, 3);
+    db_drop_kept(db);
+}
+
 TEST(cadence_stretches_with_the_job)
 {
     struct cadence small = cadence_for(1, 100000, 0), large = cadence_for(4096, 20000000, 0);
@@ -61,4 +82,6 @@ TEST(cadence_stretches_with_the_job)
 
 RUN_TESTS(CASE(names_cannot_leave_their_directory), CASE(a_refuge_is_a_store_with_the_same_layout),
           CASE(only_known_formats_are_read_or_migrated),
-          CASE(a_migration_that_fails_changes_nothing), CASE(cadence_stretches_with_the_job))
+          CASE(a_migration_that_fails_changes_nothing),
+          CASE(kept_statements_are_compiled_once_and_never_taken_for_longer_ones),
+          CASE(cadence_stretches_with_the_job))

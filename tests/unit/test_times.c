@@ -137,6 +137,7 @@ TEST(writing_twice_gives_one_rollup_with_nested_time_counted_once)
                "SELECT printf('%s %d %d %g %d', in_call, peer, tag, waiting_s,"
                " max_rss_bytes IS NULL) FROM ranks WHERE rank = 5",
                "MPI_Recv 3 9 4 1");
+    db_drop_kept(db);
 }
 
 RUN_TESTS(CASE(exclusive_times_add_up_with_a_call_still_open),
