@@ -64,6 +64,7 @@ executable(
     'findings/show.c',
     'findings/split.c',
     'findings/wording.c',
+    'fleet/figures.c',
     'help.c',
     'listing.c',
     'live/census.c',

@@ -28,6 +28,7 @@ report_sql = custom_target(
     '../reports/contents.sql',
     '../reports/counted-paths.sql',
     '../reports/events.sql',
+    '../reports/fleet-figures.sql',
     '../reports/heap-by-rank.sql',
     '../reports/heap-marks.sql',
     '../reports/heap.sql',
