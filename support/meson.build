@@ -2,7 +2,7 @@ support_dep = declare_dependency(
   link_with: static_library(
     'support',
     files('alloc.c', 'error.c', 'files.c', 'map.c', 'proc.c', 'quote.c', 'say.c', 'text.c'),
-    files('flags.c', 'perf_event.c', 'quantity.c', 'sampling.c', 'words.c'),
+    files('flags.c', 'perf_event.c', 'progress.c', 'quantity.c', 'sampling.c', 'words.c'),
     include_directories: top,
     dependencies: threads_dep,
   ),

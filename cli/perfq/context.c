@@ -11,6 +11,7 @@
 #include "proto/clock.h"
 #include "sql/publish.h"
 #include "support/cleanup.h"
+#include "support/progress.h"
 #include "support/say.h"
 #include "support/text.h"
 
@@ -88,16 +89,21 @@ int context_next_collector(DIR *entries)
     return -1;
 }
 
+static void warn(const char *text)
+{
+    progress_hide();
+    say("perfq", "%s", text);
+}
+
 static void refresh(const char *runtime, DIR *entries, void *store)
 {
     for (int socket; (socket = context_next_collector(entries)) >= 0;) {
         if (!context_ask_to_publish(socket, store, ALIVE_WAIT_MS))
-            say("perfq",
-                "a collector on this node does not answer, so its runs may be out of date");
+            warn("a collector on this node does not answer, so its runs may be out of date");
     }
     struct error error;
     if (publish_leftovers(runtime, store, &error) < 0)
-        say("perfq", "%s", error.text);
+        warn(error.text);
 }
 
 void context_refresh(const char *store)

@@ -4,6 +4,7 @@
 #include "build_config.h"
 #include "cli/perfq/help.h"
 #include "cli/perfq/output.h"
+#include "support/progress.h"
 #include "support/say.h"
 
 enum {
@@ -11,6 +12,16 @@ enum {
     EXIT_USAGE = 2,
     EXIT_OVER_LIMIT = 3,
 };
+
+static int print_report(struct request *request)
+{
+    const struct report *report = request->options.report;
+    if (report != &report_top) /* which has the whole screen */
+        output_show_progress();
+    int result = report->print(request);
+    progress_close();
+    return result;
+}
 
 static int serve(struct request *request, int argc, char **argv)
 {
@@ -22,7 +33,7 @@ static int serve(struct request *request, int argc, char **argv)
     else if (options->given & OPTION_VERSION)
         puts("perfq " PERFD_VERSION);
     else
-        return options->report->print(request);
+        return print_report(request);
     return 0;
 }
 

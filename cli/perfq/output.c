@@ -8,9 +8,11 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "cli/perfq/utf8.h"
 #include "support/cleanup.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 #define NARROWEST 20
@@ -36,6 +38,37 @@ void output_open(void)
     const char *terminal = text_from_environment("TERM");
     coloured = isatty(STDOUT_FILENO) && !text_from_environment("NO_COLOR") &&
                !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+/* What reads a pipe may write to the terminal at any time from now on. */
+static ssize_t write_past_progress(void *cookie, const char *bytes, size_t size)
+{
+    (void)cookie;
+    if (isatty(STDOUT_FILENO))
+        progress_hide();
+    else
+        progress_close();
+    size_t written = 0;
+    for (ssize_t more; written < size; written += (size_t)MAX(more, 0)) {
+        more = write(STDOUT_FILENO, bytes + written, size - written);
+        if (more < 0 && errno != EINTR)
+            break;
+    }
+    return (ssize_t)written;
+}
+
+void output_show_progress(void)
+{
+    struct stat facts;
+    if (!progress_open() || (fstat(STDOUT_FILENO, &facts) == 0 && S_ISREG(facts.st_mode)))
+        return;
+    FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_past_progress});
+    if (!stream) {
+        progress_close();
+        return;
+    }
+    setvbuf(stream, NULL, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, BUFSIZ);
+    stdout = stream;
 }
 
 size_t output_width(void)

@@ -15,6 +15,9 @@ enum style {
 
 void output_open(void);
 
+/* Opens the progress bar, and keeps it out of the way of all that is printed. */
+void output_show_progress(void);
+
 /* COLUMNS, else the terminal's width, else SIZE_MAX. */
 size_t output_width(void);
 

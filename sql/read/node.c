@@ -5,6 +5,7 @@
 
 #include "sql/layout.h"
 #include "support/alloc.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 /* On NFS, a file that was replaced while we had it open fails with ESTALE. */
@@ -128,8 +129,11 @@ static size_t read_nodes(const char *directory, const char *prefix, node_reader 
     texts_sort_unique(&stems);
 
     size_t read = 0;
-    for (size_t i = 0; i < stems.count; i++)
+    AUTO_PROGRESS struct progress step = progress_begin("Reading nodes", stems.count);
+    for (size_t i = 0; i < stems.count; i++) {
         read += read_node(stems.items[i], reader, context, problems);
+        progress_advance(&step, 1);
+    }
     return read;
 }
 
