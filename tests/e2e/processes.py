@@ -53,9 +53,21 @@ def wait_until_spinning(pid):
     wait_until(lambda: ticks() >= start + 3, f"process {pid} to spin")
 
 
+def _all():
+    return (int(name) for name in os.listdir("/proc") if name.isdigit())
+
+
+def _directory_of(pid):
+    with contextlib.suppress(OSError):
+        return os.readlink(f"/proc/{pid}/cwd")
+
+
+def working_in(directory):
+    return {pid for pid in _all() if _directory_of(pid) == str(directory)}
+
+
 def children():
-    pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-    return {pid for pid in pids if (fields := _stat(pid)) and int(fields[1]) == os.getpid()}
+    return {pid for pid in _all() if (fields := _stat(pid)) and int(fields[1]) == os.getpid()}
 
 
 def name_of(pid):

@@ -90,6 +90,8 @@ class Node:
         state = self.box.runtime / self.env["PERFD_NODE"] / "service"
         wait_until(lambda: not list(state.glob("*.state")), f"{self.env} to resume")
         self.end_service()
+        # The service may have heard of a killed job only now, and begun a pause that others undo.
+        wait_until(lambda: not processes.working_in(state), f"{self.env}'s standby to end")
         faults = self.directory / "faults"
         return faults.read_text() if faults.exists() else "", self.is_paused()
 
