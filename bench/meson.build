@@ -23,6 +23,12 @@ shared_library(
   dependencies: dl_dep,
 )
 
+executable(
+  'perfd-load',
+  files('load/main.c', 'load/model.c', 'load/node.c', 'load/options.c', 'load/rank.c'),
+  dependencies: [site_dep, protobuf_dep],
+)
+
 executable('days', 'days.c', dependencies: collector_dep)
 
 executable('trace-load', 'trace_load.c', dependencies: [collector_dep, trace_dep])

@@ -155,7 +155,12 @@ enum client_result client_call(struct client *client, const ProtobufCMessage *me
     if (client->sent < client->length &&
         (result = client_ready(client, alive_by, error)) != CLIENT_DONE)
         return result;
+    return client_await(client, alive_by, done_by, error);
+}
 
+enum client_result client_await(struct client *client, int64_t alive_by, int64_t done_by,
+                                struct error *error)
+{
     for (int64_t deadline = alive_by;;) {
         Wire__Reply__Kind kind = take_reply(client, error);
         if (kind == WIRE__REPLY__KIND__DONE)

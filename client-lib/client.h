@@ -61,3 +61,7 @@ enum client_result client_request(struct client *client, Wire__Request *request,
  * refusal, the client's `reply` is the last one; otherwise it may be NULL. */
 enum client_result client_call(struct client *client, const ProtobufCMessage *message, int fd,
                                int64_t alive_by, int64_t done_by, struct error *error);
+
+/* The second half of that, for a request that has gone out whole. */
+enum client_result client_await(struct client *client, int64_t alive_by, int64_t done_by,
+                                struct error *error);
