@@ -5,6 +5,7 @@
 
 #include "sql/layout.h"
 #include "sql/schema.h"
+#include "sql/wide.h"
 #include "support/alloc.h"
 
 int db_error(sqlite3 *db, struct error *error)
@@ -19,7 +20,8 @@ int db_error(sqlite3 *db, struct error *error)
 sqlite3 *db_open(const char *path, int flags, struct error *error)
 {
     AUTO_DB sqlite3 *db = NULL;
-    if (sqlite3_open_v2(path, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(path, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+        wide_add_sum(db) != SQLITE_OK) {
         db_error(db, error);
         return NULL;
     }

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "support/alloc.h"
+
 #define BAR_WIDTH 20
 
 struct cell cell_from_row(sqlite3_stmt *row, int column)
@@ -19,6 +21,9 @@ struct cell cell_from_row(sqlite3_stmt *row, int column)
         return cell_real(sqlite3_value_double(value));
     if (type == SQLITE_FLOAT || type == SQLITE_NULL)
         return cell_missing();
+    const char *digits = wide_digits(value);
+    if (digits)
+        return (struct cell){.kind = CELL_DIGITS, .text = digits};
     const char *text = (const char *)sqlite3_value_text(value);
     return cell_text(text ? text : "");
 }
@@ -74,20 +79,56 @@ static const char *spell_decimal(double real, struct spelling *room)
     return room->text;
 }
 
-static double number_of(struct cell cell)
+/* For a cell that is a whole number. */
+static wide_int integer_of(struct cell cell)
 {
-    if (cell.kind == CELL_WIDE)
-        return (double)*cell.wide;
-    return cell.kind == CELL_INTEGER ? (double)cell.integer : cell.real;
+    if (cell.kind == CELL_DIGITS)
+        return wide_from_digits(cell.text);
+    return cell.kind == CELL_WIDE ? *cell.wide : cell.integer;
+}
+
+double cell_number(struct cell cell)
+{
+    if (cell.kind == CELL_MISSING || cell.kind == CELL_TEXT)
+        return NAN;
+    if (cell.kind == CELL_INTEGER)
+        return (double)cell.integer;
+    return cell.kind == CELL_REAL ? cell.real : (double)integer_of(cell);
+}
+
+static int order_of(struct cell a, struct cell b)
+{
+    if (a.kind == CELL_TEXT && b.kind == CELL_TEXT)
+        return strcmp(a.text, b.text);
+    if (a.kind == CELL_TEXT || b.kind == CELL_TEXT)
+        return a.kind == CELL_TEXT ? 1 : -1;
+    if (a.kind == CELL_REAL || b.kind == CELL_REAL)
+        return (cell_number(a) > cell_number(b)) - (cell_number(a) < cell_number(b));
+    return (integer_of(a) > integer_of(b)) - (integer_of(a) < integer_of(b));
 }
 
 int cell_compare(struct cell a, struct cell b, bool downwards)
 {
     if (a.kind == CELL_MISSING || b.kind == CELL_MISSING)
         return (a.kind == CELL_MISSING) - (b.kind == CELL_MISSING);
-    int order = a.kind == CELL_TEXT ? strcmp(a.text, b.text)
-                                    : (number_of(a) > number_of(b)) - (number_of(a) < number_of(b));
-    return downwards ? -order : order;
+    return downwards ? -order_of(a, b) : order_of(a, b);
+}
+
+struct cell cell_copy(struct cell cell)
+{
+    if (cell.kind == CELL_TEXT || cell.kind == CELL_DIGITS)
+        cell.text = must_strdup(cell.text);
+    else if (cell.kind == CELL_WIDE)
+        cell.wide = must_copy(cell.wide, sizeof *cell.wide);
+    return cell;
+}
+
+void cell_free(struct cell copy)
+{
+    if (copy.kind == CELL_TEXT || copy.kind == CELL_DIGITS)
+        free((void *)copy.text);
+    else if (copy.kind == CELL_WIDE)
+        free((void *)copy.wide);
 }
 
 static const char *spell_moment(double moment, bool local, struct spelling *room)
@@ -108,11 +149,11 @@ const char *cell_for_programs(struct cell cell, enum column_type type, struct sp
     if (cell.kind == CELL_TEXT)
         return cell.text;
     if (type == COLUMN_MOMENT)
-        return spell_moment(number_of(cell), false, room);
+        return spell_moment(cell_number(cell), false, room);
     if (type == COLUMN_FLAG || type == COLUMN_MARK)
-        return number_of(cell) != 0 ? "true" : "false";
+        return cell_number(cell) != 0 ? "true" : "false";
     if (cell.kind != CELL_REAL)
-        return spell_integer(cell.kind == CELL_WIDE ? *cell.wide : cell.integer, false, room);
+        return spell_integer(integer_of(cell), false, room);
     return type == COLUMN_ANY || type == COLUMN_MEASURE ? spell_real(cell.real, room)
                                                         : spell_decimal(cell.real, room);
 }
@@ -146,7 +187,7 @@ static const char *spell_duration(double seconds, struct spelling *room)
 static const char *spell_measure(struct cell cell, struct spelling *room)
 {
     if (cell.kind != CELL_REAL)
-        return spell_integer(cell.kind == CELL_WIDE ? *cell.wide : cell.integer, true, room);
+        return spell_integer(integer_of(cell), true, room);
     if (fabs(cell.real) >= 999.95 && fabs(cell.real) < 1e18)
         return spell_integer(llround(cell.real), true, room);
     return spell(room, "%.4g", cell.real);
@@ -164,7 +205,7 @@ const char *cell_for_people(struct cell cell, enum column_type type, struct spel
 {
     if (cell.kind == CELL_MISSING || cell.kind == CELL_TEXT)
         return cell.kind == CELL_TEXT ? cell.text : "-";
-    double number = number_of(cell);
+    double number = cell_number(cell);
     switch (type) {
     case COLUMN_MEASURE:
         return spell_measure(cell, room);
@@ -187,7 +228,7 @@ const char *cell_for_people(struct cell cell, enum column_type type, struct spel
     case COLUMN_MOMENT:
         return spell_moment(number, true, room);
     default:
-        return cell.kind == CELL_INTEGER ? spell_integer(cell.integer, type == COLUMN_COUNT, room)
-                                         : spell(room, "%.9g", number);
+        return cell.kind != CELL_REAL ? spell_integer(integer_of(cell), type == COLUMN_COUNT, room)
+                                      : spell(room, "%.9g", number);
     }
 }

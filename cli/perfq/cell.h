@@ -5,15 +5,14 @@
 #include <stdint.h>
 
 #include "cli/perfq/column.h"
-
-/* For sums of counts: a day's cycles on 100,000 ranks pass 64 bits. */
-typedef __int128 wide_int;
+#include "sql/wide.h"
 
 struct cell {
     enum {
         CELL_MISSING,
         CELL_INTEGER,
         CELL_WIDE,
+        CELL_DIGITS, /* a wide sum from SQL, as `text` */
         CELL_REAL,
         CELL_TEXT
     } kind;
@@ -65,6 +64,13 @@ static inline struct cell cell_text(const char *text)
 
 /* Its text lasts until the statement's next step. An infinity is missing. */
 struct cell cell_from_row(sqlite3_stmt *row, int column);
+
+/* A cell that owns what it points to, until cell_free. */
+struct cell cell_copy(struct cell cell);
+void cell_free(struct cell copy);
+
+/* NAN for text, and for a missing value. */
+double cell_number(struct cell cell);
 
 /* Negative if `a` goes first. A missing value goes last either way. */
 int cell_compare(struct cell a, struct cell b, bool downwards);

@@ -143,7 +143,7 @@ static int read_overhead(struct request *request)
 {
     AUTO_STATEMENT sqlite3_stmt *row =
         merge_prepare(request->merge, sql_reports_overhead, &request->error);
-    if (!row)
+    if (!row || merge_load(request->merge, &request->error) < 0)
         return -1;
     if (sqlite3_step(row) != SQLITE_ROW)
         return request_query_failed(request, row);
@@ -170,8 +170,6 @@ static int read_status(struct request *request)
         .has_mpi = sqlite3_column_int(row, 3),
         .command = must_strdup(row_text(row, 4)),
     };
-    if (request->options.given & OPTION_OVERHEAD && read_overhead(request) < 0)
-        return -1;
     int result;
     while ((result = sqlite3_step(warning)) == SQLITE_ROW) {
         texts_add_once(&request->warnings, row_text(warning, 0));
@@ -191,7 +189,9 @@ static sqlite3_stmt *query(struct request *request, const char *sql, bool from_u
         return NULL;
     }
     if (merge_load(request->merge, &request->error) < 0 ||
-        (!request->status.command && read_status(request) < 0))
+        (!request->status.command &&
+         (read_status(request) < 0 ||
+          (request->options.given & OPTION_OVERHEAD && read_overhead(request) < 0))))
         return NULL;
     return TAKE(statement);
 }

@@ -12,14 +12,8 @@ bool sorter_add(struct sorter *sorter, const struct cell *cells)
 {
     if (!sorter->lister.request->options.sort)
         return renderer_add(sorter->lister.renderer, cells);
-    for (size_t i = 0; i < sorter->lister.listing->columns.count; i++) {
-        struct cell cell = cells[i];
-        if (cell.kind == CELL_TEXT)
-            cell.text = must_strdup(cell.text);
-        else if (cell.kind == CELL_WIDE)
-            cell.wide = must_copy(cell.wide, sizeof *cell.wide);
-        *array_push(&sorter->kept) = cell;
-    }
+    for (size_t i = 0; i < sorter->lister.listing->columns.count; i++)
+        *array_push(&sorter->kept) = cell_copy(cells[i]);
     return true;
 }
 
@@ -50,11 +44,8 @@ void sorter_finish(struct sorter *sorter)
 
 void sorter_clear(struct sorter *sorter)
 {
-    for (size_t i = 0; i < sorter->kept.count; i++) {
-        struct cell cell = sorter->kept.items[i];
-        if (cell.kind == CELL_TEXT || cell.kind == CELL_WIDE)
-            free(cell.kind == CELL_TEXT ? (void *)cell.text : (void *)cell.wide);
-    }
+    for (size_t i = 0; i < sorter->kept.count; i++)
+        cell_free(sorter->kept.items[i]);
     free(sorter->kept.items);
     lister_clear(&sorter->lister);
 }

@@ -5,9 +5,8 @@
 
 #include "sql/read/functions.h"
 #include "sql/read/node.h"
+#include "sql/read/node_list.h"
 #include "sql/read/read_sql.h"
-
-#define MOST_NODES_NAMED 3
 
 enum origin {
     STATUS, /* from the node's newer file, and tells how complete the run is */
@@ -18,11 +17,16 @@ enum origin {
 static const struct source {
     const char *table; /* in tables.sql */
     enum origin origin;
-    const char *query; /* on a node file */
+    const char *query; /* on a node file, with node-ranks.sql as node_ranks */
 } sources[] = {
     {"merged_nodes", STATUS, "SELECT * FROM nodes"},
-    {"merged_ranks", STATUS, sql_read_node_ranks},
-    {"merged_losses", STATUS, "SELECT * FROM losses"},
+    {"merged_hosts", STATUS, sql_read_node_host},
+    {"merged_troubles", STATUS, sql_read_node_troubles},
+    {"merged_loss_sums", STATUS,
+     "SELECT kind, description, sum(count) AS count, min(rank) AS first, rank_runs(rank) AS ranks"
+     " FROM losses GROUP BY kind, description"},
+    {"merged_ranks", STATE, "SELECT * FROM node_ranks"},
+    {"merged_losses", STATE, "SELECT * FROM losses"},
     {"merged_launchers", STATE, "SELECT * FROM launchers"},
     {"merged_rank_counts", STATE, "SELECT * FROM rank_counts"},
     {"merged_trace_threads", STATE, "SELECT * FROM trace_threads"},
@@ -46,7 +50,7 @@ static const struct source {
     {"merged_sizes", DETAIL, "SELECT * FROM sizes WHERE selected(rank)"},
     {"merged_peers", DETAIL,
      "SELECT * FROM peers"
-     " WHERE side = coalesce(?1, side) AND selected(iif(side = 'recv', dst, src))"},
+     " WHERE side = coalesce(:side, side) AND selected(iif(side = 'recv', dst, src))"},
 };
 
 /* One pass over the nodes. */
@@ -61,20 +65,20 @@ struct pass {
     struct error *error;
 };
 
-unsigned copy_table_named(const char *name)
+uint64_t copy_table_named(const char *name)
 {
     for (size_t i = 0; i < LENGTH(sources); i++) {
         if (strcasecmp(name, sources[i].table) == 0)
-            return 1U << i;
+            return 1UL << i;
     }
     return 0;
 }
 
-unsigned copy_status_tables(void)
+uint64_t copy_status_tables(void)
 {
-    unsigned tables = 0;
+    uint64_t tables = 0;
     for (size_t i = 0; i < LENGTH(sources); i++)
-        tables |= sources[i].origin == STATUS ? 1U << i : 0;
+        tables |= sources[i].origin == STATUS ? 1UL << i : 0;
     return tables;
 }
 
@@ -100,7 +104,8 @@ static int pass_add_source(struct pass *pass, size_t source)
     for (int i = 0; i < sqlite3_column_count(shape); i++)
         texts_add(&names, "[%s]", sqlite3_column_name(shape, i));
     AUTO_FREE char *columns = texts_join(&names, ",", SIZE_MAX);
-    pass->selects[source] = must_format("SELECT %s FROM (%s)", columns, sources[source].query);
+    pass->selects[source] = must_format("WITH node_ranks AS (%s) SELECT %s FROM (%s)",
+                                        sql_read_node_ranks, columns, sources[source].query);
     pass->inserts[source] =
         db_prepare_insert(db, sources[source].table, (int)names.count, pass->error);
     pass->reads_detail |= sources[source].origin == DETAIL;
@@ -117,14 +122,22 @@ static void pass_clear(struct pass *pass)
     texts_clear(&pass->with_old_detail);
 }
 
-static int copy_source(struct pass *pass, size_t source, const struct node_file *file,
+static void bind_text(sqlite3_stmt *query, const char *name, const char *text)
+{
+    int place = sqlite3_bind_parameter_index(query, name);
+    if (place > 0)
+        sqlite3_bind_text(query, place, text, -1, SQLITE_TRANSIENT);
+}
+
+static int copy_source(struct pass *pass, size_t source, const struct node *node,
                        struct error *error)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(file->db, pass->selects[source], error);
+    const struct node_file *file = sources[source].origin == DETAIL ? node->detail : node->state;
+    sqlite3_stmt *row = db_prepare_kept(file->db, pass->selects[source], error);
     if (!row)
         return node_file_error(file, error);
-    if (sqlite3_bind_parameter_count(row) > 0)
-        sqlite3_bind_text(row, 1, pass->target->scope.side, -1, SQLITE_STATIC);
+    bind_text(row, ":side", pass->target->scope.side);
+    bind_text(row, ":stem", node->stem);
 
     int result;
     while ((result = sqlite3_step(row)) == SQLITE_ROW) {
@@ -134,16 +147,35 @@ static int copy_source(struct pass *pass, size_t source, const struct node_file 
     return result == SQLITE_DONE ? 0 : node_file_error(file, error);
 }
 
+/* Most of a large run's detail is of no use to a report on a few ranks. */
+static bool has_wanted_detail(const struct pass *pass, const struct node *node)
+{
+    if (!node->detail || !pass->reads_detail || !pass->target->scope.ranks)
+        return node->detail != NULL;
+    struct error ignored;
+    int64_t count;
+    sqlite3_stmt *query = db_prepare_kept(
+        node->detail->db, "SELECT count(*) FROM process WHERE selected(rank)", &ignored);
+    return !query || db_step(query, &count, &ignored, "") < 0 || count > 0;
+}
+
 static int copy_sources(struct pass *pass, const struct node *node, struct error *error)
 {
-    if (node->detail && functions_add_selected(node->detail->db, pass->target->scope.ranks, error))
-        return -1;
+    bool has_detail = has_wanted_detail(pass, node);
     for (size_t i = 0; i < LENGTH(sources); i++) {
-        const struct node_file *file = sources[i].origin == DETAIL ? node->detail : node->state;
-        if (pass->selects[i] && file && copy_source(pass, i, file, error) < 0)
+        if (pass->selects[i] && (has_detail || sources[i].origin != DETAIL) &&
+            copy_source(pass, i, node, error) < 0)
             return -1;
     }
     return 0;
+}
+
+static int set_up_connection(sqlite3 *db, void *context, struct error *error)
+{
+    const struct pass *pass = context;
+    return functions_add_selected(db, pass->target->scope.ranks, error) < 0
+               ? -1
+               : functions_add_lists(db, error);
 }
 
 static void note_age_of_detail(struct pass *pass, const struct node *node)
@@ -176,16 +208,16 @@ static int copy_node(const struct node *node, void *context, struct error *error
     return 0;
 }
 
-static void warn_of_detail(const struct pass *pass)
+static void warn_of_detail(struct pass *pass)
 {
     if (pass->without_detail.count > 0) {
-        AUTO_FREE char *nodes = texts_join(&pass->without_detail, ", ", MOST_NODES_NAMED);
+        AUTO_FREE char *nodes = node_list_text(&pass->without_detail);
         AUTO_FREE char *text =
             must_format("there are only totals from %s, and no detail for this report", nodes);
         texts_add_once(pass->target->warnings, text);
     }
     if (pass->with_old_detail.count > 0) {
-        AUTO_FREE char *nodes = texts_join(&pass->with_old_detail, ", ", MOST_NODES_NAMED);
+        AUTO_FREE char *nodes = node_list_text(&pass->with_old_detail);
         AUTO_FREE char *text = must_format("the detail from %s is up to %.1f s older than the "
                                            "totals",
                                            nodes, pass->largest_lag_s);
@@ -193,14 +225,15 @@ static void warn_of_detail(const struct pass *pass)
     }
 }
 
-int copy_tables(const struct copy_target *target, unsigned tables, struct error *error)
+int copy_tables(const struct copy_target *target, uint64_t tables, struct error *error)
 {
     CLEANUP(pass_clear) struct pass pass = {.target = target, .error = error};
     for (size_t i = 0; i < LENGTH(sources); i++) {
-        if ((tables & (1U << i)) && pass_add_source(&pass, i) < 0)
+        if ((tables & (1UL << i)) && pass_add_source(&pass, i) < 0)
             return -1;
     }
-    if (node_read_all(target->directory, copy_node, &pass, target->warnings) == 0)
+    if (node_read_all_with(target->directory, set_up_connection, copy_node, &pass,
+                           target->warnings) == 0)
         return error_set(error, "nothing in %s can be read", target->directory);
     warn_of_detail(&pass);
     return pass.failed ? -1 : 0;

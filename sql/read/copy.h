@@ -11,10 +11,10 @@ struct copy_target {
 };
 
 /* The set with just this table, or the empty set if it is not one that is copied. */
-unsigned copy_table_named(const char *name);
+uint64_t copy_table_named(const char *name);
 
 /* The tables that tell how complete the run is, which every report needs. */
-unsigned copy_status_tables(void);
+uint64_t copy_status_tables(void);
 
 /* One pass over the nodes. A node is copied whole or not at all. Fails if none can be read. */
-int copy_tables(const struct copy_target *target, unsigned tables, struct error *error);
+int copy_tables(const struct copy_target *target, uint64_t tables, struct error *error);

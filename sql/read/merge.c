@@ -11,7 +11,7 @@
 struct merge {
     struct copy_target target;
     bool guarded;            /* while a query is compiled */
-    unsigned wanted, loaded; /* sets of tables */
+    uint64_t wanted, loaded; /* sets of tables */
 };
 
 static bool only_reads(int action, const char *subject)
@@ -59,7 +59,7 @@ static int set_up(struct merge *merge, struct error *error)
     confine(db);
     sqlite3_set_authorizer(db, authorize, merge);
     if (functions_add_selected(db, merge->target.scope.ranks, error) < 0 ||
-        functions_add_rank_list(db, error) < 0 || unpack_add_points(db, error) < 0 ||
+        functions_add_lists(db, error) < 0 || unpack_add_points(db, error) < 0 ||
         db_run(db, "PRAGMA journal_mode = MEMORY; BEGIN", error) < 0 ||
         db_run(db, sql_read_tables, error) < 0 || db_run(db, sql_views_merged, error) < 0 ||
         db_run(db, sql_views_heap_and_io, error) < 0 || db_run(db, sql_views_series, error) < 0 ||
@@ -67,7 +67,7 @@ static int set_up(struct merge *merge, struct error *error)
         return -1;
     if (functions_add_file_name(db, error) < 0 || db_run(db, sql_views_samples, error) < 0)
         return -1;
-    if (functions_add_list_size(db, error) < 0 || db_run(db, sql_views_split, error) < 0)
+    if (db_run(db, sql_views_split, error) < 0)
         return -1;
     if (merge->target.scope.ranks && (db_run(db, sql_views_rollup_of_ranks, error) < 0 ||
                                       db_run(db, sql_views_samples_of_ranks, error) < 0))
@@ -143,7 +143,7 @@ sqlite3_stmt *merge_prepare_on_file(sqlite3 *db, const char *sql, struct error *
 
 int merge_load(struct merge *merge, struct error *error)
 {
-    unsigned missing = merge->wanted & ~merge->loaded;
+    uint64_t missing = merge->wanted & ~merge->loaded;
     merge->loaded |= missing;
     return missing ? copy_tables(&merge->target, missing, error) : 0;
 }

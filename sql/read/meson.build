@@ -2,7 +2,9 @@ read_sql = custom_target(
   input: files(
     'node-activity.sql',
     'node-facts.sql',
+    'node-host.sql',
     'node-ranks.sql',
+    'node-troubles.sql',
     'tables.sql',
     '../views/balance.sql',
     '../views/derived.sql',
@@ -92,10 +94,12 @@ store_read_dep = declare_dependency(
     'store-read',
     files(
       'copy.c',
+      'drive.c',
       'functions.c',
       'job.c',
       'merge.c',
       'node.c',
+      'node_list.c',
       'rank_set.c',
       'run.c',
       'store.c',

@@ -1,7 +1,6 @@
 #include "sql/read/node.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "sql/layout.h"
 #include "support/alloc.h"
@@ -11,10 +10,22 @@
 /* On NFS, a file that was replaced while we had it open fails with ESTALE. */
 #define ATTEMPTS 4
 
+/* One pass over a run's nodes. */
+struct pass {
+    struct drive digests, wholes;
+    bool has_digests;
+    struct texts *problems;
+};
+
+static void pass_clear(struct pass *pass)
+{
+    drive_close(&pass->digests);
+    drive_close(&pass->wholes);
+}
+
 static void file_close(struct node_file *file)
 {
     KEEP_ERRNO;
-    sqlite3_close_v2(file->db);
     free(file->path);
     free(file->node);
     *file = (struct node_file){0};
@@ -26,19 +37,9 @@ int node_file_error(const struct node_file *file, struct error *error)
     return error_set(error, "cannot read %s: %s", file->path, error->text);
 }
 
-/* SQLite notices missing pages, but fills a part of one with zeros. */
-static int check_length(sqlite3 *db, off_t length, struct error *error)
-{
-    int64_t page_size;
-    if (db_integer(db, "PRAGMA page_size", &page_size, error) < 0)
-        return -1;
-    return length % page_size == 0 ? 0 : error_set(error, "it is cut short");
-}
-
 static int read_identity(struct node_file *file, struct error *error)
 {
-    AUTO_STATEMENT sqlite3_stmt *row =
-        db_prepare(file->db, "SELECT node, updated FROM nodes", error);
+    sqlite3_stmt *row = db_prepare_kept(file->db, "SELECT node, updated FROM nodes", error);
     if (!row)
         return -1;
     int result = sqlite3_step(row);
@@ -47,33 +48,29 @@ static int read_identity(struct node_file *file, struct error *error)
                                      : db_error(file->db, error);
     file->node = must_strdup(row_text(row, 0));
     file->updated = sqlite3_column_double(row, 1);
+    sqlite3_reset(row);
     return 0;
 }
 
 /* A file that does not exist is no failure: it stays closed. */
-static int file_open(struct node_file *file, const char *path, struct error *error)
+static int file_open(struct node_file *file, struct drive *drive, const char *path,
+                     struct error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts) < 0)
-        return errno == ENOENT ? 0 : error_set(error, "%s", strerror(errno));
-    errno = 0;
-    if (!S_ISREG(facts.st_mode))
-        return error_set(error, "it is not a file");
+    if (drive_load(drive, path, error) < 0)
+        return errno == ENOENT ? 0 : -1;
     file->path = must_strdup(path);
-    file->db = db_open_published(path, error);
-    if (!file->db || check_length(file->db, facts.st_size, error) < 0)
-        return -1;
+    file->db = drive->db;
     return read_identity(file, error);
 }
 
-static void file_open_or_note(struct node_file *file, const char *stem, const char *suffix,
-                              struct texts *problems)
+static void file_open_or_note(struct node_file *file, struct drive *drive, const char *stem,
+                              const char *suffix, struct texts *problems)
 {
     AUTO_FREE char *path = must_format("%s%s", stem, suffix);
     struct error error;
-    for (int attempt = 1; file_open(file, path, &error) < 0; attempt++) {
+    for (int attempt = 1; file_open(file, drive, path, &error) < 0; attempt++) {
         file_close(file);
-        if (attempt == ATTEMPTS || (errno != ESTALE && errno != ENOENT)) {
+        if (attempt == ATTEMPTS || errno != ESTALE) {
             error_set(&error, "cannot read %s: %s", path, error.text);
             texts_add_once(problems, error.text);
             return;
@@ -81,19 +78,21 @@ static void file_open_or_note(struct node_file *file, const char *stem, const ch
     }
 }
 
-static bool read_node(const char *stem, node_reader *reader, void *context, struct texts *problems)
+static bool read_node(struct pass *pass, const char *stem, node_reader *reader, void *context)
 {
+    struct texts *problems = pass->problems;
     for (int attempt = 1;; attempt++) {
         CLEANUP(file_close) struct node_file digest = {0};
         CLEANUP(file_close) struct node_file whole = {0};
         /* In this order, because a digest goes away only once the whole file is there. */
-        file_open_or_note(&digest, stem, LAYOUT_DIGEST, problems);
-        file_open_or_note(&whole, stem, LAYOUT_WHOLE, problems);
+        if (pass->has_digests)
+            file_open_or_note(&digest, &pass->digests, stem, LAYOUT_DIGEST, problems);
+        file_open_or_note(&whole, &pass->wholes, stem, LAYOUT_WHOLE, problems);
         if (!digest.db && !whole.db)
             return false;
 
         bool digest_is_newer = digest.db && (!whole.db || digest.updated > whole.updated);
-        struct node node = {digest_is_newer ? &digest : &whole, whole.db ? &whole : NULL};
+        struct node node = {digest_is_newer ? &digest : &whole, whole.db ? &whole : NULL, stem};
         struct error error;
         if (reader(&node, context, &error) == 0)
             return true;
@@ -111,9 +110,11 @@ bool node_is_file_name(const char *name)
            (strcmp(suffix, LAYOUT_WHOLE) == 0 || strcmp(suffix, LAYOUT_DIGEST) == 0);
 }
 
-static size_t read_nodes(const char *directory, const char *prefix, node_reader *reader,
-                         void *context, struct texts *problems)
+static size_t read_nodes(const char *directory, const char *prefix, drive_set_up *set_up,
+                         node_reader *reader, void *context, struct texts *problems)
 {
+    const struct drive empty = {.set_up = set_up, .context = context};
+    CLEANUP(pass_clear) struct pass pass = {empty, empty, .problems = problems};
     AUTO_CLOSEDIR DIR *entries = opendir(directory);
     if (!entries) {
         if (errno != ENOENT && errno != ENOTDIR)
@@ -123,15 +124,18 @@ static size_t read_nodes(const char *directory, const char *prefix, node_reader 
     AUTO_TEXTS struct texts stems = {0};
     for (const struct dirent *entry; (entry = readdir(entries));) {
         const char *name = entry->d_name;
-        if (node_is_file_name(name) && text_starts_with(name, prefix))
-            texts_add(&stems, "%s/%.*s", directory, (int)(strrchr(name, '.') - name), name);
+        if (!node_is_file_name(name) || !text_starts_with(name, prefix))
+            continue;
+        const char *suffix = strrchr(name, '.');
+        texts_add(&stems, "%s/%.*s", directory, (int)(suffix - name), name);
+        pass.has_digests |= strcmp(suffix, LAYOUT_DIGEST) == 0;
     }
     texts_sort_unique(&stems);
 
     size_t read = 0;
     AUTO_PROGRESS struct progress step = progress_begin("Reading nodes", stems.count);
     for (size_t i = 0; i < stems.count; i++) {
-        read += read_node(stems.items[i], reader, context, problems);
+        read += read_node(&pass, stems.items[i], reader, context);
         progress_advance(&step, 1);
     }
     return read;
@@ -140,12 +144,18 @@ static size_t read_nodes(const char *directory, const char *prefix, node_reader 
 size_t node_read_all(const char *directory, node_reader *reader, void *context,
                      struct texts *problems)
 {
-    return read_nodes(directory, "", reader, context, problems);
+    return read_nodes(directory, "", NULL, reader, context, problems);
+}
+
+size_t node_read_all_with(const char *directory, drive_set_up *set_up, node_reader *reader,
+                          void *context, struct texts *problems)
+{
+    return read_nodes(directory, "", set_up, reader, context, problems);
 }
 
 size_t node_read_named(const char *directory, const char *name, node_reader *reader, void *context,
                        struct texts *problems)
 {
     AUTO_FREE char *escaped = layout_escape(name), *prefix = must_format("%s-", escaped);
-    return read_nodes(directory, prefix, reader, context, problems);
+    return read_nodes(directory, prefix, NULL, reader, context, problems);
 }

@@ -1,11 +1,11 @@
 /* Reads what one node has published, while its collector may be replacing it. */
 #pragma once
 
-#include "sql/db.h"
+#include "sql/read/drive.h"
 #include "sql/read/texts.h"
 
 struct node_file {
-    sqlite3 *db;
+    sqlite3 *db; /* a drive's: a statement from db_prepare_kept serves for the next node too */
     char *path;
     char *node; /* the node's name */
     double updated;
@@ -14,6 +14,7 @@ struct node_file {
 struct node {
     const struct node_file *state;  /* the newer of the digest and the whole file */
     const struct node_file *detail; /* the whole file; NULL if there is none */
+    const char *stem;               /* of their paths */
 };
 
 /* If it fails, it must leave no trace: it may be called again for the same node. */
@@ -23,6 +24,10 @@ typedef int node_reader(const struct node *node, void *context, struct error *er
  * with a line in `problems` that names it. Returns the number of nodes that were read. */
 size_t node_read_all(const char *directory, node_reader *reader, void *context,
                      struct texts *problems);
+
+/* The same for a reader that needs more of a connection, such as functions. */
+size_t node_read_all_with(const char *directory, drive_set_up *set_up, node_reader *reader,
+                          void *context, struct texts *problems);
 
 /* The same for the nodes of one name. Those whose names go on with a hyphen are read too. */
 size_t node_read_named(const char *directory, const char *name, node_reader *reader, void *context,

@@ -10,7 +10,7 @@
 
 #define MOST_RANGES_SHOWN 8
 
-bool rank_set_parse(struct rank_set *set, const char *text)
+bool rank_set_add_text(struct rank_set *set, const char *text)
 {
     AUTO_FREE char *copy = must_strdup(text);
     for (char *rest = copy; rest;) {
@@ -22,13 +22,24 @@ bool rank_set_parse(struct rank_set *set, const char *text)
             return false;
         rank_set_add(set, first, last);
     }
-    rank_set_tidy(set);
     return true;
+}
+
+bool rank_set_parse(struct rank_set *set, const char *text)
+{
+    bool is_list = rank_set_add_text(set, text);
+    rank_set_tidy(set);
+    return is_list;
 }
 
 void rank_set_add(struct rank_set *set, int64_t first, int64_t last)
 {
-    *array_push(&set->ranges) = (struct rank_range){first, last};
+    struct rank_range *latest =
+        set->ranges.count ? &set->ranges.items[set->ranges.count - 1] : NULL;
+    if (latest && latest->last < first && latest->last == first - 1)
+        latest->last = last;
+    else
+        *array_push(&set->ranges) = (struct rank_range){first, last};
 }
 
 static int compare_ranges(const void *left, const void *right)
@@ -37,19 +48,37 @@ static int compare_ranges(const void *left, const void *right)
     return (a->first > b->first) - (a->first < b->first);
 }
 
-void rank_set_tidy(struct rank_set *set)
+static void sort_and_join(struct rank_set *set, bool keeps_repeats)
 {
     if (set->ranges.count == 0)
         return;
     struct rank_range *ranges = set->ranges.items, *kept = ranges;
     qsort(ranges, set->ranges.count, sizeof *ranges, compare_ranges);
     for (size_t i = 1; i < set->ranges.count; i++) {
-        if (ranges[i].first <= kept->last || ranges[i].first - 1 == kept->last)
+        if (ranges[i].first <= kept->last ? !keeps_repeats : ranges[i].first - 1 == kept->last)
             kept->last = MAX(kept->last, ranges[i].last);
         else
             *++kept = ranges[i];
     }
     set->ranges.count = (size_t)(kept - ranges) + 1;
+}
+
+void rank_set_tidy(struct rank_set *set)
+{
+    sort_and_join(set, false);
+}
+
+void rank_set_sort(struct rank_set *set)
+{
+    sort_and_join(set, true);
+}
+
+int64_t rank_set_size(const struct rank_set *set)
+{
+    int64_t size = 0;
+    for (size_t i = 0; i < set->ranges.count; i++)
+        size += set->ranges.items[i].last - set->ranges.items[i].first + 1;
+    return size;
 }
 
 static int compare_rank_to_range(const void *key, const void *item)
@@ -65,19 +94,29 @@ bool rank_set_has(const struct rank_set *set, int64_t rank)
                                             sizeof *set->ranges.items, compare_rank_to_range);
 }
 
-char *rank_set_text(const struct rank_set *set)
+static char *spell(const struct rank_set *set, size_t most_ranges)
 {
     AUTO_TEXTS struct texts parts = {0};
-    for (size_t i = 0; i < MIN(set->ranges.count, MOST_RANGES_SHOWN); i++) {
+    for (size_t i = 0; i < MIN(set->ranges.count, most_ranges); i++) {
         struct rank_range range = set->ranges.items[i];
         if (range.first == range.last)
             texts_add(&parts, "%" PRId64, range.first);
         else
             texts_add(&parts, "%" PRId64 "-%" PRId64, range.first, range.last);
     }
-    if (set->ranges.count > MOST_RANGES_SHOWN)
+    if (set->ranges.count > most_ranges)
         texts_add(&parts, "...");
     return texts_join(&parts, ",", SIZE_MAX);
+}
+
+char *rank_set_text(const struct rank_set *set)
+{
+    return spell(set, MOST_RANGES_SHOWN);
+}
+
+char *rank_set_whole_text(const struct rank_set *set)
+{
+    return spell(set, SIZE_MAX);
 }
 
 void rank_set_clear(struct rank_set *set)

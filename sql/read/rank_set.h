@@ -17,14 +17,22 @@ struct rank_set {
 /* Adds the ranks of `text`, and tidies. False if it is not a list of ranks and ranges. */
 bool rank_set_parse(struct rank_set *set, const char *text);
 
+/* These two leave the set untidy. */
+bool rank_set_add_text(struct rank_set *set, const char *text);
 void rank_set_add(struct rank_set *set, int64_t first, int64_t last);
 
-/* Sorts and joins the ranges. The two functions below need a tidy set. */
+/* Sorts the ranges and joins neighbours. A rank that was added twice is still there twice. */
+void rank_set_sort(struct rank_set *set);
+
+/* Sorts and joins the ranges. The functions below need a tidy set. */
 void rank_set_tidy(struct rank_set *set);
+
+int64_t rank_set_size(const struct rank_set *set);
 
 bool rank_set_has(const struct rank_set *set, int64_t rank);
 
 /* The set as users write it, cut short with "..." if it is long. The caller frees it. */
 char *rank_set_text(const struct rank_set *set);
+char *rank_set_whole_text(const struct rank_set *set);
 
 void rank_set_clear(struct rank_set *set);

@@ -49,7 +49,7 @@ static void add_facts(struct run *run, sqlite3_stmt *row)
 
 static int add_launchers(struct run *run, const struct node_file *file, struct error *error)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(file->db, "SELECT run_key FROM launchers", error);
+    sqlite3_stmt *row = db_prepare_kept(file->db, "SELECT run_key FROM launchers", error);
     int result = SQLITE_ERROR;
     while (row && (result = sqlite3_step(row)) == SQLITE_ROW)
         texts_add_once(&run->launchers, row_text(row, 0));
@@ -63,7 +63,7 @@ static int add_node(const struct node *node, void *context, struct error *error)
         return -1;
     AUTO_FREE char *sql =
         must_format("WITH node_ranks AS (%s) %s", sql_read_node_ranks, sql_read_node_facts);
-    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(node->state->db, sql, error);
+    sqlite3_stmt *row = db_prepare_kept(node->state->db, sql, error);
     if (!row || sqlite3_step(row) != SQLITE_ROW)
         return node_file_error(node->state, error);
     if (sqlite3_column_int64(row, RANKS) > 0)

@@ -6,6 +6,19 @@ CREATE TABLE merged_nodes (
     updated REAL, due REAL, monitors TEXT, monitors_note TEXT
 );
 
+-- These three tell how complete the run is, with lists where a row for each rank would be slow.
+CREATE TABLE merged_hosts (
+    node TEXT, stem TEXT, first INTEGER, command TEXT, ranks TEXT, chosen TEXT
+);
+
+CREATE TABLE merged_troubles (
+    state TEXT, in_call TEXT, first INTEGER, peer INTEGER, site TEXT, updated REAL, ranks TEXT
+);
+
+CREATE TABLE merged_loss_sums (
+    kind TEXT, description TEXT, count INTEGER, first INTEGER, ranks TEXT
+);
+
 CREATE TABLE merged_launchers (run_key TEXT);
 
 CREATE TABLE merged_ranks (

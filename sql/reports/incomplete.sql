@@ -1,40 +1,39 @@
 -- Each way in which the run's data falls short, as a warning. It covers the whole run, whichever
 -- ranks are selected. The place 8 is for estimates, which leave nothing out.
-WITH RECURSIVE
-world AS (SELECT max(world_size) AS expected FROM nodes),
-tally AS (SELECT expected, (SELECT count(DISTINCT rank) FROM merged_ranks) AS reported FROM world),
-everyone (rank) AS (
-    SELECT 0 FROM tally WHERE reported < expected
-    UNION ALL SELECT rank + 1 FROM everyone, world WHERE rank + 1 < expected
+WITH world AS (SELECT max(world_size) AS expected FROM nodes),
+tally AS MATERIALIZED (
+    SELECT expected, list_size(ranks) AS reported, list_gaps(ranks, expected) AS missing,
+           list_repeats(ranks) AS repeated
+    FROM world CROSS JOIN merged_hosts
 ),
--- One row for each rank that a warning is about. `one` and `many` follow "rank 0" and "ranks 0-3".
-trouble (place, rank, lead, one, many, updated) AS (
-    SELECT 1, rank, printf('data from %d of %d ranks: ', reported, expected),
+-- `one` and `many` follow "rank 0" and "ranks 0-3".
+trouble (place, ranks, lead, one, many, updated) AS (
+    SELECT 1, missing, printf('data from %d of %d ranks: ', reported, expected),
            'is missing', 'are missing', NULL
-    FROM everyone, tally WHERE rank NOT IN (SELECT rank FROM merged_ranks)
+    FROM tally WHERE missing NOT NULL AND reported < expected
     UNION ALL
-    SELECT 2, rank, '', 'was reported twice or more, and each report of it is counted',
+    SELECT 2, repeated, '', 'was reported twice or more, and each report of it is counted',
            'were reported twice or more, and each report of them is counted', NULL
-    FROM merged_ranks GROUP BY rank HAVING count(*) > 1
+    FROM tally WHERE repeated NOT NULL
     UNION ALL
-    SELECT 3, rank, '', 'is still running; these figures are from',
+    SELECT 3, ranks, '', 'is still running; these figures are from',
            'are still running; these figures are from', updated
-    FROM merged_ranks WHERE state = 'running'
+    FROM merged_troubles WHERE state = 'running'
     UNION ALL
-    SELECT 4, rank, '', 'is lost; this is the last published state, from',
+    SELECT 4, ranks, '', 'is lost; this is the last published state, from',
            'are lost; this is the last published state, from', updated
-    FROM merged_ranks WHERE state = 'lost'
+    FROM merged_troubles WHERE state = 'lost'
     UNION ALL
-    SELECT 5, rank, '',
+    SELECT 5, ranks, '',
            'was killed' || coalesce(' in ' || in_call, '') ||
                coalesce(' with peer ' || peer, '') || coalesce(' at ' || site, ''),
            'were killed' || coalesce(' in ' || in_call, ''), NULL
-    FROM merged_ranks WHERE state = 'killed'
+    FROM merged_troubles WHERE state = 'killed'
 ),
 grouped AS (
-    SELECT place, min(rank) AS first, lead ||
-               iif(count(DISTINCT rank) = 1, printf('rank %d %s', min(rank), min(one)),
-                   printf('ranks %s %s', rank_list(rank), many)) AS text,
+    SELECT place, min(CAST(ranks AS INTEGER)) AS first, lead ||
+               iif(list_size(ranks) = 1, printf('rank %s %s', rank_list(ranks), min(one)),
+                   printf('ranks %s %s', rank_list(ranks), many)) AS text,
            max((julianday('now') - 2440587.5) * 86400 - min(updated), 0) AS age_s
     FROM trouble GROUP BY place, many
 )
@@ -49,12 +48,11 @@ SELECT text || CASE
 FROM grouped
 UNION ALL
 SELECT printf('%d %s (%s %s)', sum(count), description,
-              iif(count(DISTINCT rank) = 1, 'rank', 'ranks'), rank_list(rank)),
-       iif(kind = 'untimed_calls', 8, 6), min(rank)
-FROM merged_losses GROUP BY kind, description
+              iif(list_size(ranks) = 1, 'rank', 'ranks'), rank_list(ranks)),
+       iif(kind = 'untimed_calls', 8, 6), min(first)
+FROM merged_loss_sums GROUP BY kind, description
 UNION ALL
-SELECT printf('the site''s monitors were not paused on %s%s, and may have disturbed the run: %s',
-              min(node), iif(count(*) > 1, printf(' and %d more of the nodes', count(*) - 1), ''),
-              monitors_note), 7, 0
+SELECT printf('the site''s monitors were not paused on %s, and may have disturbed the run: %s',
+              node_list(node), monitors_note), 7, 0
 FROM nodes WHERE monitors = 'not paused' GROUP BY monitors_note
 ORDER BY place, first

@@ -5,7 +5,7 @@ SELECT name, "group",
                     ELSE name END AS routine,
        CASE WHEN sum("group" NOT IN ('mpi', 'program', 'thread', 'other', 'sampled')) OVER () > 0
             THEN replace("group", 'user', 'region') END AS kind,
-       excl_avg_s * ranks / (SELECT count(DISTINCT rank) FROM ranks) AS time_s,
+       excl_avg_s * ranks / (SELECT list_size(chosen) FROM merged_hosts) AS time_s,
        100 * excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS percent,
        excl_avg_s * ranks / sum(excl_avg_s * ranks) OVER () AS share, calls, bytes, estimated
 FROM timing

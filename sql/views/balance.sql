@@ -6,7 +6,7 @@
 CREATE VIEW balance AS
 WITH totals AS MATERIALIZED (SELECT * FROM rollup),
 hosts AS MATERIALIZED (
-    SELECT node, min(rank) AS rank FROM ranks
+    SELECT node, min(CAST(chosen AS INTEGER)) AS rank FROM merged_hosts
     WHERE node IN (SELECT node FROM totals WHERE "group" = 'program') GROUP BY node ORDER BY 2
 ),
 most AS (

@@ -48,6 +48,8 @@ static json_t *figure_of(struct cell cell)
         return json_integer(cell.integer);
     case CELL_REAL:
         return isfinite(cell.real) ? json_real(cell.real) : json_null();
+    case CELL_DIGITS:
+        return json_real(cell_number(cell));
     case CELL_TEXT:
         return json_string_nocheck(cell.text);
     default:

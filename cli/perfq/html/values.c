@@ -51,8 +51,9 @@ json_t *value_of_column(sqlite3_stmt *row, int column)
     switch (cell.kind) {
     case CELL_INTEGER:
         return json_integer(cell.integer);
+    case CELL_DIGITS:
     case CELL_REAL:
-        return json_real(cell.real);
+        return json_real(cell_number(cell));
     case CELL_TEXT:
         return value_of_text(cell.text);
     default:

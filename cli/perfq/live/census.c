@@ -129,7 +129,7 @@ static void take_exchange(struct reading *reading, sqlite3_stmt *row)
 static int read_rows(struct reading *reading, const char *sql,
                      void (*take)(struct reading *reading, sqlite3_stmt *row), struct error *error)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(reading->file->db, sql, error);
+    sqlite3_stmt *row = db_prepare_kept(reading->file->db, sql, error);
     int result = SQLITE_ERROR;
     while (row && (result = sqlite3_step(row)) == SQLITE_ROW)
         take(reading, row);
