@@ -1,14 +1,7 @@
-/* Users' text, which may hold any bytes, on its way to JSON or to a terminal.
- * The caller frees what these return. */
+/* Users' text on a terminal. These take what utf8_printable has made. */
 #pragma once
 
-#include <stddef.h>
-
-/* A copy with U+FFFD for each byte that is not valid UTF-8. */
-char *utf8_valid(const char *text);
-
-/* The same, with '?' for control characters too. The functions below take such text. */
-char *utf8_printable(const char *text);
+#include "support/utf8.h"
 
 /* The number of terminal columns that the text takes. */
 size_t utf8_width(const char *text);
