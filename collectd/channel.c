@@ -15,7 +15,7 @@ struct channel {
     int socket;
     const struct channel_events *events;
     void *owner;
-    bool is_reading, is_closed;
+    bool is_reading, is_closed, has_refused;
     ARRAY(uint8_t) bytes;
 
     /* One read can end one frame and start the next, each with descriptors. */
@@ -61,6 +61,7 @@ bool channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *
     Wire__Reply reply = WIRE__REPLY__INIT;
     reply.kind = kind;
     reply.problem = (char *)problem;
+    channel->has_refused |= kind == WIRE__REPLY__KIND__REFUSED;
     return channel_send(channel, &reply);
 }
 
@@ -70,6 +71,11 @@ static void refuse(struct channel *channel, const char *reason)
     error_set(&line, "the daemon refused a message: %s", reason);
     channel_reply(channel, WIRE__REPLY__KIND__REFUSED, line.text);
     channel_close(channel);
+}
+
+bool channel_has_refused(const struct channel *channel)
+{
+    return channel->has_refused;
 }
 
 int channel_socket(const struct channel *channel)

@@ -33,5 +33,6 @@ int channel_take_fd(struct channel *channel);
 bool channel_send(struct channel *channel, const Wire__Reply *reply);
 bool channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem);
 
+bool channel_has_refused(const struct channel *channel);
 int channel_socket(const struct channel *channel);
 void channel_close(struct channel *channel);

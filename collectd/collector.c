@@ -6,6 +6,7 @@
 #include "client-lib/socket.h"
 #include "collectd/binary.h"
 #include "collectd/channel.h"
+#include "collectd/figures.h"
 #include "collectd/hello.h"
 #include "collectd/run.h"
 #include "collectd/sampling/sampler.h"
@@ -333,6 +334,11 @@ void collector_destroy(struct collector *collector)
 bool collector_is_idle(const struct collector *collector)
 {
     return LIST_EMPTY(&collector->clients) && collector->runs.count == 0;
+}
+
+void collector_send_figures(const struct collector *collector, const char *service_socket)
+{
+    figures_send(service_socket, collector->runs.items, collector->runs.count);
 }
 
 void collector_publish(struct collector *collector)

@@ -19,6 +19,9 @@ void collector_adopt(struct collector *collector, int socket);
 /* No client and no run. */
 bool collector_is_idle(const struct collector *collector);
 
+/* Sends the site service the headline figures of the runs. */
+void collector_send_figures(const struct collector *collector, const char *service_socket);
+
 /* Publishes all runs as they are now. */
 void collector_publish(struct collector *collector);
 

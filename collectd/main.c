@@ -12,8 +12,8 @@
 /* All but the collector is a program apart, so that root loads nothing that reads profiles. */
 int main(int argc, char **argv)
 {
-    if (argc == 3 && strcmp(argv[1], "--collect") == 0 && argv[2][0] == '/')
-        return private_serve(SPAWN_FD, argv[2]);
+    if ((argc == 3 || argc == 4) && strcmp(argv[1], "--collect") == 0 && argv[2][0] == '/')
+        return private_serve(SPAWN_FD, argv[2], argv[3]);
 
     struct error error;
     char service[PATH_MAX];

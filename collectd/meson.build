@@ -19,6 +19,8 @@ collector_dep = declare_dependency(
       'collector.c',
       'counts.c',
       'faults.c',
+      'figures.c',
+      'headline.c',
       'hello.c',
       'live/activity.c',
       'live/tasks.c',

@@ -7,6 +7,7 @@
 #include "collectd/collector.h"
 #include "collectd/daemon.h"
 #include "collectd/listener.h"
+#include "proto/figures.h"
 #include "sql/publish.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
@@ -21,13 +22,13 @@
 struct server {
     uv_loop_t *loop;
     struct collector *collector;
-    const char *name;
+    const char *name, *service_socket;
     char *runtime;
     int directory;
     ino_t socket_inode;
     struct listener listener;
     uv_timer_t linger, grace;
-    uv_signal_t term;
+    uv_signal_t term, question;
     uv_work_t leftovers;
     bool is_terminating, is_leaving;
 };
@@ -100,6 +101,13 @@ static void on_term(uv_signal_t *signal, int number)
     on_change(server);
 }
 
+static void on_question(uv_signal_t *signal, int number)
+{
+    (void)number;
+    const struct server *server = signal->data;
+    collector_send_figures(server->collector, server->service_socket);
+}
+
 /* Nobody is there to tell of a failure; the files stay for the next try. */
 static void publish_all_leftovers(uv_work_t *work)
 {
@@ -115,14 +123,20 @@ static void start_watching(struct server *server)
     uv_signal_init(server->loop, &server->term);
     server->linger.data = server->grace.data = server->term.data = server->leftovers.data = server;
     uv_signal_start(&server->term, on_term, SIGTERM);
+    if (server->service_socket) {
+        uv_signal_init(server->loop, &server->question);
+        server->question.data = server;
+        uv_signal_start(&server->question, on_question, FIGURES_SIGNAL);
+        uv_unref((uv_handle_t *)&server->question);
+    }
     daemon_accept_sigterm();
 }
 
-int private_serve(int listener, const char *socket_path)
+int private_serve(int listener, const char *socket_path, const char *service_socket)
 {
     daemon_settle(listener);
     perf_events_are_forbidden(); /* so that asking for one cannot kill us */
-    struct server server = {.loop = uv_default_loop()};
+    struct server server = {.loop = uv_default_loop(), .service_socket = service_socket};
     server.name = text_basename(socket_path);
     AUTO_FREE char *runtime = server.runtime =
         must_format("%.*s", (int)(server.name - socket_path) - 1, socket_path);

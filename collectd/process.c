@@ -136,6 +136,7 @@ static void end(struct process *process, enum process_state state)
 {
     take_readings(process, true);
     usage_watch_read(process->usage);
+    proc_cpu_ns(process->record.pid, &process->record.last_cpu_ns);
     process->record.state = state;
     process->changed = true;
     let_go(process);

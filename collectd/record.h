@@ -28,6 +28,7 @@ struct record {
     bool is_mpi;
     enum process_state state;
     uint64_t max_rss_bytes; /* 0 if unknown */
+    uint64_t last_cpu_ns;   /* at its end; 0 before that, or if unknown */
     struct profile profile;
     struct activity activity;
     struct summary_counts summary;

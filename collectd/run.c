@@ -260,6 +260,16 @@ const struct run_facts *run_facts(const struct run *run)
     return &run->facts;
 }
 
+size_t run_size(const struct run *run)
+{
+    return run->processes.count;
+}
+
+const struct record *run_record(const struct run *run, size_t index)
+{
+    return process_record(run->processes.items[index]);
+}
+
 struct process *run_find(const struct run *run, uint64_t token)
 {
     for (size_t i = 0; i < run->processes.count; i++) {

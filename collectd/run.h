@@ -21,6 +21,10 @@ struct run *run_create(uv_loop_t *loop, const char *runtime, const Wire__Hello *
 
 const struct run_facts *run_facts(const struct run *run);
 
+/* Its processes on this node, ended ones too. */
+size_t run_size(const struct run *run);
+const struct record *run_record(const struct run *run, size_t index);
+
 /* NULL if the run has no such process. */
 struct process *run_find(const struct run *run, uint64_t token);
 

@@ -43,6 +43,8 @@ static const struct key service_keys[] = {
     {"max_collectors", value_count, IN_SERVICE(max_collectors), "64"},
     {"collector_memory", value_memory, IN_SERVICE(collector_bytes), "2G"},
     {"retention", value_age_limit, IN_SERVICE(retention_s), "none"},
+    {"metrics_file", value_metrics_file, IN_SERVICE(metrics_file), NULL},
+    {"metrics_interval", value_metrics_interval, IN_SERVICE(metrics_interval_s), "10s"},
     {0},
 };
 
@@ -214,6 +216,7 @@ void config_clear(struct config *config)
     free(config->store);
     free(config->runtime_dir);
     free(config->sample);
+    free(config->metrics_file);
     words_free(config->may_pause);
     *config = (struct config){0};
 }

@@ -37,6 +37,8 @@ struct config {
     double max_pause_s, between_steps_s;
     long max_connections, max_collectors;
     double collector_bytes, retention_s;
+    char *metrics_file;
+    double metrics_interval_s;
     ARRAY(struct monitor_config) monitors;
 };
 

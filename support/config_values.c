@@ -51,6 +51,25 @@ int value_interval(const char *text, void *place, struct error *error)
     return 0;
 }
 
+int value_metrics_file(const char *text, void *place, struct error *error)
+{
+    if (strcasecmp(text, "none") == 0)
+        return 0;
+    if (text[0] == '/' && !text_ends_with(text, ".prom"))
+        return error_set(error, "it takes a file whose name ends in .prom, as node_exporter reads "
+                                "no other, or none");
+    return value_node_path(text, place, error);
+}
+
+int value_metrics_interval(const char *text, void *place, struct error *error)
+{
+    double seconds;
+    if (!quantity_seconds(text, 1, &seconds) || seconds < 0.1 || seconds > 3600)
+        return error_set(error, "it takes a time from 0.1s to 1h");
+    *(double *)place = seconds;
+    return 0;
+}
+
 int value_switch(const char *text, void *place, struct error *error)
 {
     return text_to_switch(text, place) ? 0 : error_set(error, "it takes on or off");

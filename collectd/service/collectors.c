@@ -14,9 +14,11 @@
 #include "support/files.h"
 #include "support/text.h"
 
-int collectors_init(struct collectors *collectors, const char *state_dir, struct error *error)
+int collectors_init(struct collectors *collectors, const char *state_dir,
+                    const char *service_socket, struct error *error)
 {
     struct stat status;
+    collectors->service_socket = service_socket;
     if (path_beside(collectors->program, "/proc/self/exe", PERFD_BINDIR_FROM_SERVICE "/perfd",
                     error) < 0 ||
         path_format(collectors->homes, error, "%s/" PLACES_SITE_USERS, state_dir) < 0)
@@ -58,7 +60,8 @@ static int drop_rights(const char *program, const struct collector_order *order,
     return 0;
 }
 
-static _Noreturn void become_collector(const char *program, const struct collector_order *order)
+static _Noreturn void become_collector(const struct collectors *collectors,
+                                       const struct collector_order *order)
 {
     /* The user can stop us, and a path of theirs can hang: hold nothing of the service's by then.
      */
@@ -69,7 +72,7 @@ static _Noreturn void become_collector(const char *program, const struct collect
     daemon_close_above(SPAWN_FD, channel_socket(order->client));
 
     struct error error;
-    if (drop_rights(program, order, &error) < 0) {
+    if (drop_rights(collectors->program, order, &error) < 0) {
         channel_reply(order->client, WIRE__REPLY__KIND__REFUSED, error.text);
         _exit(EXIT_FAILURE);
     }
@@ -79,7 +82,8 @@ static _Noreturn void become_collector(const char *program, const struct collect
 
     const char *libraries = text_from_environment("LD_LIBRARY_PATH");
     environ = (char *[]){libraries ? must_format("LD_LIBRARY_PATH=%s", libraries) : NULL, NULL};
-    child_exec((char *[]){(char *)program, "--collect", (char *)order->socket_path, NULL},
+    child_exec((char *[]){(char *)collectors->program, "--collect", (char *)order->socket_path,
+                          (char *)collectors->service_socket, NULL},
                SPAWN_FD);
     _exit(EXIT_FAILURE);
 }
@@ -89,6 +93,6 @@ pid_t collectors_start(const struct collectors *collectors, const struct collect
 {
     pid_t pid = child_fork();
     if (pid == 0)
-        become_collector(collectors->program, order);
+        become_collector(collectors, order);
     return pid < 0 ? error_errno(error, "cannot start a collector") : pid;
 }

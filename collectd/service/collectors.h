@@ -10,9 +10,11 @@ struct collectors {
     char program[PATH_MAX];
     char homes[PATH_MAX]; /* the users' runtime directories are beneath it */
     int homes_fd;
+    const char *service_socket; /* where they send their figures */
 };
 
-int collectors_init(struct collectors *collectors, const char *state_dir, struct error *error);
+int collectors_init(struct collectors *collectors, const char *state_dir,
+                    const char *service_socket, struct error *error);
 
 /* Makes the user's runtime directory. Unlike one in /tmp, nobody else can take its name, and a
  * job with a /tmp of its own sees the same one as its collector. */

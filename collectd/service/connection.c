@@ -9,7 +9,7 @@
 #include "support/proc.h"
 #include "support/text.h"
 
-#define REQUEST_LIMIT (PATH_MAX + 64)
+#define REQUEST_LIMIT FIGURES_LIMIT /* no other request is as long */
 #define REQUEST_WAIT_MS 5000
 #define STATUS_LIMIT (FRAME_REPLY_LIMIT - 1024)
 
@@ -26,6 +26,7 @@ struct connection {
     } stage;
     Wire__Pause pause; /* for a join */
     char *runtime;
+    enum refusal refusal; /* why, if it is refused */
 };
 
 static void free_connection(uv_handle_t *handle)
@@ -39,6 +40,8 @@ static void free_connection(uv_handle_t *handle)
 static void on_closed(void *owner)
 {
     struct connection *connection = owner;
+    if (connection->channel && channel_has_refused(connection->channel))
+        connection->service->health.refusals[connection->refusal]++;
     LIST_REMOVE(connection, link);
     uv_close((uv_handle_t *)&connection->patience, free_connection);
     if (connection->service->kind == SERVICE_KEEPER)
@@ -101,9 +104,11 @@ static int take_join(struct connection *connection, const Wire__Join *join, stru
     pid_t pid = join->for_parent ? proc_parent(caller->pid) : caller->pid;
     if (pid <= 0 || (join->for_parent && proc_user(pid) != uid))
         return error_set(error, "the program is not a process of the caller's");
-    if (roster_count(&service->roster, uid, false) >= service->config.max_connections)
+    if (roster_count(&service->roster, uid, false) >= service->config.max_connections) {
+        connection->refusal = REFUSAL_MAX_CONNECTIONS;
         return error_set(error, "this user has %ld profiled processes here (max_connections)",
                          service->config.max_connections);
+    }
 
     Wire__Pause *pause = &connection->pause;
     pause->state = policy_decide(&service->policy, caller, join, (const char **)&pause->reason);
@@ -133,16 +138,20 @@ static int take_start(struct connection *connection, const Wire__StartCollector 
     if (service->kind != SERVICE_SITE || listener < 0 || start->socket_path[0] != '/')
         return error_set(error, "a collector needs the site service, a socket and its path");
     if (roster_count(&service->roster, account->uid, true) >= service->config.max_collectors) {
+        connection->refusal = REFUSAL_MAX_COLLECTORS;
         log_line(LOG_NOTICE, "user %u has reached max_collectors", account->uid);
         return error_set(error, "this user has %ld collectors here (max_collectors)",
                          service->config.max_collectors);
     }
     struct collector_order order = {account, service->config.collector_bytes, start->socket_path,
                                     listener, connection->channel};
+    char job[CALLER_JOB_LIMIT + 1];
+    caller_job_of(connection->caller.pid, job);
     pid_t pid = collectors_start(&service->collectors, &order, error);
     if (pid < 0)
         return -1;
-    roster_add(&service->roster, ROLE_COLLECTOR, account->uid, pid, proc_token(pid), NULL);
+    roster_add_collector(&service->roster, account->uid, pid, proc_token(pid), job);
+    service->health.collectors_started++;
     channel_close(connection->channel);
     return 0;
 }
@@ -203,6 +212,11 @@ static int on_request(void *owner, const void *message, struct error *error)
     case WIRE__SERVICE_REQUEST__BODY_STATUS:
         take_status(connection);
         return 0;
+    case WIRE__SERVICE_REQUEST__BODY_FIGURES:
+        if (metrics_take(connection->service, &connection->caller, request->figures, error) < 0)
+            return -1;
+        channel_close(connection->channel);
+        return 0;
     default:
         return error_set(error, "it is not one for the site service");
     }
@@ -214,18 +228,21 @@ static void on_patience_over(uv_timer_t *timer)
     channel_close(connection->channel);
 }
 
-static int check_welcome(const struct service *service, uid_t uid, struct error *error)
+static int check_welcome(struct connection *newcomer, struct error *error)
 {
+    const struct service *service = newcomer->service;
+    uid_t uid = newcomer->caller.account.uid;
     if (geteuid() != 0 && uid != geteuid())
         return error_set(error, "it is not run by root, and serves only its own user");
     long count = 0;
     const struct connection *connection;
     LIST_FOREACH (connection, &service->connections, link)
         count += connection->caller.account.uid == uid;
-    if (count > service->config.max_connections)
-        return error_set(error, "this user has %ld connections to it (max_connections)",
-                         service->config.max_connections);
-    return 0;
+    if (count <= service->config.max_connections)
+        return 0;
+    newcomer->refusal = REFUSAL_MAX_CONNECTIONS;
+    return error_set(error, "this user has %ld connections to it (max_connections)",
+                     service->config.max_connections);
 }
 
 void connection_adopt(void *owner, int socket)
@@ -243,7 +260,7 @@ void connection_adopt(void *owner, int socket)
     bool is_known = caller_identify(&connection->caller, socket) == 0;
     if (!(connection->channel = channel_create(service->loop, socket, &events, connection))) {
         on_closed(connection);
-    } else if (is_known ? check_welcome(service, connection->caller.account.uid, &error) < 0
+    } else if (is_known ? check_welcome(connection, &error) < 0
                         : error_set(&error, "it cannot tell who is calling")) {
         channel_reply(connection->channel, WIRE__REPLY__KIND__REFUSED, error.text);
         channel_close(connection->channel);

@@ -8,7 +8,6 @@
 #include "collectd/daemon.h"
 #include "collectd/service/child.h"
 #include "collectd/service/log.h"
-#include "collectd/service/monitor.h"
 #include "collectd/service/watch.h"
 #include "support/cleanup.h"
 #include "support/proc.h"
@@ -26,6 +25,7 @@ struct entry {
     bool is_known;
     enum monitor_state state;
     struct error problem;
+    uint64_t failed_pauses, failed_resumes;
 
     struct watch *step;
     bool is_pausing; /* the latest step */
@@ -91,8 +91,12 @@ static void on_retry(uv_timer_t *timer)
 /* A pause is tried once for as long as it is wanted, and a resume until it works. */
 static void take_result(struct entry *entry)
 {
+    /* A first step may only have found an earlier service's failure. */
+    bool was_known = entry->is_known;
     entry->is_known = true;
     entry->state = monitor_read(entry->name, &entry->problem);
+    entry->failed_pauses += entry->is_pausing && was_known && entry->state != MONITOR_PAUSED;
+    entry->failed_resumes += !entry->is_pausing && entry->state != MONITOR_RUNNING;
     if (entry->is_pausing && entry->state != MONITOR_PAUSED && entry->state != MONITOR_NOT_PAUSED) {
         entry->state = MONITOR_NOT_PAUSED;
         error_set(&entry->problem, "its state cannot be recorded, so no hook was run");
@@ -195,4 +199,16 @@ void monitors_describe(const struct monitors *monitors, FILE *out)
             fprintf(out, "monitor %s: %s%s\n", entry->name, states[entry->state],
                     entry->problem.text);
     }
+}
+
+struct monitor_status *monitors_list(const struct monitors *monitors, size_t *count)
+{
+    ARRAY(struct monitor_status) list = {0};
+    EACH (entry, monitors) {
+        if (entry->is_known && (entry->config || entry->state != MONITOR_RUNNING))
+            *array_push(&list) = (struct monitor_status){
+                entry->name, entry->state, entry->failed_pauses, entry->failed_resumes};
+    }
+    *count = list.count;
+    return list.items;
 }

@@ -5,9 +5,16 @@
 #include <stdio.h>
 #include <uv.h>
 
-#include "support/config.h"
+#include "collectd/service/monitor.h"
 
 struct monitors;
+
+/* As of its last step's end. Failures are counted from the service's start. */
+struct monitor_status {
+    const char *name;
+    enum monitor_state state;
+    uint64_t failed_pauses, failed_resumes;
+};
 
 /* Knows those that an earlier service left in the state directory. `on_change` is called from the
  * loop when monitors_drive may have more to do. */
@@ -29,3 +36,6 @@ bool monitors_are_at_rest(const struct monitors *monitors);
 int monitors_check_paused(const struct monitors *monitors, struct error *error);
 
 void monitors_describe(const struct monitors *monitors, FILE *out);
+
+/* Those whose state is known. The caller frees the list. */
+struct monitor_status *monitors_list(const struct monitors *monitors, size_t *count);

@@ -119,6 +119,20 @@ void roster_add(struct roster *roster, enum role role, uid_t uid, pid_t pid, uin
     roster->on_change(roster->owner);
 }
 
+void roster_add_collector(struct roster *roster, uid_t uid, pid_t pid, uint64_t token,
+                          const char *job)
+{
+    roster_add(roster, ROLE_COLLECTOR, uid, pid, token, NULL);
+    struct member *member = find_member(roster, pid, token);
+    snprintf(member->serves, sizeof member->serves, "%s", job);
+}
+
+const struct member *roster_collector(const struct roster *roster, pid_t pid, uint64_t token)
+{
+    const struct member *member = find_member(roster, pid, token);
+    return member && member->role == ROLE_COLLECTOR ? member : NULL;
+}
+
 void roster_leave(struct roster *roster, pid_t pid)
 {
     struct member *member = find_member(roster, pid, proc_token(pid));

@@ -35,7 +35,8 @@ struct member {
     uid_t uid;
     pid_t pid;
     uint64_t token;
-    struct job *job; /* NULL for a collector */
+    struct job *job;                   /* NULL for a collector */
+    char serves[CALLER_JOB_LIMIT + 1]; /* a collector's: the batch job that had it started */
     struct watch *watch;
 };
 
@@ -63,6 +64,13 @@ struct job *roster_job(struct roster *roster, uid_t uid, const char *id);
 /* The process is a member until it ends. One that is a member already keeps the greater role. */
 void roster_add(struct roster *roster, enum role role, uid_t uid, pid_t pid, uint64_t token,
                 struct job *job);
+
+/* `job` is an id, or empty. */
+void roster_add_collector(struct roster *roster, uid_t uid, pid_t pid, uint64_t token,
+                          const char *job);
+
+/* NULL if that process is not one. */
+const struct member *roster_collector(const struct roster *roster, pid_t pid, uint64_t token);
 
 /* The process is about to end, and its job's pause is not to linger. */
 void roster_leave(struct roster *roster, pid_t pid);

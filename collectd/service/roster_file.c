@@ -24,7 +24,7 @@ void roster_save(const struct roster *roster)
         json_array_append_new(members, json_pack(MEMBER_FORMAT, "role", member->role, "uid",
                                                  (number)member->uid, "pid", member->pid, "token",
                                                  (number)member->token, "job",
-                                                 member->job ? member->job->id : ""));
+                                                 member->job ? member->job->id : member->serves));
     json_t *all = json_pack("{s:I, s:o, s:o}", "boot", (number)proc_boot_id(), "jobs", jobs,
                             "members", members);
     static bool failed_before;
@@ -59,9 +59,13 @@ static void load_member(struct roster *roster, json_t *value)
                     "job", &id) < 0)
         return;
     /* One that ended unseen must not cause a pause of an instant. */
-    if (proc_is(pid, (uint64_t)token))
+    if (!proc_is(pid, (uint64_t)token))
+        return;
+    if (role == ROLE_COLLECTOR)
+        roster_add_collector(roster, (uid_t)uid, pid, (uint64_t)token, id);
+    else
         roster_add(roster, (enum role)role, (uid_t)uid, pid, (uint64_t)token,
-                   role == ROLE_COLLECTOR ? NULL : roster_job(roster, (uid_t)uid, id));
+                   roster_job(roster, (uid_t)uid, id));
 }
 
 void roster_load(struct roster *roster)

@@ -6,6 +6,7 @@
 #include "collectd/daemon.h"
 #include "collectd/service/connection.h"
 #include "collectd/service/roster_file.h"
+#include "proto/clock.h"
 
 static bool is_needed(const struct service *service)
 {
@@ -32,6 +33,7 @@ static void review(uv_timer_t *timer)
                      service->loop, service_changed, service);
     monitors_drive(service->monitors, pause);
     connections_answer(service);
+    metrics_changed(service);
     if (!is_needed(service))
         uv_stop(service->loop);
 }
@@ -54,6 +56,8 @@ void service_start(struct service *service)
     service->monitors = monitors_create(service->loop, service_changed, service);
     roster_init(&service->roster, service->loop, service_changed, service);
     roster_load(&service->roster);
+    service->health.start_s = clock_wall_s();
+    metrics_init(service);
     service_changed(service);
 }
 
@@ -66,6 +70,7 @@ void service_configure(struct service *service, struct config *config)
     policy_load(&service->policy, &service->config);
     roster_configure(&service->roster, &service->config);
     monitors_configure(service->monitors, &service->config);
+    metrics_configure(service);
     service_changed(service);
 }
 

@@ -4,6 +4,8 @@
 
 #include "collectd/listener.h"
 #include "collectd/service/collectors.h"
+#include "collectd/service/health.h"
+#include "collectd/service/metrics.h"
 #include "collectd/service/monitors.h"
 #include "collectd/service/policy.h"
 #include "collectd/service/roster.h"
@@ -28,6 +30,9 @@ struct service {
     struct monitors *monitors;
     struct standby standby;
     uv_timer_t review;
+
+    struct health health;
+    struct metrics metrics;
 };
 
 /* Takes up where the last service left off. It must have charge, in the state directory. */

@@ -93,12 +93,17 @@ static void on_reload(uv_signal_t *signal, int number)
 {
     (void)number;
     struct site *site = signal->data;
+    struct health *health = &site->service.health;
     struct error error;
     CLEANUP(config_clear) struct config config;
     manager_tell("RELOADING=1");
-    if (config_load(&config, site->config_file, &error) < 0) {
+    health->last_reload_failed = config_load(&config, site->config_file, &error) < 0;
+    if (health->last_reload_failed) {
+        health->failed_reloads++;
+        metrics_changed(&site->service);
         log_line(LOG_ERR, "%s; the old configuration stays", error.text);
     } else {
+        health->reloads++;
         note_unchanged("socket", config.socket, site->socket_path);
         note_unchanged("state_dir", config.state_dir, site->state_dir);
         warn_of_oddities(&config, site->config_file);
@@ -138,7 +143,7 @@ static int open_site(struct site *site, struct config *config, struct error *err
     standby_keep(&service->standby, !monitors_are_at_rest(service->monitors), service->loop,
                  service_changed, service);
 
-    if (collectors_init(&service->collectors, site->state_dir, error) < 0 ||
+    if (collectors_init(&service->collectors, site->state_dir, site->socket_path, error) < 0 ||
         (socket < 0 && (socket = make_socket(site->socket_path, error)) < 0))
         return -1;
     return service_listen(service, socket, error);
@@ -170,5 +175,6 @@ int run_site_service(struct config *config, const char *config_file)
         log_line(LOG_NOTICE, "stopping; a standby resumes the monitors when their jobs end");
     else if (site.made_socket)
         unlink(site.socket_path);
+    textfile_finish(&site.service.metrics.file);
     return EXIT_SUCCESS;
 }

@@ -16,7 +16,9 @@ one started; nobody runs it by hand.
 
 The _site service_ is optional, and runs as root. It starts collectors as their
 users and outside their jobs, so that a killed job still has exact totals. It
-pauses the site's monitors while a profiled job runs on the node.
+pauses the site's monitors while a profiled job runs on the node. With
+*metrics_file* in *perfd.conf*(5), it keeps the running jobs' figures and its own
+health in a file for Prometheus's node_exporter.
 
 # MODES
 
@@ -52,7 +54,7 @@ pauses the site's monitors while a profiled job runs on the node.
 *SIGTERM*, *SIGINT*
 	Stop. Collectors go on. If a monitor is paused, the process *perfd-standby*
 	resumes it when its jobs have ended, unless a new service takes over. The
-	same holds after a crash.
+	process *perfd-metrics* removes the metrics file. The same holds after a crash.
 
 # EXIT STATUS
 

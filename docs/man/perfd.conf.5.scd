@@ -6,10 +6,10 @@ perfd.conf - a site's settings for perfd
 
 # DESCRIPTION
 
-*perfd*(8), *perfd-wrap*(1). *perfq*(1) describes _counters.ini_, which adds the
-site's counter groups and metrics, and goes in the same directory as this file. and *perfq*(1) read _SYSCONFDIR/perfd/perfd.conf_,
+*perfd*(8), *perfd-wrap*(1) and *perfq*(1) read _SYSCONFDIR/perfd/perfd.conf_,
 or the file that *PERFD_CONFIG* names. All users must be able to read it.
-*perfd --check-config* checks it.
+*perfd --check-config* checks it. *perfq*(1) describes _counters.ini_, which adds
+the site's counter groups and metrics, and goes in the same directory.
 
 It is an INI file in UTF-8, with lines of up to 8,191 bytes. Keys and section
 names take any letter case. A comment starts with *#* or *;* at the start of a
@@ -22,7 +22,7 @@ A _TIME_ is a number with *s*, *m*, *h*, *d* or *w*, or a number of seconds.
 
 A _PATH_ is absolute, and in it *%%* is a percent sign. In *store* and
 *runtime_dir*, *%u* is the user's name, *%U* the user's id and *%h* the home
-directory. In *socket* and *state_dir*, *%n* is the node's name.
+directory. In *socket*, *state_dir* and *metrics_file*, *%n* is the node's name.
 
 # [service]
 
@@ -75,6 +75,17 @@ directory. In *socket* and *state_dir*, *%n* is the node's name.
 
 *collector_memory* = _SIZE_|*none*
 	What one collector may allocate, such as 512M. Default: 2G.
+
+*metrics_file* = _PATH_|*none*
+	A file for node_exporter's textfile collector, in which the service keeps the
+	running jobs' figures and its own health, as OpenMetrics. Its name ends in
+	_.prom_, and its directory must exist. It has mode 644, and is removed when the
+	service ends. _admin.md_ in perfd's documentation lists the metrics.
+	Default: none.
+
+*metrics_interval* = _TIME_
+	How often the collectors are asked for those figures, from 0.1s to 1h.
+	Default: 10s.
 
 *socket* = _PATH_
 	The service's socket. Under systemd it must be that of _perfd.socket_.

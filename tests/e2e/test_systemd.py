@@ -11,7 +11,7 @@ import pytest
 
 from counting import HAS_PERF_EVENTS
 from processes import wait_until
-from site_service import KIM, end
+from site_service import KIM, LEE, end
 from toolchain import MPICH, TOP
 
 UNITS = ("perfd.socket", "perfd.service", "perfd-gc.service", "perfd-gc.timer")
@@ -178,3 +178,15 @@ def test_unit_that_is_still_starting_is_started_again(machine):
     wait_until(lambda: machine.run(*state, status=None) == "activating\n", "it to be starting")
     assert machine.run("perfd-wrap", *state, status=None) != "activating\n"
     wait_until(lambda: machine.run(*state, status=None) == "activating\n", "it to start again")
+
+
+def test_sandbox_lets_the_metrics_into_node_exporters_own_directory(machine):
+    directory = "/var/lib/prometheus/node-exporter"
+    machine.run("install", "-d", "-o", LEE.name, directory)
+    with machine.site.config.open("a") as config:
+        config.write(f"[service]\nmetrics_file = {directory}/perfd.prom\nmetrics_interval = 0.1\n")
+    machine.site.box.start(*machine.inside("perfd-wrap", "sleep", 600, user=KIM))
+    read = ["cat", f"{directory}/perfd.prom"]
+    wait_until(lambda: "\nperfd_runs 1\n" in machine.run(*read, user=LEE, status=None), "the job")
+    machine.run("systemctl", "stop", "perfd.service")
+    wait_until(lambda: machine.run("ls", "-A", directory) == "", "the file to go")
