@@ -263,6 +263,8 @@ def test_slurms_job_is_the_kernels_word_and_each_node_has_its_file(cluster, text
     job = cluster.box.start(*command, **KIM.options())
     job.wait_for("go", 3)
     slurms = cluster.run("squeue", "--noheader", "--format=%A").stdout.strip()
+    cluster.site.stop()  # the second node's, whose successor must know the job as well
+    cluster.site.start(env={"PERFD_NODE": "n2"})
     for node, ranks in (("n1", 2), ("n2", 1)):
         textfile.path = textfile.path.with_name(f"{node}.prom")
         page = textfile.wait_for("job_sent_messages_total", 5 * ranks)
