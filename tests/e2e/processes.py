@@ -32,7 +32,7 @@ def adopt_orphans():
 def _stat(pid):
     """The fields of /proc/PID/stat from the state on, or None if the process is gone."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        return Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")[2].split()
     except (FileNotFoundError, ProcessLookupError):
         return None
 
@@ -72,7 +72,7 @@ def children():
 
 def name_of(pid):
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        return Path(f"/proc/{pid}/comm").read_text().rstrip("\n")
+        return Path(f"/proc/{pid}/comm").read_text(errors="replace").rstrip("\n")
 
 
 def status_of(pid):

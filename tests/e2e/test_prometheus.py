@@ -235,14 +235,14 @@ def test_counters_and_heap_are_those_of_the_report(site, textfile, chosen):
 
 def test_users_text_stays_text(site, textfile):
     site.start()
-    name = b'a"} 1\n\\n\xff' + "é".encode() * 100
+    name = b'a"} 1\n\\n-and-then-\xff' + "é".encode() * 100
     program = site.directory / os.fsdecode(name)
     site.box.run("cp", "/bin/sleep", program)
     site.box.start("perfd-wrap", "--job", 'x",uid="0', program, 600, **LEE.options())
     page = textfile.wait_for("runs", 1)
     page.check()
     labels = page.select("job_ranks")[0].labels
-    assert labels["program"] == 'a"} 1?\\n\ufffd' + "é" * 27
+    assert labels["program"] == 'a"} 1?\\n-and-then-\ufffd' + "é" * 22
     assert (labels["job_id"], labels["uid"]) == ('x",uid="0', str(LEE.uid))
 
 
