@@ -6,6 +6,7 @@
 #include "cli/perfq/suggest.h"
 
 #define USUAL_TABLE_ROWS 200
+#define MOST_ROWS_KEPT 1000 /* of a sort with a limit; more are left to SQLite */
 
 /* Only the report's own name for a column goes into the SQL. The LIMIT makes SQLite keep the inner
  * order, which then settles ties. */
@@ -40,7 +41,12 @@ static int init_with(struct lister *lister, struct request *request, const struc
         .sections = !options->sort,
         .way_to_more = options->report ? "--limit all" : listing->way_to_more,
     };
-    *lister = (struct lister){.request = request, .listing = listing, .limit = rendering.limit};
+    *lister = (struct lister){.request = request,
+                              .listing = listing,
+                              .limit = rendering.limit,
+                              .sort = options->sort,
+                              .may_pick = options->format == FORMAT_TABLE && !options->sort &&
+                                          !(options->given & OPTION_LIMIT)};
     lister->renderer = renderer_create(rendering, &request->error);
     if (!lister->renderer)
         return request_misused(request);
@@ -66,25 +72,139 @@ static int place_in(sqlite3_stmt *rows, const struct column *column, size_t own_
     return column->type == COLUMN_ANY ? (int)own_place : -1;
 }
 
-int lister_add_rows(struct lister *lister, sqlite3_stmt *rows)
+/* Turns a query's rows into the listing's cells. */
+struct reader {
+    int *places;
+    struct cell *cells;
+};
+
+static void reader_clear(struct reader *reader)
+{
+    free(reader->places);
+    free(reader->cells);
+}
+
+static int reader_init(struct reader *reader, const struct lister *lister, sqlite3_stmt *rows)
 {
     struct columns columns = lister->listing->columns;
-    AUTO_FREE int *places = must_calloc(columns.count + 1, sizeof *places);
-    AUTO_FREE struct cell *cells = must_calloc(columns.count + 1, sizeof *cells);
+    reader->places = must_calloc(columns.count + 1, sizeof *reader->places);
+    reader->cells = must_calloc(columns.count + 1, sizeof *reader->cells);
     for (size_t i = 0; i < columns.count; i++) {
-        places[i] = place_in(rows, &columns.items[i], i);
-        if (places[i] < 0)
+        reader->places[i] = place_in(rows, &columns.items[i], i);
+        if (reader->places[i] < 0)
             return error_set(&lister->request->error, "the query lacks the column %s",
                              columns.items[i].name);
     }
+    return 0;
+}
+
+static const struct cell *cells_of(struct reader *reader, const struct lister *lister,
+                                   sqlite3_stmt *row)
+{
+    for (size_t i = 0; i < lister->listing->columns.count; i++)
+        reader->cells[i] = cell_from_row(row, reader->places[i]);
+    return reader->cells;
+}
+
+int lister_add_rows(struct lister *lister, sqlite3_stmt *rows)
+{
+    CLEANUP(reader_clear) struct reader reader = {0};
+    if (reader_init(&reader, lister, rows) < 0)
+        return -1;
     int result;
     while ((result = sqlite3_step(rows)) == SQLITE_ROW) {
-        for (size_t i = 0; i < columns.count; i++)
-            cells[i] = cell_from_row(rows, places[i]);
-        if (!renderer_add(lister->renderer, cells))
+        if (!renderer_add(lister->renderer, cells_of(&reader, lister, rows)))
             return 0;
     }
     return result == SQLITE_DONE ? 0 : request_query_failed(lister->request, rows);
+}
+
+/* The first few rows of a sort need no merged run. */
+static bool keeps_best(const struct lister *lister)
+{
+    return lister->sort && lister->listing->promise != WALK_MERGED &&
+           lister->limit <= MOST_ROWS_KEPT;
+}
+
+struct walk *lister_walk(struct lister *lister)
+{
+    const struct listing *listing = lister->listing;
+    if (listing->rank_rule && outliers_choose_ranks(lister->request, listing->rank_rule) < 0)
+        return NULL;
+    struct walk_query query = {listing->sql, listing->promise, listing->node_sql};
+    if (lister->sort && !keeps_best(lister))
+        query = (struct walk_query){.sql = lister->sql};
+    return request_walk(lister->request, query);
+}
+
+static void add_best(struct lister *lister, struct reader *reader, struct walk *walk,
+                     sqlite3_stmt *row)
+{
+    struct columns columns = lister->listing->columns;
+    struct sort sort;
+    columns_read_sort(columns, lister->sort, &sort, &lister->request->error);
+    CLEANUP(best_clear) struct best best = best_start(columns.count, sort, (size_t)lister->limit);
+    int64_t rows = 0;
+    for (; row; row = walk_next(walk))
+        best_add(&best, cells_of(reader, lister, row), rows++);
+    best_render(&best, lister->renderer, rows);
+}
+
+static void add_outliers(struct lister *lister, struct reader *reader, struct walk *walk,
+                         sqlite3_stmt *row)
+{
+    CLEANUP(outliers_clear) struct outliers outliers = {0};
+    outliers_init(&outliers, &lister->listing->outliers, lister->listing->columns, lister->limit);
+    for (; row; row = walk_next(walk))
+        outliers_add(&outliers, cells_of(reader, lister, row));
+    lister->picked = outliers_render(&outliers, lister->renderer);
+}
+
+/* Each of the chosen ranks gets its share of the table. */
+static void add_shares(struct lister *lister, struct reader *reader, struct walk *walk,
+                       sqlite3_stmt *row)
+{
+    int place = columns_find(lister->listing->columns, "rank", &lister->request->error);
+    int64_t shown[OUTLIER_RANKS] = {0};
+    for (; row; row = walk_next(walk)) {
+        const struct cell *cells = cells_of(reader, lister, row);
+        const struct rank_set *chosen = &lister->request->options.ranks;
+        if (shown[rank_set_place(chosen, cells[place].integer)]++ < lister->limit / OUTLIER_RANKS)
+            renderer_add(lister->renderer, cells);
+        else
+            renderer_leave_out(lister->renderer, 1);
+    }
+}
+
+/* `row` is the walk's first, or NULL. */
+static int add_from(struct lister *lister, struct walk *walk, sqlite3_stmt *row)
+{
+    CLEANUP(reader_clear) struct reader reader = {0};
+    if (row && reader_init(&reader, lister, row) < 0)
+        return -1;
+    if (keeps_best(lister)) {
+        add_best(lister, &reader, walk, row);
+    } else if (lister->may_pick && lister->listing->outliers.column) {
+        add_outliers(lister, &reader, walk, row);
+    } else if (lister->request->narrowing) {
+        add_shares(lister, &reader, walk, row);
+    } else {
+        while (row && renderer_add(lister->renderer, cells_of(&reader, lister, row)))
+            row = walk_next(walk);
+    }
+    return request_check_walk(lister->request, walk);
+}
+
+int lister_add_walk(struct lister *lister, struct walk *walk)
+{
+    return add_from(lister, walk, walk_next(walk));
+}
+
+static void finish_rows(struct lister *lister, json_t *beside)
+{
+    renderer_finish(lister->renderer, beside);
+    if (lister->picked)
+        output_line(STYLE_DIM, "%s", lister->picked);
 }
 
 void lister_finish(struct lister *lister, json_t *more)
@@ -93,7 +213,7 @@ void lister_finish(struct lister *lister, json_t *more)
     json_auto_t *beside = request_json(lister->request);
     if (more)
         json_object_update(beside, more);
-    renderer_finish(lister->renderer, beside);
+    finish_rows(lister, beside);
     if (options->format == FORMAT_TABLE && lister->listing->legend && !options->columns) {
         putchar('\n');
         output_line(STYLE_DIM, "%s", lister->listing->legend);
@@ -104,6 +224,7 @@ void lister_clear(struct lister *lister)
 {
     renderer_destroy(lister->renderer);
     free(lister->sql);
+    free(lister->picked);
 }
 
 bool listing_lacks_mpi(struct request *request)
@@ -118,36 +239,39 @@ bool listing_lacks_mpi(struct request *request)
     return true;
 }
 
-static bool is_said_to_be_empty(struct request *request, const struct listing *listing,
-                                sqlite3_stmt *rows)
+/* True if that is all there is to print. */
+static bool say_it_is_empty(struct request *request, const struct listing *listing)
 {
-    bool is_empty = sqlite3_step(rows) == SQLITE_DONE,
-         is_table = request->options.format == FORMAT_TABLE;
-    sqlite3_reset(rows);
-    if (is_empty && is_table)
+    bool is_table = request->options.format == FORMAT_TABLE;
+    if (is_table)
         output_line(STYLE_PLAIN, "%s", listing->if_empty);
-    else if (is_empty)
+    else
         texts_add_once(&request->notes, listing->if_empty);
-    return is_empty && is_table;
+    return is_table;
 }
 
 int listing_report(struct request *request, const struct listing *listing)
 {
+    return listing_report_with(request, listing, NULL);
+}
+
+int listing_report_with(struct request *request, const struct listing *listing, json_t *more)
+{
     AUTO_LISTER struct lister lister = {0};
     if (lister_init(&lister, request, listing) < 0)
         return -1;
-    AUTO_STATEMENT sqlite3_stmt *rows = request_query(request, lister.sql);
-    if (!rows)
+    AUTO_WALK struct walk *walk = lister_walk(&lister);
+    if (!walk)
         return -1;
     if (request->options.format == FORMAT_TABLE)
         request_print_headline(request);
     if (listing->needs_mpi && listing_lacks_mpi(request))
         return 0;
-    if (listing->if_empty && is_said_to_be_empty(request, listing, rows))
-        return 0;
-    if (lister_add_rows(&lister, rows) < 0)
+    sqlite3_stmt *first = walk_next(walk);
+    if (add_from(&lister, walk, first) < 0)
         return -1;
-    lister_finish(&lister, NULL);
+    if (first || !listing->if_empty || !say_it_is_empty(request, listing))
+        lister_finish(&lister, more);
     return 0;
 }
 
@@ -165,9 +289,9 @@ int listing_aside(struct request *request, const struct listing *listing, const 
     AUTO_LISTER struct lister lister = {0};
     if (init_with(&lister, request, listing, &(struct options){.sort = sort}) < 0)
         return -1;
-    AUTO_STATEMENT sqlite3_stmt *rows = request_query(request, lister.sql);
-    if (!rows || lister_add_rows(&lister, rows) < 0)
+    AUTO_WALK struct walk *walk = lister_walk(&lister);
+    if (!walk || lister_add_walk(&lister, walk) < 0)
         return -1;
-    renderer_finish(lister.renderer, NULL);
+    finish_rows(&lister, NULL);
     return 0;
 }

@@ -9,8 +9,8 @@ struct grid {
     const struct metric *metric;
     int64_t size;
     bool by_receivers;
-    bool *measured;        /* for each rank: whether we have what it counted */
-    int64_t *row, *totals; /* for each receiver */
+    bool *measured;         /* for each rank: whether we have what it counted */
+    wide_int *row, *totals; /* for each receiver */
     struct texts names;
     ARRAY(struct column) columns;
     struct cell *cells;
@@ -65,20 +65,20 @@ static void make_renderer(struct grid *grid)
 }
 
 /* What no rank was there to count is missing, not 0. */
-static bool add_row(struct grid *grid, struct cell label, const int64_t *values, bool measured)
+static bool add_row(struct grid *grid, struct cell label, const wide_int *values, bool measured)
 {
     const struct cell missing = {.kind = CELL_MISSING};
     struct cell *cell = grid->cells;
-    int64_t total = 0;
+    wide_int total = 0;
     *cell++ = label;
     for (int64_t dst = 0; dst < grid->size; dst++) {
         if (!has_column(grid, dst))
             continue;
         bool known = grid->by_receivers ? grid->measured[dst] : measured;
-        *cell++ = known ? cell_integer(values[dst]) : missing;
+        *cell++ = known ? cell_wide(&values[dst]) : missing;
         total += values[dst];
     }
-    *cell = grid->by_receivers || measured ? cell_integer(total) : missing;
+    *cell = grid->by_receivers || measured ? cell_wide(&total) : missing;
     return renderer_add(grid->renderer, grid->cells);
 }
 
@@ -92,7 +92,7 @@ static int add_rows(struct grid *grid, sqlite3_stmt *pairs)
              result = sqlite3_step(pairs)) {
             int64_t dst = sqlite3_column_int64(pairs, 1);
             if (sqlite3_column_int64(pairs, 0) == src && has_rank(grid, dst)) {
-                grid->row[dst] = sqlite3_column_int64(pairs, grid->metric->place);
+                grid->row[dst] = wide_column(pairs, grid->metric->place);
                 grid->totals[dst] += grid->row[dst];
             }
         }

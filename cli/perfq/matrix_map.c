@@ -30,11 +30,12 @@ static void map_shape(struct shaded_map *map, int64_t ranks)
 static int map_fill(struct shaded_map *map, struct request *request, const struct metric *metric)
 {
     AUTO_FREE char *sql = must_format("SELECT src, dst, %s FROM peers", metric->name);
-    AUTO_STATEMENT sqlite3_stmt *pairs = request_query(request, sql);
-    if (!pairs)
+    AUTO_FREE char *node_sql = must_format("SELECT src, dst, %s FROM node_peers", metric->name);
+    AUTO_WALK struct walk *walk =
+        request_walk(request, (struct walk_query){sql, WALK_ANY, node_sql});
+    if (!walk)
         return -1;
-    int result;
-    while ((result = sqlite3_step(pairs)) == SQLITE_ROW) {
+    for (sqlite3_stmt *pairs; (pairs = walk_next(walk));) {
         int64_t src = sqlite3_column_int64(pairs, 0), dst = sqlite3_column_int64(pairs, 1);
         if (MIN(src, dst) < 0 || MAX(src, dst) >= map->ranks)
             continue;
@@ -42,7 +43,7 @@ static int map_fill(struct shaded_map *map, struct request *request, const struc
         *sum += sqlite3_column_double(pairs, 2);
         map->largest = MAX(map->largest, *sum);
     }
-    return result == SQLITE_DONE ? 0 : request_query_failed(request, pairs);
+    return request_check_walk(request, walk);
 }
 
 static void print_receivers(const struct shaded_map *map)
@@ -73,7 +74,8 @@ static void print_key(const struct shaded_map *map, const struct metric *metric)
     AUTO_TEXTS struct texts steps = {0};
     for (int shade = 1; shade <= DARKEST; shade++)
         texts_add(&steps, "%s %s", shades[shade],
-                  SPELL(cell_integer(llround(map->largest * shade / DARKEST)), metric->type));
+                  SPELL(cell_wide(&(wide_int){(wide_int)round(map->largest * shade / DARKEST)}),
+                        metric->type));
     AUTO_FREE char *key = texts_join(&steps, "  ", SIZE_MAX);
     output_line(STYLE_PLAIN, "Up to: %s", key);
     if (map->ranks_per_block > 1)

@@ -29,6 +29,7 @@ waits_sources = files(
 executable(
   'perfq',
   files(
+    'best.c',
     'cell.c',
     'column.c',
     'contents.c',
@@ -81,6 +82,7 @@ executable(
     'matrix_map.c',
     'moment.c',
     'options.c',
+    'outliers.c',
     'output.c',
     'overhead.c',
     'render.c',

@@ -116,6 +116,14 @@ static const struct rank_set *selection(const struct request *request)
     return request->options.given & OPTION_RANK ? &request->options.ranks : NULL;
 }
 
+static int open_merge(struct request *request)
+{
+    struct merge_scope scope = {selection(request), request->side};
+    request->merge =
+        merge_create(request->run->directory, scope, &request->warnings, &request->error);
+    return request->merge ? 0 : -1;
+}
+
 static int open_run(struct request *request)
 {
     if (request_open_store(request) < 0 || choose_run(request) < 0)
@@ -127,10 +135,7 @@ static int open_run(struct request *request)
                   ranks->ranges.items[0].first, request->run->job, size - 1);
         return request_misused(request);
     }
-    request->merge =
-        merge_create(request->run->directory, (struct merge_scope){ranks, request->side},
-                     &request->warnings, &request->error);
-    return request->merge ? 0 : -1;
+    return open_merge(request);
 }
 
 int request_query_failed(struct request *request, sqlite3_stmt *statement)
@@ -163,7 +168,10 @@ static int read_status(struct request *request)
         return -1;
     if (sqlite3_step(row) != SQLITE_ROW)
         return request_query_failed(request, row);
+    free(request->status.command);
+    free(request->status.estimates);
     request->status = (struct run_status){
+        .overhead = request->status.overhead,
         .ranks_expected = sqlite3_column_int64(row, 0),
         .ranks_reported = sqlite3_column_int64(row, 1),
         .nodes = sqlite3_column_int64(row, 2),
@@ -179,6 +187,17 @@ static int read_status(struct request *request)
     return result == SQLITE_DONE ? 0 : request_query_failed(request, warning);
 }
 
+static int load(struct request *request)
+{
+    if (merge_load(request->merge, &request->error) < 0)
+        return -1;
+    if (request->status.command)
+        return 0;
+    if (read_status(request) < 0)
+        return -1;
+    return request->options.given & OPTION_OVERHEAD ? read_overhead(request) : 0;
+}
+
 static sqlite3_stmt *query(struct request *request, const char *sql, bool from_user)
 {
     if (!request->merge && open_run(request) < 0)
@@ -188,12 +207,37 @@ static sqlite3_stmt *query(struct request *request, const char *sql, bool from_u
         request->misused = from_user;
         return NULL;
     }
-    if (merge_load(request->merge, &request->error) < 0 ||
-        (!request->status.command &&
-         (read_status(request) < 0 ||
-          (request->options.given & OPTION_OVERHEAD && read_overhead(request) < 0))))
+    return load(request) < 0 ? NULL : TAKE(statement);
+}
+
+int request_open_run(struct request *request)
+{
+    return !request->merge && open_run(request) < 0 ? -1 : load(request);
+}
+
+struct walk *request_walk(struct request *request, struct walk_query query)
+{
+    if (!request->merge && open_run(request) < 0)
         return NULL;
-    return TAKE(statement);
+    AUTO_WALK struct walk *walk = walk_create(request->merge, query, &request->error);
+    return !walk || load(request) < 0 ? NULL : TAKE(walk);
+}
+
+int request_check_walk(struct request *request, const struct walk *walk)
+{
+    int passed_over = walk_check(walk, &request->error);
+    return passed_over > 0 ? read_status(request) : passed_over;
+}
+
+int request_narrow(struct request *request, const int64_t *ranks, size_t count, char *narrowing)
+{
+    merge_destroy(TAKE(request->merge));
+    for (size_t i = 0; i < count; i++)
+        rank_set_add(&request->options.ranks, ranks[i], ranks[i]);
+    rank_set_tidy(&request->options.ranks);
+    request->options.given |= OPTION_RANK;
+    request->narrowing = narrowing;
+    return open_merge(request);
 }
 
 sqlite3_stmt *request_query(struct request *request, const char *sql)
@@ -245,7 +289,9 @@ void request_print_headline(const struct request *request)
     output_line(STYLE_BOLD, "Job %s: %s", name, command);
     output_line(STYLE_PLAIN, "%s on %" PRId64 " node%s, %s%s", ranks, status->nodes,
                 plural(status->nodes), run_state(run), time);
-    if (selection(request)) {
+    if (request->narrowing) {
+        output_line(STYLE_PLAIN, "%s", request->narrowing);
+    } else if (selection(request)) {
         AUTO_FREE char *selected = rank_set_text(selection(request));
         output_line(STYLE_PLAIN, "Showing only rank%s %s", strpbrk(selected, ",-") ? "s" : "",
                     selected);
@@ -283,6 +329,7 @@ void request_clear(struct request *request)
     job_clear(&request->job);
     free(request->status.command);
     free(request->status.estimates);
+    free(request->narrowing);
     texts_clear(&request->warnings);
     texts_clear(&request->notes);
     options_clear(&request->options);

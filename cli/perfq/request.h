@@ -7,7 +7,7 @@
 #include "cli/perfq/options.h"
 #include "cli/perfq/overhead.h"
 #include "sql/read/job.h"
-#include "sql/read/merge.h"
+#include "sql/read/walk.h"
 
 /* As of the data that the report shows. */
 struct run_status {
@@ -28,6 +28,7 @@ struct request {
     const struct run *run;
     struct merge *merge;
     struct run_status status; /* set by the first query */
+    char *narrowing;          /* which ranks perfq itself has chosen to show, if it has */
 
     struct texts warnings; /* how the data falls short */
     struct texts notes;    /* other things to say on stderr */
@@ -49,7 +50,18 @@ int request_find_job(struct request *request, const char *name);
 /* A query on the run, ready to step. The first one chooses and opens the run. NULL on failure. */
 sqlite3_stmt *request_query(struct request *request, const char *sql);
 
-/* The same for SQL from the user, whose faults are wrong usage. */
+/* The same a node at a time, where that can be. request_check_walk follows the last row. */
+struct walk *request_walk(struct request *request, struct walk_query query);
+int request_check_walk(struct request *request, const struct walk *walk);
+
+/* Chooses and opens the run and sets `status`, if no query has yet. */
+int request_open_run(struct request *request);
+
+/* Goes on as if --rank had named these. No query may be open. Takes over the text for the headline.
+ */
+int request_narrow(struct request *request, const int64_t *ranks, size_t count, char *narrowing);
+
+/* As request_query, for SQL from the user, whose faults are wrong usage. */
 sqlite3_stmt *request_user_query(struct request *request, const char *sql);
 
 /* A query that has been stepped to its one row. */

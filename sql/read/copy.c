@@ -7,6 +7,7 @@
 #include "sql/read/node.h"
 #include "sql/read/node_list.h"
 #include "sql/read/read_sql.h"
+#include "sql/read/unpack.h"
 
 enum origin {
     STATUS, /* from the node's newer file, and tells how complete the run is */
@@ -17,7 +18,7 @@ enum origin {
 static const struct source {
     const char *table; /* in tables.sql */
     enum origin origin;
-    const char *query; /* on a node file, with node-ranks.sql as node_ranks */
+    const char *query; /* on a node file; see copy_node_sql */
 } sources[] = {
     {"merged_nodes", STATUS, "SELECT * FROM nodes"},
     {"merged_hosts", STATUS, sql_read_node_host},
@@ -51,6 +52,16 @@ static const struct source {
     {"merged_peers", DETAIL,
      "SELECT * FROM peers"
      " WHERE side = coalesce(:side, side) AND selected(iif(side = 'recv', dst, src))"},
+    {"merged_event_sums", STATE, sql_sums_events},
+    {"merged_path_events", DETAIL, sql_sums_path_events},
+    {"merged_mpi_sums", DETAIL, sql_sums_mpi},
+    {"merged_size_sums", DETAIL, sql_sums_sizes},
+    {"merged_peer_sums", DETAIL, sql_sums_peers},
+    {"merged_node_pairs", DETAIL, sql_sums_node_pairs},
+    {"merged_function_sums", DETAIL, sql_sums_functions},
+    {"merged_line_sums", DETAIL, sql_sums_lines},
+    {"merged_heap_sums", DETAIL, sql_sums_heap},
+    {"merged_file_sums", DETAIL, sql_sums_files},
 };
 
 /* One pass over the nodes. */
@@ -82,6 +93,20 @@ uint64_t copy_status_tables(void)
     return tables;
 }
 
+char *copy_node_sql(const char *sql)
+{
+    return must_format("WITH node_ranks AS (%s), node_peers AS (%s)\n%s", sql_read_node_ranks,
+                       sql_read_node_peers, sql);
+}
+
+int copy_set_up_node(const struct copy_target *target, sqlite3 *db, struct error *error)
+{
+    if (functions_add_selected(db, target->scope.ranks, error) < 0 ||
+        hosts_add_node_of(&target->hosts, db, error) < 0 || unpack_add_points(db, error) < 0)
+        return -1;
+    return functions_add_lists(db, error);
+}
+
 static int pass_fail(struct pass *pass)
 {
     pass->failed = true;
@@ -104,8 +129,8 @@ static int pass_add_source(struct pass *pass, size_t source)
     for (int i = 0; i < sqlite3_column_count(shape); i++)
         texts_add(&names, "[%s]", sqlite3_column_name(shape, i));
     AUTO_FREE char *columns = texts_join(&names, ",", SIZE_MAX);
-    pass->selects[source] = must_format("WITH node_ranks AS (%s) SELECT %s FROM (%s)",
-                                        sql_read_node_ranks, columns, sources[source].query);
+    AUTO_FREE char *select = must_format("SELECT %s FROM (%s)", columns, sources[source].query);
+    pass->selects[source] = copy_node_sql(select);
     pass->inserts[source] =
         db_prepare_insert(db, sources[source].table, (int)names.count, pass->error);
     pass->reads_detail |= sources[source].origin == DETAIL;
@@ -129,6 +154,11 @@ static void bind_text(sqlite3_stmt *query, const char *name, const char *text)
         sqlite3_bind_text(query, place, text, -1, SQLITE_TRANSIENT);
 }
 
+void copy_bind_side(const struct copy_target *target, sqlite3_stmt *query)
+{
+    bind_text(query, ":side", target->scope.side);
+}
+
 static int copy_source(struct pass *pass, size_t source, const struct node *node,
                        struct error *error)
 {
@@ -136,7 +166,7 @@ static int copy_source(struct pass *pass, size_t source, const struct node *node
     sqlite3_stmt *row = db_prepare_kept(file->db, pass->selects[source], error);
     if (!row)
         return node_file_error(file, error);
-    bind_text(row, ":side", pass->target->scope.side);
+    copy_bind_side(pass->target, row);
     bind_text(row, ":stem", node->stem);
 
     int result;
@@ -173,9 +203,7 @@ static int copy_sources(struct pass *pass, const struct node *node, struct error
 static int set_up_connection(sqlite3 *db, void *context, struct error *error)
 {
     const struct pass *pass = context;
-    return functions_add_selected(db, pass->target->scope.ranks, error) < 0
-               ? -1
-               : functions_add_lists(db, error);
+    return copy_set_up_node(pass->target, db, error);
 }
 
 static void note_age_of_detail(struct pass *pass, const struct node *node)
@@ -203,29 +231,29 @@ static int copy_node(const struct node *node, void *context, struct error *error
     }
     if (db_run(db, "COMMIT", error) < 0)
         pass_fail(pass);
-    else if (pass->reads_detail)
+    else
         note_age_of_detail(pass, node);
     return 0;
 }
 
-static void warn_of_detail(struct pass *pass)
+static void describe_detail(struct pass *pass, struct texts *warnings)
 {
     if (pass->without_detail.count > 0) {
         AUTO_FREE char *nodes = node_list_text(&pass->without_detail);
         AUTO_FREE char *text =
             must_format("there are only totals from %s, and no detail for this report", nodes);
-        texts_add_once(pass->target->warnings, text);
+        texts_add_once(warnings, text);
     }
     if (pass->with_old_detail.count > 0) {
         AUTO_FREE char *nodes = node_list_text(&pass->with_old_detail);
         AUTO_FREE char *text = must_format("the detail from %s is up to %.1f s older than the "
                                            "totals",
                                            nodes, pass->largest_lag_s);
-        texts_add_once(pass->target->warnings, text);
+        texts_add_once(warnings, text);
     }
 }
 
-int copy_tables(const struct copy_target *target, uint64_t tables, struct error *error)
+int copy_tables(struct copy_target *target, uint64_t tables, struct error *error)
 {
     CLEANUP(pass_clear) struct pass pass = {.target = target, .error = error};
     for (size_t i = 0; i < LENGTH(sources); i++) {
@@ -235,6 +263,11 @@ int copy_tables(const struct copy_target *target, uint64_t tables, struct error 
     if (node_read_all_with(target->directory, set_up_connection, copy_node, &pass,
                            target->warnings) == 0)
         return error_set(error, "nothing in %s can be read", target->directory);
-    warn_of_detail(&pass);
-    return pass.failed ? -1 : 0;
+    texts_clear(&target->detail_warnings);
+    describe_detail(&pass, &target->detail_warnings);
+    if (pass.reads_detail)
+        texts_merge(target->warnings, &target->detail_warnings);
+    if (pass.failed)
+        return -1;
+    return tables & copy_status_tables() ? hosts_read(&target->hosts, target->db, error) : 0;
 }

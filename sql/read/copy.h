@@ -1,6 +1,7 @@
 /* Fills the tables of a merged run from its node files. A set of tables is a set of bits. */
 #pragma once
 
+#include "sql/read/hosts.h"
 #include "sql/read/merge.h"
 
 struct copy_target {
@@ -8,7 +9,17 @@ struct copy_target {
     char *directory;
     struct merge_scope scope;
     struct texts *warnings;
+    struct texts detail_warnings; /* for whatever reads detail, as of the last pass */
+    struct hosts hosts;           /* once the status has been copied */
 };
+
+const struct copy_target *merge_target(const struct merge *merge);
+
+/* For a query on a node's file: the functions that it may use; its text, after the definitions of
+ * node_ranks and node_peers, which the caller frees; and its parameter :side. */
+int copy_set_up_node(const struct copy_target *target, sqlite3 *db, struct error *error);
+char *copy_node_sql(const char *sql);
+void copy_bind_side(const struct copy_target *target, sqlite3_stmt *query);
 
 /* The set with just this table, or the empty set if it is not one that is copied. */
 uint64_t copy_table_named(const char *name);
@@ -17,4 +28,4 @@ uint64_t copy_table_named(const char *name);
 uint64_t copy_status_tables(void);
 
 /* One pass over the nodes. A node is copied whole or not at all. Fails if none can be read. */
-int copy_tables(const struct copy_target *target, uint64_t tables, struct error *error);
+int copy_tables(struct copy_target *target, uint64_t tables, struct error *error);

@@ -95,6 +95,8 @@ void merge_destroy(struct merge *merge)
     if (!merge)
         return;
     sqlite3_close_v2(merge->target.db);
+    texts_clear(&merge->target.detail_warnings);
+    hosts_clear(&merge->target.hosts);
     free(merge->target.directory);
     free(merge);
 }
@@ -141,11 +143,25 @@ sqlite3_stmt *merge_prepare_on_file(sqlite3 *db, const char *sql, struct error *
     return result == 0 ? TAKE(statement) : NULL;
 }
 
-int merge_load(struct merge *merge, struct error *error)
+const struct copy_target *merge_target(const struct merge *merge)
 {
-    uint64_t missing = merge->wanted & ~merge->loaded;
+    return &merge->target;
+}
+
+static int load(struct merge *merge, uint64_t tables, struct error *error)
+{
+    uint64_t missing = tables & ~merge->loaded;
     merge->loaded |= missing;
     return missing ? copy_tables(&merge->target, missing, error) : 0;
+}
+
+int merge_load(struct merge *merge, struct error *error)
+{
+    /* To sum up by node, a node must know where the others' ranks are. */
+    if (merge->wanted & copy_table_named("merged_node_pairs") &&
+        load(merge, copy_status_tables(), error) < 0)
+        return -1;
+    return load(merge, merge->wanted, error);
 }
 
 int merge_keep(struct merge *merge, const char *view, struct error *error)

@@ -81,6 +81,14 @@ int64_t rank_set_size(const struct rank_set *set)
     return size;
 }
 
+int64_t rank_set_place(const struct rank_set *set, int64_t rank)
+{
+    int64_t place = 0;
+    for (size_t i = 0; i < set->ranges.count && set->ranges.items[i].first < rank; i++)
+        place += MIN(set->ranges.items[i].last + 1, rank) - set->ranges.items[i].first;
+    return place;
+}
+
 static int compare_rank_to_range(const void *key, const void *item)
 {
     int64_t rank = *(const int64_t *)key;

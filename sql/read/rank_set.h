@@ -29,6 +29,9 @@ void rank_set_tidy(struct rank_set *set);
 
 int64_t rank_set_size(const struct rank_set *set);
 
+/* How many of the set are below the rank. */
+int64_t rank_set_place(const struct rank_set *set, int64_t rank);
+
 bool rank_set_has(const struct rank_set *set, int64_t rank);
 
 /* The set as users write it, cut short with "..." if it is long. The caller frees it. */

@@ -136,3 +136,46 @@ CREATE TABLE merged_peers (
     side TEXT, src INTEGER, dst INTEGER, messages INTEGER, bytes INTEGER, min_bytes INTEGER,
     max_bytes INTEGER, operation TEXT
 );
+
+-- These have each node's sums over its selected ranks, from the queries in sums/.
+
+CREATE TABLE merged_mpi_sums (name TEXT, site TEXT, calls INTEGER, time_s REAL, bytes INTEGER);
+
+CREATE TABLE merged_size_sums (name TEXT, min_bytes INTEGER, max_bytes INTEGER, messages INTEGER);
+
+CREATE TABLE merged_peer_sums (
+    messages INTEGER, bytes INTEGER, min_bytes INTEGER, max_bytes INTEGER
+);
+
+CREATE TABLE merged_node_pairs (
+    src TEXT, dst TEXT, messages INTEGER, bytes INTEGER, min_bytes INTEGER, max_bytes INTEGER
+);
+
+CREATE TABLE merged_function_sums (
+    function TEXT, object TEXT, build_id TEXT, file TEXT, line INTEGER, in_mpi INTEGER, event TEXT,
+    ranks INTEGER, parts INTEGER, samples INTEGER, weight_sum REAL, weight_min REAL,
+    weight_max REAL, incl_sum REAL, incl_min REAL, incl_max REAL
+);
+
+CREATE TABLE merged_line_sums (
+    function TEXT, object TEXT, build_id TEXT, file TEXT, line INTEGER, in_mpi INTEGER, event TEXT,
+    ranks INTEGER, samples INTEGER, weight REAL
+);
+
+CREATE TABLE merged_heap_sums (
+    site TEXT, name TEXT, allocations INTEGER, bytes INTEGER, peak_bytes INTEGER,
+    leaked_bytes INTEGER, leaked_blocks INTEGER, ranks TEXT
+);
+
+CREATE TABLE merged_file_sums (
+    file TEXT, opens INTEGER, reads INTEGER, read_bytes INTEGER, writes INTEGER,
+    write_bytes INTEGER, time_s REAL, ranks TEXT, kind TEXT, read_s REAL, write_s REAL,
+    other_calls INTEGER, other_s REAL, max_time_s REAL, estimated INTEGER
+);
+
+CREATE TABLE merged_event_sums (
+    event TEXT, is_missing INTEGER, note TEXT, position INTEGER, count INTEGER, ranks TEXT,
+    estimated INTEGER
+);
+
+CREATE TABLE merged_path_events (event TEXT);

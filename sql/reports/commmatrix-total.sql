@@ -1,2 +1,2 @@
 SELECT sum(messages), sum(bytes), min(min_bytes), max(max_bytes), total(bytes) / sum(messages)
-FROM peers WHERE messages > 0
+FROM merged_peer_sums

@@ -1,1 +1,1 @@
-SELECT name, 'mpi', min_bytes, messages FROM sizes WHERE messages > 0
+SELECT name, 'mpi', min_bytes, messages FROM merged_size_sums

@@ -1,2 +1,2 @@
-SELECT EXISTS (SELECT 1 FROM files)
+SELECT EXISTS (SELECT 1 FROM merged_file_sums)
        OR EXISTS (SELECT 1 FROM rollup WHERE "group" IN ('sysio', 'stdio'))

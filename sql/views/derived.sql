@@ -38,8 +38,8 @@ FROM (
 );
 
 CREATE VIEW mpi AS
-SELECT name, site, sum(calls) AS calls, total(incl_s * outermost) AS time_s, sum(bytes) AS bytes
-FROM paths WHERE "group" = 'mpi' GROUP BY name, site;
+SELECT name, site, sum(calls) AS calls, total(time_s) AS time_s, sum(bytes) AS bytes
+FROM merged_mpi_sums GROUP BY name, site;
 
 CREATE VIEW commmatrix AS
 SELECT src, dst, sum(messages) AS messages, sum(bytes) AS bytes, min(min_bytes) AS min_bytes,

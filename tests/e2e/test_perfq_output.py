@@ -110,7 +110,7 @@ def test_sort_limit_and_columns(box):
 
 def test_table_says_which_rows_it_left_out(box):
     write_stencil(box.store, nodes=1, ranks_per_node=250, neighbours=1)
-    assert "and 50 more rows" in box.perfq("ranks").stdout
+    assert "and 50 more rows" in box.perfq("ranks", "--sort", "rank").stdout
     assert "and 247 more rows" in box.perfq("ranks", "--limit", "3").stdout
     assert "more rows" not in box.perfq("ranks", "--limit", "all").stdout
     assert len(box.report.csv("ranks")) == 250

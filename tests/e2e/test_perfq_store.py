@@ -2,7 +2,9 @@
 
 import os
 import re
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -216,13 +218,20 @@ def test_damaged_file_is_named_and_the_rest_reported(box, damage):
         assert str(first) in box.perfq(*arguments, status=1).stderr
 
 
-def test_file_that_fails_half_way_leaves_no_rows(box):
-    write_ring(box.store)
-    with Node(box.store, name="n2", world_size=4) as node:
-        node.rank(2)
-        node.execute("DROP VIEW peers")
-    assert str(node.path) in box.perfq("commmatrix").stderr
-    assert box.report.json("commmatrix")["run"]["ranks_reported"] == 2
+@pytest.mark.parametrize("report", [["commmatrix"], ["sql", "SELECT src, dst FROM peers"]])
+def test_file_that_fails_half_way_leaves_no_rows(box, report):
+    _, second = write_ring(box.store)
+    with closing(sqlite3.connect(second)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'peer'").fetchone()
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+    with open(second, "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    result = box.report.json(*report)
+    named, missing = result["run"]["warnings"]
+    assert str(second) in named and "2 of 4 ranks" in missing
+    assert result["run"]["ranks_reported"] == 2 and result["rows"]
+    assert not [row for row in result["rows"] if (row["src"], row["dst"]) in ((2, 3), (3, 0))]
 
 
 def test_unfinished_copies_are_ignored(box):

@@ -155,12 +155,12 @@ static bool add_profile(struct profile *profile, void *context)
             share(state, 100 * incl->value, whole),
             amount_cell(excl),
             amount_cell(incl),
-            cell_integer(routine->calls),
-            cell_integer(routine->subrs),
+            cell_wide(&routine->calls),
+            cell_wide(&routine->subrs),
             amount_cell(excl),
             amount_cell(incl),
             share(state, incl->value, (double)routine->calls),
-            cell_integer(routine->bytes),
+            cell_wide(&routine->bytes),
             cell_text(state->measure->name),
             cell_integer(incl->is_estimated),
         };
@@ -218,10 +218,10 @@ static void add_job(const struct state *state)
         *at++ = cell_text(routine->name);
         *at++ = cell_text(routine->group);
         *at++ = cell_integer(excl->ranks);
-        *at++ = cell_integer(routine->calls);
+        *at++ = cell_wide(&routine->calls);
         *at++ = share(state, 100 * excl->value, whole);
         at = put_spread(put_spread(at, row, extremes, EXCLUSIVE), row, extremes, INCLUSIVE);
-        *at++ = cell_integer(routine->bytes);
+        *at++ = cell_wide(&routine->bytes);
         *at++ = cell_text(state->measure->name);
         *at = cell_integer(excl->is_estimated);
         if (!sorter_add(state->sorter, cells))
@@ -237,6 +237,7 @@ int by_metric_print(struct request *request)
     struct state state = {.sorter = &sorter, .job = &job};
     if (subjects_breakdown(request, &state.breakdown) < 0 ||
         sorter_init(&sorter, request, &listings[state.breakdown]) < 0 ||
+        (state.breakdown != BY_JOB && outliers_choose_ranks(request, &ranks_by_mpi_time) < 0) ||
         measures_read(&measures, request) < 0 ||
         !(state.measure = pick_measure(&measures, request)))
         return -1;

@@ -1,6 +1,7 @@
 #include "cli/perfq/counts/cursor.h"
 
 #include "sql/read/node.h"
+#include "sql/read/report_sql.h"
 
 /* The columns of path-counts.sql. */
 enum {
@@ -12,10 +13,13 @@ enum {
     ESTIMATED
 };
 
-int cursor_open(struct cursor *cursor, struct request *request, const char *sql)
+const struct walk_query cursor_path_counts = {sql_reports_path_counts, WALK_BY_RANK,
+                                              sql_reports_path_counts_on_node};
+
+int cursor_open(struct cursor *cursor, struct request *request, struct walk_query query)
 {
-    cursor->row = request_query(request, sql);
-    if (!cursor->row)
+    cursor->walk = request_walk(request, query);
+    if (!cursor->walk)
         return -1;
     cursor_next(cursor);
     return cursor_check(cursor, request);
@@ -23,22 +27,22 @@ int cursor_open(struct cursor *cursor, struct request *request, const char *sql)
 
 void cursor_next(struct cursor *cursor)
 {
-    cursor->result = sqlite3_step(cursor->row);
+    cursor->row = walk_next(cursor->walk);
 }
 
 bool cursor_at(struct cursor *cursor, int64_t rank)
 {
-    while (cursor->result == SQLITE_ROW && sqlite3_column_int64(cursor->row, RANK) < rank)
+    while (cursor->row && sqlite3_column_int64(cursor->row, RANK) < rank)
         cursor_next(cursor);
-    return cursor->result == SQLITE_ROW && sqlite3_column_int64(cursor->row, RANK) == rank;
+    return cursor->row && sqlite3_column_int64(cursor->row, RANK) == rank;
 }
 
 void cursor_take_path(struct cursor *cursor, const struct measures *measures, int64_t rank,
                       int64_t path, struct reading *reading)
 {
-    sqlite3_stmt *row = cursor->row;
-    for (; cursor_at(cursor, rank) && sqlite3_column_int64(row, PATH) <= path;
+    for (; cursor_at(cursor, rank) && sqlite3_column_int64(cursor->row, PATH) <= path;
          cursor_next(cursor)) {
+        sqlite3_stmt *row = cursor->row;
         int place = measures_place(measures, row_text(row, EVENT));
         if (place >= 0 && sqlite3_column_int64(row, PATH) == path)
             reading_add(reading, place, sqlite3_column_int64(row, INCL),
@@ -48,11 +52,10 @@ void cursor_take_path(struct cursor *cursor, const struct measures *measures, in
 
 int cursor_check(const struct cursor *cursor, struct request *request)
 {
-    bool is_sound = !cursor->row || cursor->result == SQLITE_ROW || cursor->result == SQLITE_DONE;
-    return is_sound ? 0 : request_query_failed(request, cursor->row);
+    return cursor->walk ? request_check_walk(request, cursor->walk) : 0;
 }
 
 void cursor_close(struct cursor *cursor)
 {
-    sqlite3_finalize(cursor->row);
+    walk_destroy(cursor->walk);
 }

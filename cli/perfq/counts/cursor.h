@@ -7,18 +7,20 @@
 #define AUTO_CURSOR CLEANUP(cursor_close)
 
 struct cursor {
-    sqlite3_stmt *row;
-    int result; /* of the last step */
+    struct walk *walk;
+    sqlite3_stmt *row; /* NULL at the end */
 };
 
-int cursor_open(struct cursor *cursor, struct request *request, const char *sql);
+extern const struct walk_query cursor_path_counts;
+
+int cursor_open(struct cursor *cursor, struct request *request, struct walk_query query);
 
 /* Passes over earlier rows, and tells whether the cursor is then at one of this rank. */
 bool cursor_at(struct cursor *cursor, int64_t rank);
 
 void cursor_next(struct cursor *cursor);
 
-/* For a cursor on path-counts.sql: adds this path's counts to the reading. */
+/* For a cursor on cursor_path_counts: adds this path's counts to the reading. */
 void cursor_take_path(struct cursor *cursor, const struct measures *measures, int64_t rank,
                       int64_t path, struct reading *reading);
 

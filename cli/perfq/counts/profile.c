@@ -57,7 +57,8 @@ static void read_total(struct profile *profile, const struct measures *measures,
 {
     struct reading reading;
     reading_start(&reading, elapsed_s, elapsed_s);
-    for (sqlite3_stmt *row = totals->row; cursor_at(totals, profile->rank); cursor_next(totals)) {
+    for (; cursor_at(totals, profile->rank); cursor_next(totals)) {
+        sqlite3_stmt *row = totals->row;
         int place = measures_place(measures, row_text(row, EVENT));
         if (place < 0)
             continue;
@@ -77,7 +78,8 @@ static void read_total(struct profile *profile, const struct measures *measures,
 static void read_routines(struct profile *profile, const struct measures *measures,
                           struct cursor *paths, struct cursor *counts, bool threads_apart)
 {
-    for (sqlite3_stmt *row = paths->row; cursor_at(paths, profile->rank); cursor_next(paths)) {
+    for (; cursor_at(paths, profile->rank); cursor_next(paths)) {
+        sqlite3_stmt *row = paths->row;
         int64_t thread = sqlite3_column_int64(row, THREAD);
         struct counted_routine *routine = find_routine(profile, threads_apart ? thread : NO_THREAD,
                                                        row_text(row, NAME), row_text(row, GROUP));
@@ -104,16 +106,18 @@ static void read_routines(struct profile *profile, const struct measures *measur
 int profile_each_rank(struct request *request, const struct measures *measures, bool threads_apart,
                       profile_visitor *visit, void *context)
 {
+    const struct walk_query counted_paths = {sql_reports_counted_paths, WALK_BY_RANK,
+                                             sql_reports_counted_paths_on_node};
     AUTO_CURSOR struct cursor paths = {0}, counts = {0}, totals = {0}, ranks = {0};
-    if (measures->in_paths && (cursor_open(&paths, request, sql_reports_counted_paths) < 0 ||
-                               cursor_open(&counts, request, sql_reports_path_counts) < 0))
+    if (measures->in_paths && (cursor_open(&paths, request, counted_paths) < 0 ||
+                               cursor_open(&counts, request, cursor_path_counts) < 0))
         return -1;
-    if (cursor_open(&totals, request, sql_reports_rank_counts) < 0 ||
-        cursor_open(&ranks, request, sql_reports_rank_times) < 0)
+    if (cursor_open(&totals, request, (struct walk_query){.sql = sql_reports_rank_counts}) < 0 ||
+        cursor_open(&ranks, request, (struct walk_query){.sql = sql_reports_rank_times}) < 0)
         return -1;
 
     AUTO_SUMS struct sums total = {0};
-    for (bool goes_on = true; ranks.result == SQLITE_ROW; cursor_next(&ranks)) {
+    for (bool goes_on = true; ranks.row; cursor_next(&ranks)) {
         AUTO_PROFILE struct profile profile = {.rank = sqlite3_column_int64(ranks.row, RANK)};
         struct cell elapsed = cell_from_row(ranks.row, ELAPSED_S);
         read_total(&profile, measures, &totals, elapsed.kind == CELL_REAL ? elapsed.real : NAN);

@@ -12,7 +12,8 @@ struct counted_routine {
     int64_t thread;
     char *name, *group;
     bool is_root; /* the own row of the program, or if threads are apart of any thread */
-    int64_t ranks, calls, subrs, bytes;
+    int64_t ranks;
+    wide_int calls, subrs, bytes;
     double incl_s;
     struct sums sums;
 };

@@ -5,7 +5,7 @@
 #define TOTAL_NAME "(total)"
 #define TOTAL_GROUP "total"
 
-struct walk {
+struct tour {
     const struct measures *measures;
     enum breakdown breakdown;
     subject_visitor *visit;
@@ -23,15 +23,15 @@ int subjects_breakdown(struct request *request, enum breakdown *breakdown)
 }
 
 static bool visit_profile(struct profile *profile, const struct reasons *reasons,
-                          const struct walk *walk)
+                          const struct tour *tour)
 {
     struct subject subject = {profile->rank, NO_THREAD,       TOTAL_NAME, TOTAL_GROUP,
                               true,          &profile->total, reasons};
     /* A thread's total is its own row. A rank whose threads were not counted has only its own. */
     bool has_threads = false;
-    for (size_t i = 0; walk->breakdown == BY_THREAD && i < profile->routines.count; i++)
+    for (size_t i = 0; tour->breakdown == BY_THREAD && i < profile->routines.count; i++)
         has_threads |= sums_counted(&profile->routines.items[i]->sums) != 0;
-    if (!has_threads && !walk->visit(&subject, walk->context))
+    if (!has_threads && !tour->visit(&subject, tour->context))
         return false;
 
     profile_sort(profile);
@@ -43,7 +43,7 @@ static bool visit_profile(struct profile *profile, const struct reasons *reasons
         subject.group = is_total ? TOTAL_GROUP : routine->group;
         subject.is_process = false;
         subject.sums = &routine->sums;
-        if ((is_total || sums_counted(subject.sums)) && !walk->visit(&subject, walk->context))
+        if ((is_total || sums_counted(subject.sums)) && !tour->visit(&subject, tour->context))
             return false;
     }
     return true;
@@ -51,22 +51,22 @@ static bool visit_profile(struct profile *profile, const struct reasons *reasons
 
 static bool take_rank(struct profile *profile, void *context)
 {
-    struct walk *walk = context;
-    if (walk->breakdown != BY_JOB)
-        return visit_profile(profile, &profile->reasons, walk);
-    sums_merge(&walk->job.total, &profile->total);
+    struct tour *tour = context;
+    if (tour->breakdown != BY_JOB)
+        return visit_profile(profile, &profile->reasons, tour);
+    sums_merge(&tour->job.total, &profile->total);
     for (size_t i = 0; i < profile->routines.count; i++)
-        profile_merge(&walk->job, profile->routines.items[i]);
+        profile_merge(&tour->job, profile->routines.items[i]);
     return true;
 }
 
 int subjects_each(struct request *request, const struct measures *measures,
                   enum breakdown breakdown, subject_visitor *visit, void *context)
 {
-    struct walk walk = {measures, breakdown, visit, context, {0}};
-    int result = profile_each_rank(request, measures, breakdown == BY_THREAD, take_rank, &walk);
+    struct tour tour = {measures, breakdown, visit, context, {0}};
+    int result = profile_each_rank(request, measures, breakdown == BY_THREAD, take_rank, &tour);
     if (result == 0 && breakdown == BY_JOB)
-        visit_profile(&walk.job, &measures->reasons, &walk);
-    profile_clear(&walk.job);
+        visit_profile(&tour.job, &measures->reasons, &tour);
+    profile_clear(&tour.job);
     return result;
 }

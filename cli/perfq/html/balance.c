@@ -112,8 +112,7 @@ static int read_samples_of_node(const struct node *node, void *spreads, struct e
 {
     if (!node->detail)
         return 0;
-    AUTO_STATEMENT sqlite3_stmt *row =
-        db_prepare(node->detail->db, sql_reports_html_rank_samples, error);
+    sqlite3_stmt *row = db_prepare_kept(node->detail->db, sql_reports_html_rank_samples, error);
     ARRAY(struct addend) addends = {0};
     int result = SQLITE_ERROR;
     while (row && (result = sqlite3_step(row)) == SQLITE_ROW) {
@@ -129,11 +128,11 @@ static int read_samples_of_node(const struct node *node, void *spreads, struct e
 
 static int read_times(struct spreads *spreads, struct request *request)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_html_rank_times);
-    if (!row)
+    AUTO_WALK struct walk *walk =
+        request_walk(request, (struct walk_query){sql_reports_html_rank_times, WALK_ANY, NULL});
+    if (!walk)
         return -1;
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+    for (sqlite3_stmt *row; (row = walk_next(walk));) {
         void *rank = map_get(&spreads->places_of_ranks, (uint64_t)sqlite3_column_int64(row, RANK));
         double *slot = slot_of(spreads, row);
         if (rank)
@@ -141,8 +140,8 @@ static int read_times(struct spreads *spreads, struct request *request)
         if (slot)
             *slot += sqlite3_column_double(row, SECONDS);
     }
-    if (result != SQLITE_DONE)
-        return request_query_failed(request, row);
+    if (request_check_walk(request, walk) < 0)
+        return -1;
     node_read_all(request->run->directory, read_samples_of_node, spreads, &request->warnings);
     return 0;
 }

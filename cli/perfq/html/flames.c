@@ -70,14 +70,19 @@ static json_t *seconds_json(double seconds)
     return json_real(round(fmax(seconds, 0) * 1e9) / 1e9);
 }
 
+static json_t *count_json(wide_int count)
+{
+    return count == (json_int_t)count ? json_integer((json_int_t)count) : json_real((double)count);
+}
+
 static void add_frame(struct flame *flame, const struct branch *branch)
 {
     json_int_t parent = branch->parent ? flame->frame_of[branch->parent->number] : -1;
     flame->frame_of[branch->number] = (json_int_t)json_array_size(flame->frames);
     append(flame, flame->frames,
-           json_pack("[I, i, o, o, I, i]", parent, place_of_name(flame, branch->routine),
+           json_pack("[I, i, o, o, o, i]", parent, place_of_name(flame, branch->routine),
                      seconds_json(flame->total_s[branch->number]),
-                     seconds_json(branch->figures.excl_s), (json_int_t)branch->figures.calls,
+                     seconds_json(branch->figures.excl_s), count_json(branch->figures.calls),
                      branch->figures.estimated));
 }
 

@@ -12,21 +12,18 @@ enum {
     COUNT
 };
 
-static json_t *read_histograms(struct request *request, const char *sql, const char *if_none,
-                               const char *remedy)
+static json_t *read_histograms(struct request *request, struct walk_query query,
+                               const char *if_none, const char *remedy)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql);
-    if (!row)
+    AUTO_WALK struct walk *walk = request_walk(request, query);
+    if (!walk)
         return NULL;
     AUTO_HISTOGRAMS struct histograms histograms = {0};
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW)
+    for (sqlite3_stmt *row; (row = walk_next(walk));)
         histogram_add(histogram_of(&histograms, row_text(row, NAME), row_text(row, GROUP)),
                       sqlite3_column_double(row, VALUE), sqlite3_column_double(row, COUNT));
-    if (result != SQLITE_DONE) {
-        request_query_failed(request, row);
+    if (request_check_walk(request, walk) < 0)
         return NULL;
-    }
     if (histograms.all.count == 0)
         return value_missing(if_none, remedy);
     return json_pack("{s:b, s:o}", "traced", false, "routines", histograms_json(&histograms));
@@ -34,7 +31,7 @@ static json_t *read_histograms(struct request *request, const char *sql, const c
 
 json_t *part_sizes(struct request *request)
 {
-    return read_histograms(request, sql_reports_html_sizes,
+    return read_histograms(request, (struct walk_query){.sql = sql_reports_html_sizes},
                            request->status.has_mpi ? "No MPI call that moves data was seen."
                                                    : "No MPI calls were seen in this run.",
                            NULL);
@@ -43,7 +40,7 @@ json_t *part_sizes(struct request *request)
 json_t *part_mean_times(struct request *request)
 {
     return read_histograms(
-        request, sql_reports_html_mean_times,
+        request, (struct walk_query){sql_reports_html_mean_times, WALK_ANY, NULL},
         "No calls were timed. To time the program's own functions, build it with",
         "perfd-cc -u COMPILER");
 }

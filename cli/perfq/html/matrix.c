@@ -72,11 +72,12 @@ static void double_blocks(struct matrix *matrix)
 
 static int read_pairs(struct matrix *matrix, struct request *request)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_html_peers);
-    if (!row)
+    AUTO_WALK struct walk *walk =
+        request_walk(request, (struct walk_query){sql_reports_html_peers, WALK_ANY,
+                                                  sql_reports_html_peers_on_node});
+    if (!walk)
         return -1;
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+    for (sqlite3_stmt *row; (row = walk_next(walk));) {
         add_block(matrix, (struct block){
                               .kind = sqlite3_column_int64(row, KIND),
                               .row = sqlite3_column_int64(row, SOURCE) >> matrix->shift,
@@ -87,7 +88,7 @@ static int read_pairs(struct matrix *matrix, struct request *request)
         while (matrix->blocks.count > MOST_CELLS)
             double_blocks(matrix);
     }
-    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+    return request_check_walk(request, walk);
 }
 
 static int by_place(const void *a, const void *b)

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/perfq/findings/split.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/matrix.h"
 #include "cli/perfq/output.h"
@@ -16,7 +17,10 @@ enum {
     BYTES,
     SHORTEST,
     LONGEST,
-    AVERAGE
+    AVERAGE,
+    OFF_NODE_BYTES_PERCENT, /* from here, of commmatrix-node-total.sql */
+    OFF_NODE_MESSAGES_PERCENT,
+    UNPLACED_MESSAGES
 };
 
 static const struct column pair_columns[] = {
@@ -39,25 +43,65 @@ static const struct column rank_columns[] = {
     {"avg_bytes", "Average", COLUMN_BYTES, IN_ALL},
 };
 
-static const struct listing pairs = {
-    .sql = sql_reports_commmatrix,
-    .columns = COLUMNS(pair_columns),
-    .needs_mpi = true,
+static const struct column node_pair_columns[] = {
+    {"src", "From", COLUMN_TEXT, IN_ALL},
+    {"dst", "To", COLUMN_TEXT, IN_ALL},
+    {"messages", "Messages", COLUMN_COUNT, IN_ALL},
+    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL},
+    {"min_bytes", "Shortest", COLUMN_BYTES, IN_ALL | SPARE},
+    {"max_bytes", "Longest", COLUMN_BYTES, IN_ALL | SPARE},
+    {"avg_bytes", "Average", COLUMN_BYTES, IN_ALL | SPARE},
+    {"off_node", "Off node", COLUMN_FLAG, IN_DATA},
+    {"off_node_percent", "Sender's off node", COLUMN_PERCENT, IN_DATA},
 };
 
-static const struct listing heaviest_pairs = {
-    .sql = sql_reports_commmatrix,
-    .columns = COLUMNS(pair_columns),
-    .table_rows = 10,
-    .way_to_more = "perfq commmatrix --pairs",
+static const struct column node_columns[] = {
+    {"src", "Node", COLUMN_TEXT, IN_ALL},
+    {"ranks", "Ranks", COLUMN_TEXT, IN_ALL | SPARE},
+    {"peers", "To nodes", COLUMN_COUNT, IN_ALL | SPARE},
+    {"messages", "Messages", COLUMN_COUNT, IN_ALL},
+    {"bytes", "Bytes", COLUMN_BYTES, IN_ALL},
+    {"off_node_bytes", "Off node", COLUMN_BYTES, IN_ALL},
+    {"off_node_percent", "Share", COLUMN_PERCENT, IN_ALL},
 };
 
 static const struct listing ranks = {
     .sql = sql_reports_commmatrix_by_rank,
+    .node_sql = sql_reports_commmatrix_by_rank_on_node,
+    .promise = WALK_BY_RANK,
     .columns = COLUMNS(rank_columns),
-    .way_to_more = "perfq commmatrix --by rank",
+    .outliers = {"bytes", "ranks", "bytes"},
+    .way_to_more = "perfq commmatrix --by rank --limit all",
     .needs_mpi = true,
 };
+
+static const struct listing node_pairs = {
+    .sql = sql_reports_commmatrix_node_pairs,
+    .columns = COLUMNS(node_pair_columns),
+    .outliers = {"bytes", "pairs of nodes", "bytes"},
+    .needs_mpi = true,
+};
+
+static const struct listing nodes = {
+    .sql = sql_reports_commmatrix_by_node,
+    .columns = COLUMNS(node_columns),
+    .outliers = {"off_node_bytes", "nodes", "bytes for other nodes"},
+    .needs_mpi = true,
+};
+
+/* A node's receivers have pairs from all senders, so those do not come in order. */
+static struct listing pairs_of(const struct request *request)
+{
+    bool is_sent = strcmp(request->side, "send") == 0;
+    return (struct listing){
+        .sql = sql_reports_commmatrix,
+        .node_sql = is_sent ? sql_reports_commmatrix_p2p_on_node : sql_reports_commmatrix_on_node,
+        .promise = strcmp(request->side, "recv") == 0 ? WALK_MERGED : WALK_BY_RANK,
+        .columns = COLUMNS(pair_columns),
+        .outliers = {"bytes", "pairs", "bytes"},
+        .needs_mpi = true,
+    };
+}
 
 static const char *const metric_words[] = {"bytes", "messages", NULL};
 static const struct metric metrics[] = {
@@ -91,7 +135,7 @@ static const char *verb(const struct request *request)
 
 static void print_total(const struct request *request, sqlite3_stmt *total)
 {
-    int64_t messages = sqlite3_column_int64(total, MESSAGES);
+    wide_int messages = wide_column(total, MESSAGES);
     if (messages == 0) {
         const char *own = traffic_of(request)->if_none;
         output_line(STYLE_PLAIN, "%s",
@@ -102,7 +146,7 @@ static void print_total(const struct request *request, sqlite3_stmt *total)
     }
     putchar('\n');
     output_line(STYLE_PLAIN, "In all: %s message%s %s, with %s",
-                SPELL(cell_integer(messages), COLUMN_COUNT), plural(messages), verb(request),
+                SPELL(cell_wide(&messages), COLUMN_COUNT), messages == 1 ? "" : "s", verb(request),
                 SPELL(cell_from_row(total, BYTES), COLUMN_BYTES));
     output_line(STYLE_PLAIN, "Lengths: shortest %s, longest %s, average %s",
                 SPELL(cell_from_row(total, SHORTEST), COLUMN_BYTES),
@@ -116,7 +160,7 @@ static int print_list(struct request *request, const struct listing *listing)
         return -1;
     if (request->options.format != FORMAT_TABLE || !request->status.has_mpi)
         return 0;
-    if (listing == &pairs && !(request->options.given & OPTIONS_OF_ROWS)) {
+    if (!request->options.by && !(request->options.given & OPTIONS_OF_ROWS)) {
         putchar('\n');
         if (listing_aside(request, &ranks, NULL) < 0)
             return -1;
@@ -125,6 +169,48 @@ static int print_list(struct request *request, const struct listing *listing)
     if (!total)
         return -1;
     print_total(request, total);
+    return 0;
+}
+
+static void print_off_node(sqlite3_stmt *total)
+{
+    if (sqlite3_column_type(total, OFF_NODE_MESSAGES_PERCENT) != SQLITE_NULL)
+        output_line(STYLE_PLAIN, "Off node: %s of the bytes, and %s of the messages",
+                    SPELL(cell_from_row(total, OFF_NODE_BYTES_PERCENT), COLUMN_PERCENT),
+                    SPELL(cell_from_row(total, OFF_NODE_MESSAGES_PERCENT), COLUMN_PERCENT));
+}
+
+static json_t *percent_json(sqlite3_stmt *total, int column)
+{
+    return json_from_measure(cell_number(cell_from_row(total, column)));
+}
+
+static int print_nodes(struct request *request)
+{
+    const struct options *options = &request->options;
+    bool is_table = options->format == FORMAT_TABLE;
+    const struct listing *listing =
+        is_table && !(options->given & OPTION_PAIRS) ? &nodes : &node_pairs;
+    AUTO_LISTER struct lister usage = {0};
+    AUTO_STATEMENT sqlite3_stmt *total =
+        lister_init(&usage, request, listing) < 0
+            ? NULL
+            : request_row(request, sql_reports_commmatrix_node_total);
+    if (!total)
+        return -1;
+    if (sqlite3_column_type(total, UNPLACED_MESSAGES) != SQLITE_NULL)
+        texts_add(&request->warnings,
+                  "the shares leave out the messages (%s) of peers whose node is not known",
+                  SPELL(cell_from_row(total, UNPLACED_MESSAGES), COLUMN_COUNT));
+    json_auto_t *more = json_pack("{s:{s:o, s:o}}", "off_node", "bytes_percent",
+                                  percent_json(total, OFF_NODE_BYTES_PERCENT), "messages_percent",
+                                  percent_json(total, OFF_NODE_MESSAGES_PERCENT));
+    if (listing_report_with(request, listing, more) < 0)
+        return -1;
+    if (is_table && request->status.has_mpi) {
+        print_total(request, total);
+        print_off_node(total);
+    }
     return 0;
 }
 
@@ -141,7 +227,11 @@ static int print_map(struct request *request, const struct metric *metric)
     output_line(STYLE_DIM, "The grid is too wide to show (see: --grid --format csv).");
     putchar('\n');
     output_line(STYLE_BOLD, "Heaviest pairs");
-    return listing_aside(request, &heaviest_pairs, metric->name);
+    struct listing heaviest = pairs_of(request);
+    heaviest.promise = WALK_WHOLE_RANKS;
+    heaviest.table_rows = 10;
+    heaviest.way_to_more = "perfq commmatrix --pairs";
+    return listing_aside(request, &heaviest, metric->name);
 }
 
 static bool grid_might_fit(const struct request *request)
@@ -220,7 +310,7 @@ static int choose_side(struct request *request)
 
 static int print(struct request *request)
 {
-    static const char *const by_words[] = {"rank", NULL};
+    static const char *const by_words[] = {"rank", "node", NULL};
     const uint64_t of_lists = OPTION_PAIRS | OPTION_BY | OPTIONS_OF_ROWS;
     const struct options *options = &request->options;
     struct error *error = &request->error;
@@ -228,9 +318,11 @@ static int print(struct request *request)
     bool grid_asked = options->given & (OPTION_GRID | OPTION_METRIC);
     int metric =
         options->metric ? suggest_or_find(error, "metric", options->metric, metric_words) : 0;
+    bool by_node = options->by && strcmp(options->by, "node") == 0;
     if (metric < 0 || choose_side(request) < 0 ||
         (options->by && suggest_or_find(error, "--by value", options->by, by_words) < 0) ||
-        (options->by && options_refuse(options, OPTION_PAIRS, "--by rank", error) < 0) ||
+        (options->by && !by_node &&
+         options_refuse(options, OPTION_PAIRS, "--by rank", error) < 0) ||
         (grid_asked && options_refuse(options, of_lists, "the grid", error) < 0))
         return request_misused(request);
 
@@ -238,6 +330,9 @@ static int print(struct request *request)
         return print_picture(request, &metrics[metric]);
     if (grid_asked)
         return print_grid_as_data(request, &metrics[metric]);
+    if (by_node)
+        return print_nodes(request);
+    const struct listing pairs = pairs_of(request);
     return print_list(request, options->by ? &ranks : &pairs);
 }
 
@@ -255,9 +350,12 @@ const struct report report_commmatrix = {
             "  --metric METRIC   A grid of bytes or of messages. Default: both in a table,\n"
             "                    bytes in CSV and JSON\n"
             "  --pairs           The pairs, with shortest, longest and average message\n"
-            "  --by rank         The same for each rank, over all of its peers\n\n"
+            "  --by rank         The same for each rank, over all of its peers\n"
+            "  --by node         What each node sends, and the share that leaves it. CSV,\n"
+            "                    JSON and --pairs have each pair of nodes\n\n"
             "Examples:\n"
             "  perfq commmatrix --pairs --rank 0\n"
+            "  perfq commmatrix --by node\n"
             "  perfq commmatrix --sort bytes --limit 10\n"
             "  perfq commmatrix --grid --metric messages --format csv\n",
     .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SIDE | OPTION_KIND | OPTION_GRID |

@@ -85,6 +85,7 @@ static int print(struct request *request)
     AUTO_MEASURES struct measures measures = {0};
     if (subjects_breakdown(request, &breakdown) < 0 ||
         sorter_init(&sorter, request, &listings[breakdown]) < 0 ||
+        (breakdown != BY_JOB && outliers_choose_ranks(request, &ranks_by_mpi_time) < 0) ||
         measures_read(&measures, request) < 0)
         return -1;
     if (measures.event_count == 0)

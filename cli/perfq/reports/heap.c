@@ -38,6 +38,7 @@ static const struct listing sites = {
 static const struct listing ranks = {
     .sql = sql_reports_heap_by_rank,
     .columns = COLUMNS(rank_columns),
+    .outliers = {"peak_bytes", "ranks", "heap"},
     .legend = "Resident is the most memory that the rank had, on the heap or not.",
 };
 
@@ -73,7 +74,7 @@ static int print(struct request *request)
     if (lister_init(&lister, request, by ? &ranks : &sites) < 0)
         return -1;
     AUTO_STATEMENT sqlite3_stmt *marks = request_row(request, sql_reports_heap_marks);
-    AUTO_STATEMENT sqlite3_stmt *rows = marks ? request_query(request, lister.sql) : NULL;
+    AUTO_WALK struct walk *rows = marks ? lister_walk(&lister) : NULL;
     if (!rows)
         return -1;
     if (sqlite3_column_int64(marks, RANKS) == 0)
@@ -89,7 +90,7 @@ static int print(struct request *request)
         if (!by)
             print_marks(marks);
     }
-    if (lister_add_rows(&lister, rows) < 0)
+    if (lister_add_walk(&lister, rows) < 0)
         return -1;
     lister_finish(&lister, NULL);
     return 0;

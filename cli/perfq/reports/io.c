@@ -45,8 +45,15 @@ static const struct listing files = {
     .table_rows = 30,
 };
 
+static const struct rank_rule ranks_by_io_time = {
+    {"SELECT rank, total(time_s) FROM files GROUP BY rank", WALK_WHOLE_RANKS, NULL},
+    "I/O time",
+};
+
 static const struct listing ranks = {
     .sql = sql_reports_io_by_rank,
+    .promise = WALK_BY_RANK,
+    .rank_rule = &ranks_by_io_time,
     .columns = COLUMNS(rank_columns),
 };
 
@@ -62,7 +69,9 @@ static int print(struct request *request)
     AUTO_STATEMENT sqlite3_stmt *any = request_row(request, sql_reports_io_recorded);
     if (!any)
         return -1;
-    if (!sqlite3_column_int(any, 0))
+    bool is_recorded = sqlite3_column_int(any, 0);
+    sqlite3_finalize(TAKE(any));
+    if (!is_recorded)
         return error_set(&request->error, "no I/O was recorded in this run; to record it, run: "
                                           "perfd-wrap -g io PROGRAM");
     return listing_report(request, by ? &ranks : &files);

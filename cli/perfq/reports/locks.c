@@ -41,8 +41,15 @@ static const struct listing sites = {
     .if_empty = NONE,
 };
 
+static const struct rank_rule ranks_by_waits = {
+    {"SELECT rank, total(wait_s) FROM lock_waits GROUP BY rank", WALK_WHOLE_RANKS, NULL},
+    "time waited for locks",
+};
+
 static const struct listing threads = {
     .sql = sql_reports_locks_by_thread,
+    .promise = WALK_BY_RANK,
+    .rank_rule = &ranks_by_waits,
     .columns = COLUMNS(thread_columns),
     .if_empty = NONE,
 };

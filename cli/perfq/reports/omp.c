@@ -41,8 +41,14 @@ static const struct listing regions = {
     .if_empty = NONE,
 };
 
+static const struct rank_rule ranks_by_barriers = {
+    {"SELECT rank, total(barrier_s) FROM omp_threads GROUP BY rank", WALK_WHOLE_RANKS, NULL},
+    "time at barriers",
+};
+
 static const struct listing threads = {
     .sql = sql_reports_omp_by_thread,
+    .rank_rule = &ranks_by_barriers,
     .columns = COLUMNS(thread_columns),
     .if_empty = NONE,
 };

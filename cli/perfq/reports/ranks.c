@@ -21,7 +21,11 @@ static const struct column columns[] = {
     {"start", "Start", COLUMN_MOMENT, 0},
 };
 
-static const struct listing listing = {.sql = sql_reports_ranks, .columns = COLUMNS(columns)};
+static const struct listing listing = {
+    .sql = sql_reports_ranks,
+    .columns = COLUMNS(columns),
+    .outliers = {"mpi_s", "ranks", "MPI time", "state"},
+};
 
 static int print(struct request *request)
 {

@@ -62,8 +62,14 @@ static const struct listing summary = {
 
 static const char *const by_words[] = {"rank", "thread", NULL};
 static const struct listing by_listings[] = {
-    {.sql = sql_reports_timing_by_rank, .columns = COLUMNS(rank_columns)},
-    {.sql = sql_reports_timing_by_thread, .columns = COLUMNS(thread_columns)},
+    {.sql = sql_reports_timing_by_rank,
+     .columns = COLUMNS(rank_columns),
+     .promise = WALK_BY_RANK,
+     .rank_rule = &ranks_by_mpi_time},
+    {.sql = sql_reports_timing_by_thread,
+     .columns = COLUMNS(thread_columns),
+     .promise = WALK_BY_RANK,
+     .rank_rule = &ranks_by_mpi_time},
 };
 
 static int print(struct request *request)

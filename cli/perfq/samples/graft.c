@@ -25,7 +25,8 @@ struct grafter {
     struct calls *calls;
     bool only_samples;
     struct map branches; /* by parent and name */
-    struct map stacks;   /* the branch of each stack, by rank and number */
+    int64_t rank;
+    struct map stacks; /* the branch of each of this rank's */
 };
 
 static void grafter_clear(struct grafter *grafter)
@@ -51,12 +52,15 @@ static struct branch *branch_for(struct grafter *grafter, struct branch *parent,
 
 static uint64_t stack_key(sqlite3_stmt *row, int column)
 {
-    return hash_number(hash_number(HASH_START, (uint64_t)sqlite3_column_int64(row, RANK)),
-                       (uint64_t)sqlite3_column_int64(row, column));
+    return hash_number(HASH_START, (uint64_t)sqlite3_column_int64(row, column));
 }
 
 static void add_stack(struct grafter *grafter, sqlite3_stmt *row)
 {
+    if (sqlite3_column_int64(row, RANK) != grafter->rank) {
+        grafter->rank = sqlite3_column_int64(row, RANK);
+        map_clear(&grafter->stacks);
+    }
     bool is_time = sqlite3_column_type(row, EVENT) == SQLITE_NULL;
     if (!grafter->only_samples && (!is_time || sqlite3_column_int(row, IN_MPI)))
         return;
@@ -70,13 +74,13 @@ static void add_stack(struct grafter *grafter, sqlite3_stmt *row)
 
 static int add_stacks(struct grafter *grafter, struct request *request)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_sampled_stacks);
-    if (!row)
+    AUTO_WALK struct walk *walk = request_walk(
+        request, (struct walk_query){sql_reports_sampled_stacks, WALK_WHOLE_RANKS, NULL});
+    if (!walk)
         return -1;
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW)
+    for (sqlite3_stmt *row; (row = walk_next(walk));)
         add_stack(grafter, row);
-    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+    return request_check_walk(request, walk);
 }
 
 /* Takes the samples' time from the measured rows that they hang on. They are estimates, and are

@@ -17,7 +17,7 @@ char *samples_timing_sql(const char *measured, bool everything, bool by_rank)
     return must_format(
         "WITH measured AS MATERIALIZED (%s), asked (everything) AS (SELECT %d), source AS (%s)\n%s",
         measured, everything,
-        everything ? sql_reports_sampled_everything : "SELECT * FROM sample_rollup",
+        everything && !by_rank ? sql_reports_sampled_everything : "SELECT * FROM sample_rollup",
         by_rank ? sql_reports_sampled_timing_by_rank : sql_reports_sampled_timing);
 }
 
@@ -36,7 +36,9 @@ int samples_list_timing(struct request *request, const struct listing *measured,
 
     /* JSON has the warnings, so they come first; but wrong usage comes before any reading. */
     AUTO_LISTER struct lister check = {0};
-    if (lister_init(&check, request, &listing) < 0 || samples_warn(request) < 0)
+    if (lister_init(&check, request, &listing) < 0 ||
+        (listing.rank_rule && outliers_choose_ranks(request, listing.rank_rule) < 0) ||
+        samples_warn(request) < 0)
         return -1;
     return listing_report(request, &listing);
 }

@@ -11,15 +11,14 @@ static const char *const short_names[][2] = {
     {"memory", "rss_bytes"}, {"heap", "heap_bytes"},
 };
 
-static int read_texts(struct request *request, const char *sql, struct texts *texts)
+static int read_texts(struct request *request, struct walk_query query, struct texts *texts)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql);
-    if (!row)
+    AUTO_WALK struct walk *walk = request_walk(request, query);
+    if (!walk)
         return -1;
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW)
-        texts_add(texts, "%s", row_text(row, 0));
-    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+    for (sqlite3_stmt *row; (row = walk_next(walk));)
+        texts_add_once(texts, row_text(row, 0));
+    return request_check_walk(request, walk);
 }
 
 static bool is_like(const char *word, const char *name)
@@ -54,7 +53,7 @@ static int refuse(struct request *request, const struct texts *known, const char
                     "= %s LIMIT 1",
                     name, name);
     AUTO_TEXTS struct texts reasons = {0};
-    if (read_texts(request, sql, &reasons) < 0)
+    if (read_texts(request, (struct walk_query){.sql = sql}, &reasons) < 0)
         return -1;
     if (reasons.count == 0 && is_like(word, "heap_bytes"))
         texts_add(&reasons, "record it with: perfd-wrap -g heap");
@@ -71,8 +70,10 @@ char *pick_metrics(struct request *request)
         return must_strdup("true");
     AUTO_TEXTS struct texts known = {0};
     AUTO_TEXTS struct texts picked = {0};
-    if (read_texts(request, "SELECT DISTINCT metric FROM packed_series ORDER BY 1", &known) < 0)
+    const struct walk_query metrics = {"SELECT DISTINCT metric FROM packed_series", WALK_ANY, NULL};
+    if (read_texts(request, metrics, &known) < 0)
         return NULL;
+    texts_sort_unique(&known);
 
     /* A region's name may have commas of its own. */
     AUTO_FREE char *list = must_strdup(wanted);

@@ -29,12 +29,15 @@ struct strip {
     } * columns;
 };
 
-static size_t plot_of(struct plots *plots, sqlite3_stmt *row)
+/* Each node has the plots in turn, so the search starts at the latest. */
+static size_t plot_of(struct plots *plots, size_t latest, sqlite3_stmt *row)
 {
-    size_t last = plots->list.count - 1;
-    if (plots->list.count && strcmp(plots->list.items[last].metric, row_text(row, METRIC)) == 0 &&
-        strcmp(plots->list.items[last].kind, row_text(row, KIND)) == 0)
-        return last;
+    for (size_t i = 0; i < plots->list.count; i++) {
+        size_t place = (latest + i) % plots->list.count;
+        if (strcmp(plots->list.items[place].metric, row_text(row, METRIC)) == 0 &&
+            strcmp(plots->list.items[place].kind, row_text(row, KIND)) == 0)
+            return place;
+    }
     *array_push(&plots->list) = (struct plot){
         .metric = must_strdup(row_text(row, METRIC)),
         .kind = must_strdup(row_text(row, KIND)),
@@ -42,7 +45,7 @@ static size_t plot_of(struct plots *plots, sqlite3_stmt *row)
         .is_level = sqlite3_column_int(row, IS_LEVEL),
         .columns = must_calloc(plots->width, sizeof(struct plot_column)),
     };
-    return last + 1;
+    return plots->list.count - 1;
 }
 
 static void add_point(struct plots *plots, struct strip *strip, double start_s, struct point point)
@@ -113,7 +116,7 @@ static void end_strip(struct plots *plots, struct strip *strip)
 
 static int add_chunk(struct plots *plots, struct strip *strip, sqlite3_stmt *row)
 {
-    size_t plot = plot_of(plots, row);
+    size_t plot = plot_of(plots, strip->plot, row);
     int64_t rank = sqlite3_column_int64(row, RANK);
     if (plot != strip->plot || rank != strip->rank)
         end_strip(plots, strip);
@@ -129,34 +132,46 @@ static int add_chunk(struct plots *plots, struct strip *strip, sqlite3_stmt *row
     return 0;
 }
 
+static int by_name(const void *one, const void *other)
+{
+    const struct plot *a = one, *b = other;
+    int order = strcmp(a->kind, b->kind);
+    return order ? order : strcmp(a->metric, b->metric);
+}
+
 int plots_read(struct plots *plots, struct request *request, const char *chunks)
 {
     AUTO_FREE char *sql = must_format("SELECT rank, metric, kind, unit, is_level, start, points "
                                       "FROM (%s) ORDER BY kind, metric, rank",
                                       chunks);
-    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql);
-    if (!row)
+    AUTO_WALK struct walk *walk =
+        request_walk(request, (struct walk_query){sql, WALK_WHOLE_RANKS, NULL});
+    if (!walk)
         return -1;
     AUTO_FREE struct strip_column *columns = must_calloc(plots->width, sizeof *columns);
     struct strip strip = {.columns = columns};
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+    for (sqlite3_stmt *row; (row = walk_next(walk));) {
         if (add_chunk(plots, &strip, row) < 0)
             return error_set(&request->error, "a time series is damaged");
     }
     end_strip(plots, &strip);
-    return result == SQLITE_DONE ? 0 : request_query_failed(request, row);
+    if (plots->list.count > 0)
+        qsort(plots->list.items, plots->list.count, sizeof(struct plot), by_name);
+    return request_check_walk(request, walk);
 }
 
 int plots_read_end(struct request *request, double *end_s)
 {
-    AUTO_STATEMENT sqlite3_stmt *last = request_row(
-        request, "SELECT max(end_s) FROM (SELECT max(start) AS start, points FROM packed_series"
-                 " GROUP BY rank, kind, metric) AS last, unpack_points(last.start, last.points)");
-    if (!last)
+    const char *sql =
+        "SELECT max(end_s) FROM (SELECT max(start) AS start, points FROM packed_series"
+        " GROUP BY rank, kind, metric) AS last, unpack_points(last.start, last.points)";
+    AUTO_WALK struct walk *walk = request_walk(request, (struct walk_query){sql, WALK_ANY, NULL});
+    if (!walk)
         return -1;
-    *end_s = sqlite3_column_double(last, 0);
-    return 0;
+    *end_s = 0;
+    for (sqlite3_stmt *row; (row = walk_next(walk));)
+        *end_s = fmax(*end_s, sqlite3_column_double(row, 0));
+    return request_check_walk(request, walk);
 }
 
 static int place_of(const struct plot *plot)

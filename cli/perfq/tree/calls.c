@@ -163,7 +163,7 @@ static void add_path(struct reader *reader, sqlite3_stmt *row)
     struct figures figures = figures_of(row);
     figures_add(&branch->figures, &figures);
     branch->recursive = !sqlite3_column_int(row, OUTERMOST);
-    if (reader->counts.row)
+    if (reader->counts.walk)
         add_counts(reader, branch, row);
     if (!branch->parent) {
         reader->program = branch;
@@ -197,7 +197,7 @@ static void link_routines(struct map *pairs, const struct branch *branch)
             place = (int)callee->callers.count;
             array_push(&callee->callers)->routine = caller;
         }
-        int64_t calls = branch->figures.calls - branch->figures.recurse;
+        wide_int calls = branch->figures.calls - branch->figures.recurse;
         callee->parents += calls > 0 && callee->callers.items[place].calls == 0;
         callee->callers.items[place].calls += calls;
     }
@@ -217,19 +217,19 @@ static void sum_up_routines(const struct tree *tree)
 
 int calls_read(struct calls *calls, struct request *request)
 {
-    AUTO_STATEMENT sqlite3_stmt *row = request_query(request, sql_reports_paths);
-    if (!row)
+    struct walk_query paths = {sql_reports_paths, calls->measures ? WALK_BY_RANK : WALK_WHOLE_RANKS,
+                               sql_reports_paths_on_node};
+    AUTO_WALK struct walk *walk = request_walk(request, paths);
+    if (!walk)
         return -1;
     CLEANUP(reader_clear)
     struct reader reader = {.calls = calls, .by_site = request->options.given & OPTION_SITES};
-    if (calls->measures && cursor_open(&reader.counts, request, sql_reports_path_counts) < 0)
+    if (calls->measures && cursor_open(&reader.counts, request, cursor_path_counts) < 0)
         return -1;
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW)
+    for (sqlite3_stmt *row; (row = walk_next(walk));)
         add_path(&reader, row);
     sum_up_routines(&calls->tree);
-    return result == SQLITE_DONE ? cursor_check(&reader.counts, request)
-                                 : request_query_failed(request, row);
+    return request_check_walk(request, walk) < 0 ? -1 : cursor_check(&reader.counts, request);
 }
 
 static void free_counts(struct figures *figures)

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "cli/perfq/suggest.h"
-#include "sql/read/report_sql.h"
 
 /* A deeper row is indented no further, and says its depth instead. */
 #define DEEPEST_INDENT 32
@@ -105,11 +104,11 @@ static struct cell cell_of(const struct rows *rows, const struct branch *branch,
     case DEPTH:
         return cell_integer(branch->depth);
     case CALLS:
-        return cell_integer(figures->calls);
+        return cell_wide(&figures->calls);
     case RECURSE:
-        return cell_integer(figures->recurse);
+        return cell_wide(&figures->recurse);
     case BYTES:
-        return cell_integer(figures->bytes);
+        return cell_wide(&figures->bytes);
     case EXCL:
         return cell_real(figures->excl_s);
     case INCL:
@@ -149,8 +148,7 @@ static int find_fields(struct rows *rows, struct error *error)
 /* Their names come from the run, so it is read before --sort and --columns can be checked. */
 static int add_counters(struct rows *rows, struct request *request)
 {
-    AUTO_STATEMENT sqlite3_stmt *tables = request_query(request, sql_reports_tree_tables);
-    if (!tables || counted_open(&rows->counted, request, &rows->listing.columns) < 0)
+    if (counted_open(&rows->counted, request, &rows->listing.columns) < 0)
         return -1;
     if (rows->counted.sources.count > 0) {
         rows->calls.measures = &rows->counted.measures;

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sql/wide.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 
@@ -11,7 +12,7 @@
 
 /* Sums over ranks and threads. The extremes are of single calls, and NAN until one has ended. */
 struct figures {
-    int64_t calls, recurse, bytes;
+    wide_int calls, recurse, bytes;
     double excl_s, incl_s, min_s, max_s;
     bool estimated;
     struct sums *counts; /* of the run's counters, or NULL; figures_add leaves them alone */
@@ -20,7 +21,7 @@ struct figures {
 /* One without calls only began or ended a region that the routine overlaps. It is no parent. */
 struct caller {
     struct routine *routine;
-    int64_t calls;
+    wide_int calls;
 };
 
 /* Callers and callees are in the order of their first calls. */
