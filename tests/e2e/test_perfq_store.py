@@ -218,7 +218,9 @@ def test_damaged_file_is_named_and_the_rest_reported(box, damage):
         assert str(first) in box.perfq(*arguments, status=1).stderr
 
 
-@pytest.mark.parametrize("report", [["commmatrix"], ["sql", "SELECT src, dst FROM peers"]])
+@pytest.mark.parametrize(
+    "report", [["commmatrix"], ["sql", "SELECT * FROM peers WHERE side = 'send'"]]
+)
 def test_file_that_fails_half_way_leaves_no_rows(box, report):
     _, second = write_ring(box.store)
     with closing(sqlite3.connect(second)) as db:
