@@ -38,6 +38,18 @@ char *alias_find(const char *store, const char *alias)
     return must_format("%s/%s", store, text_basename(target));
 }
 
+void alias_each(const char *store, void (*visit)(const char *alias, const char *job, void *context),
+                void *context)
+{
+    AUTO_FREE char *directory = must_format("%s/" ALIASES, store);
+    AUTO_CLOSEDIR DIR *links = opendir(directory);
+    for (const struct dirent *link; links && (link = readdir(links));) {
+        char target[PATH_MAX] = "";
+        if (readlinkat(dirfd(links), link->d_name, target, sizeof target - 1) > 0)
+            visit(link->d_name, text_basename(target), context);
+    }
+}
+
 void alias_drop_unused(int store, double before)
 {
     int fd = openat(store, ALIASES, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

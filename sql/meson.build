@@ -10,6 +10,12 @@ store_sql = custom_target(
   command: embed_sql,
 )
 
+engine_sql = custom_target(
+  input: files('engine/0001-initial.sql'),
+  output: ['engine_sql.c', 'engine_sql.h'],
+  command: embed_sql,
+)
+
 # Names in a store, for those who open no database.
 layout_dep = declare_dependency(
   link_with: static_library('layout', 'alias.c', 'layout.c', dependencies: support_dep),

@@ -51,7 +51,7 @@ _perfq() {
     --side) _perfd_offer "$word" < <(printf '%s\n' send recv) ;;
     --kind) _perfd_offer "$word" < <(printf '%s\n' p2p rma shmem) ;;
     --by) _perfd_offer "$word" < <(printf '%s\n' rank "$([[ ${report[*]} == top ]] && echo node || echo thread)") ;;
-    --store | -o) COMPREPLY=() ;;
+    --store | --engine | --credentials | --cluster | -o) COMPREPLY=() ;;
     *)
         if [[ $word != -* && ($3 == events || "${report[*]} $3" == "timing --metric") ]]; then
             _perfd_counters "$1" "$word"

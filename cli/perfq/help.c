@@ -8,6 +8,8 @@ static const struct {
 } common_options[] = {
     {OPTION_JOB, "--job ID[.RUN]", "Default: the job that perfq runs in, else your latest"},
     {OPTION_STORE, "--store DIR", "Where results are; default: as for perfd-wrap"},
+    {OPTION_ENGINE, "--engine URL", "A ClickHouse server, such as http://host:8123"},
+    {OPTION_CREDENTIALS, "--credentials INI", "Its account; default: ~/.config/perfd/engine.conf"},
     {OPTION_FORMAT, "--format FORMAT", "table (the default), csv or json"},
     {OPTION_RANK, "--rank LIST", "Only these ranks, such as 0,4-7"},
     {OPTION_SORT, "--sort COLUMN", "Largest first, or by name; COLUMN:asc or :desc to choose"},

@@ -18,7 +18,7 @@ static int print_report(struct request *request)
     const struct report *report = request->options.report;
     if (report != &report_top) /* which has the whole screen */
         output_show_progress();
-    int result = report->print(request);
+    int result = request_check_source(request, report->print(request));
     progress_close();
     return result;
 }

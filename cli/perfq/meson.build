@@ -17,6 +17,7 @@ foreach part : otf2_dep.found() ? otf2_parts : ['absent']
   otf2_sources += files('export/otf2' / part + '.c')
 endforeach
 
+subdir('engine')
 subdir('html')
 waits_sources = files(
   'waits/collectives.c',
@@ -108,6 +109,7 @@ executable(
     'reports/locks.c',
     'reports/mpi.c',
     'reports/omp.c',
+    'reports/push.c',
     'reports/ranks.c',
     'reports/series.c',
     'reports/sql.c',
@@ -137,6 +139,7 @@ executable(
     'tree/tree.c',
     'utf8.c',
   ),
+  engine_sources,
   waits_sources,
   otf2_sources,
   perfetto_wire,
@@ -144,7 +147,7 @@ executable(
   c_args: '-DBUILT_ABIS="@0@"'.format(mpi_titles),
   dependencies: [
     [site_dep, replay_dep, trace_dep, catalogue_dep, events_dep, launcher_dep, store_read_dep],
-    [protobuf_dep, otf2_dep, jansson_dep, math_dep],
+    [protobuf_dep, otf2_dep, jansson_dep, math_dep, engine_dep],
   ],
   install: true,
 )

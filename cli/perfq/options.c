@@ -49,6 +49,11 @@ static const struct option long_options[] = {
     {"sampled", no_argument, NULL, CODE_OF(OPTION_SAMPLED)},
     {"inside-mpi", no_argument, NULL, CODE_OF(OPTION_INSIDE_MPI)},
     {"outside-mpi", no_argument, NULL, CODE_OF(OPTION_OUTSIDE_MPI)},
+    {"engine", required_argument, NULL, CODE_OF(OPTION_ENGINE)},
+    {"credentials", required_argument, NULL, CODE_OF(OPTION_CREDENTIALS)},
+    {"init", no_argument, NULL, CODE_OF(OPTION_INIT)},
+    {"cluster", required_argument, NULL, CODE_OF(OPTION_CLUSTER)},
+    {"all", no_argument, NULL, CODE_OF(OPTION_ALL)},
     {"help", no_argument, NULL, CODE_OF(OPTION_HELP)},
     {"version", no_argument, NULL, CODE_OF(OPTION_VERSION)},
     {0},
@@ -151,6 +156,9 @@ static void keep_text(struct options *options, uint64_t option, const char *valu
         {OPTION_FROM, &options->from},
         {OPTION_FAIL_ABOVE, &options->fail_above},
         {OPTION_KIND, &options->kind},
+        {OPTION_ENGINE, &options->engine},
+        {OPTION_CREDENTIALS, &options->credentials},
+        {OPTION_CLUSTER, &options->cluster},
     };
     for (size_t i = 0; i < LENGTH(places); i++) {
         if (places[i].option == option)
@@ -227,6 +235,29 @@ static int take_arguments(struct options *options, int argc, char **argv, struct
     return result;
 }
 
+/* Only push takes from a store and gives to an engine. */
+static int choose_source(struct options *options, struct error *error)
+{
+    const struct report *report = options->report;
+    if (!(report->options & OPTION_ENGINE)) {
+        if (!options->engine)
+            return 0;
+        AUTO_TEXTS struct texts able = {0};
+        for (const struct report *const *each = reports; *each; each++) {
+            if ((*each)->options & OPTION_ENGINE)
+                texts_add(&able, "%s", (*each)->name);
+        }
+        AUTO_FREE char *names = texts_join(&able, ", ", SIZE_MAX);
+        return error_set(error, "%s reads files only; --engine is for %s", report->name, names);
+    }
+    bool reads_files = options->store && report != &report_push;
+    if (reads_files && options->engine)
+        return error_set(error, "%s reads either --store or --engine", report->name);
+    if (!reads_files && !options->engine)
+        options->engine = text_from_environment("PERFD_ENGINE");
+    return 0;
+}
+
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
     if (take_arguments(options, argc, argv, error) < 0)
@@ -239,6 +270,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
     if (report->operand && report->operand[0] != '[' && !options->operand)
         return error_set(error, "%s needs %s%s (see: perfq %s --help)", report->name,
                          takes_two(report) ? "" : "a ", report->operand, report->name);
+    if (choose_source(options, error) < 0)
+        return -1;
     return options_refuse(options, ~(report->options | OPTIONS_ALWAYS), report->name, error);
 }
 

@@ -44,9 +44,15 @@ enum {
     OPTION_INSIDE_MPI = 1UL << 42,
     OPTION_OUTSIDE_MPI = 1UL << 43,
     OPTION_FAIL_ABOVE = 1UL << 44,
+    OPTION_ENGINE = 1UL << 55,
+    OPTION_CREDENTIALS = 1UL << 56,
+    OPTION_INIT = 1UL << 57,
+    OPTION_CLUSTER = 1UL << 58,
+    OPTION_ALL = 1UL << 59,
 
     OPTIONS_ALWAYS = OPTION_JOB | OPTION_STORE | OPTION_FORMAT | OPTION_HELP | OPTION_VERSION,
     OPTIONS_OF_RUN = OPTION_RANK | OPTION_OVERHEAD,
+    OPTIONS_OF_ENGINE = OPTION_ENGINE | OPTION_CREDENTIALS | OPTION_USER,
     OPTIONS_OF_ROWS = OPTION_SORT | OPTION_LIMIT | OPTION_COLUMNS,
 };
 
@@ -59,6 +65,8 @@ struct options {
     const char *user, *program, *since, *until, *older_than, *fail_above;
     const char *tree, *depth, *from, *to, *output;
     const char *iterations, *interval;
+    const char *engine; /* the flag; else PERFD_ENGINE, unless --store says where to read */
+    const char *credentials, *cluster;
     enum format format;
     struct rank_set ranks;
     int64_t limit;

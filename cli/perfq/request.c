@@ -4,11 +4,14 @@
 #include <string.h>
 
 #include "cli/perfq/context.h"
+#include "cli/perfq/engine/remote.h"
 #include "cli/perfq/output.h"
+#include "cli/perfq/report.h"
 #include "cli/perfq/utf8.h"
 #include "sql/read/node.h"
 #include "sql/read/report_sql.h"
 #include "sql/read/store.h"
+#include "support/text.h"
 
 #define MOST_RUNS_NAMED 5
 #define LONGEST_COMMAND 48
@@ -28,6 +31,29 @@ int request_open_store(struct request *request)
     return 0;
 }
 
+int request_open_source(struct request *request)
+{
+    const struct options *options = &request->options;
+    if (!options->engine && text_from_environment("PERFD_ENGINE") && !options->store)
+        texts_add(&request->notes, "%s reads files only, so PERFD_ENGINE does not apply",
+                  options->report->name);
+    if (!options->engine)
+        return request_open_store(request);
+    request->remote = remote_open(options->engine, options->credentials, &request->error);
+    if (!request->remote)
+        return -1;
+    snprintf(request->store, sizeof request->store, "%s", options->engine);
+    return 0;
+}
+
+int request_check_source(struct request *request, int result)
+{
+    if (remote_check(request->remote, &request->error) == 0)
+        return result;
+    texts_clear(&request->warnings);
+    return -1;
+}
+
 static int no_such_job(struct request *request, const char *name)
 {
     struct error *error = &request->error;
@@ -43,19 +69,6 @@ static int no_such_job(struct request *request, const char *name)
                      request->store, job_latest_run(&latest)->job);
 }
 
-int request_find_job(struct request *request, const char *name)
-{
-    struct job *job = &request->job;
-    size_t number = (size_t)store_find_job(request->store, name, job, &request->warnings);
-    if (job->runs.count == 0)
-        return no_such_job(request, name);
-    if (number > job->runs.count)
-        return error_set(&request->error, "job %s has no run %zu, only %zu (see: perfq jobs)",
-                         job_latest_run(job)->job, number, job->runs.count);
-    request->run = number > 0 ? &job->runs.items[number - 1] : NULL;
-    return 0;
-}
-
 static int find_latest_job(struct request *request)
 {
     store_latest_job(request->store, &request->job, &request->warnings);
@@ -65,6 +78,35 @@ static int find_latest_job(struct request *request)
         return error_set(&request->error, "no job in %s can be read", request->store);
     return error_set(&request->error, "no jobs in %s; record one with: perfd-wrap PROGRAM",
                      request->store);
+}
+
+static int find_in_engine(struct request *request, const char *name)
+{
+    const char *user = request->options.user;
+    int number = remote_find_job(request->remote, name, user, &request->job, &request->error);
+    if (number < 0 || request->job.runs.count > 0)
+        return number;
+    return error_set(
+        &request->error, "no job%s%s%s%s in %s that this account may see (see: perfq push)",
+        name ? " " : "", name ? name : "", user ? " of " : "", user ? user : "", request->store);
+}
+
+int request_find_job(struct request *request, const char *name)
+{
+    struct job *job = &request->job;
+    if (!name && !request->remote)
+        return find_latest_job(request);
+    int number = request->remote ? find_in_engine(request, name)
+                                 : store_find_job(request->store, name, job, &request->warnings);
+    if (number < 0)
+        return -1;
+    if (job->runs.count == 0)
+        return no_such_job(request, name);
+    if ((size_t)number > job->runs.count)
+        return error_set(&request->error, "job %s has no run %d, only %zu (see: perfq jobs)",
+                         job_latest_run(job)->job, number, job->runs.count);
+    request->run = number > 0 ? &job->runs.items[number - 1] : NULL;
+    return 0;
 }
 
 static void note_other_runs(struct request *request, const char *reason)
@@ -94,7 +136,7 @@ static int choose_run(struct request *request)
 {
     const char *surrounding = context_job();
     const char *name = request->options.job ? request->options.job : surrounding;
-    if ((name ? request_find_job(request, name) : find_latest_job(request)) < 0)
+    if (request_find_job(request, name) < 0)
         return -1;
     /* So far these are about other runs, and say nothing of this one's data. */
     texts_merge(&request->notes, &request->warnings);
@@ -119,6 +161,8 @@ static const struct rank_set *selection(const struct request *request)
 static int open_merge(struct request *request)
 {
     struct merge_scope scope = {selection(request), request->side};
+    if (request->remote && remote_mount(request->remote, request->run, scope, &request->error) < 0)
+        return -1;
     request->merge =
         merge_create(request->run->directory, scope, &request->warnings, &request->error);
     return request->merge ? 0 : -1;
@@ -126,7 +170,10 @@ static int open_merge(struct request *request)
 
 static int open_run(struct request *request)
 {
-    if (request_open_store(request) < 0 || choose_run(request) < 0)
+    const struct options *options = &request->options;
+    if (!options->engine && options_refuse(options, OPTION_USER, "a store", &request->error) < 0)
+        return request_misused(request);
+    if (request_open_source(request) < 0 || choose_run(request) < 0)
         return -1;
     const struct rank_set *ranks = selection(request);
     int64_t size = request->run->ranks_expected;
@@ -189,7 +236,7 @@ static int read_status(struct request *request)
 
 static int load(struct request *request)
 {
-    if (merge_load(request->merge, &request->error) < 0)
+    if (request_check_source(request, merge_load(request->merge, &request->error)) < 0)
         return -1;
     if (request->status.command)
         return 0;
@@ -225,7 +272,7 @@ struct walk *request_walk(struct request *request, struct walk_query query)
 
 int request_check_walk(struct request *request, const struct walk *walk)
 {
-    int passed_over = walk_check(walk, &request->error);
+    int passed_over = request_check_source(request, walk_check(walk, &request->error));
     return passed_over > 0 ? read_status(request) : passed_over;
 }
 
@@ -326,6 +373,7 @@ json_t *request_json(const struct request *request)
 void request_clear(struct request *request)
 {
     merge_destroy(request->merge);
+    remote_destroy(request->remote);
     job_clear(&request->job);
     free(request->status.command);
     free(request->status.estimates);

@@ -23,7 +23,8 @@ struct request {
     bool prefers_running; /* of several runs; a report may set it before its first query */
     const char *side;     /* of the messages to read; a report may set it before its first query */
 
-    char store[PATH_MAX];
+    char store[PATH_MAX];  /* or the engine's URL */
+    struct remote *remote; /* NULL if it reads files */
     struct job job;
     const struct run *run;
     struct merge *merge;
@@ -44,7 +45,14 @@ int request_misused(struct request *request);
 /* Sets `store`, and brings this node's data there up to date. */
 int request_open_store(struct request *request);
 
-/* Sets `job` to the one called `name`, and `run` if the name has a run's number. */
+/* The same, unless the options name an engine: then it sets `remote` too. */
+int request_open_source(struct request *request);
+
+/* Returns `result`, unless the engine has failed: that is the error, and no mere warning. */
+int request_check_source(struct request *request, int result);
+
+/* Sets `job` to the one called `name`, or with NULL to the latest; and `run` if the name has a
+ * run's number. */
 int request_find_job(struct request *request, const char *name);
 
 /* A query on the run, ready to step. The first one chooses and opens the run. NULL on failure. */

@@ -176,6 +176,18 @@ be measured are warnings on standard error. The report has the rest.
 	runs and files that perfd did not write stay, and no link is followed.
 	*--dry-run* removes nothing.
 
+*push* [*--job* _ID_ | *--all*] [*--user* _NAME_]
+	Sends a job's finished runs, or all in the store, to ClickHouse. A run that
+	is there already is left alone, and a push that is cut short leaves no part
+	of a run. With *--user*, root reads the store as _NAME_, and the runs become
+	that user's whatever their files say.
+
+*push --init* [*--cluster* _NAME_|*none*] [*--user* _NAME_]
+	Makes the engine's tables, or brings them up to date: on all servers of the
+	cluster that the server is in, if there is one. *--engine* may list the URL
+	of each, parted by commas. *--user* adds a database that shows only that
+	user's runs.
+
 # OPTIONS
 
 *--job* _ID_[._RUN_]
@@ -183,6 +195,16 @@ be measured are warnings on standard error. The report has the rest.
 
 *--store* _DIR_
 	Where results are.
+
+*--engine* _URL_
+	A ClickHouse server, such as http://host:8123. *push* sends there, and
+	*jobs*, *timing*, *commmatrix*, *counters* and *diff* read there in place of
+	the store. *--user* then chooses among users with the same job id.
+
+*--credentials* _FILE_
+	An INI file with _user_, _password_, _url_, _database_, _ca_file_ and
+	_timeout_ under [engine]. The default is
+	_$XDG_CONFIG_HOME/perfd/engine.conf_.
 
 *--format* *table*|*csv*|*json*
 	A table is rounded and fits the terminal. CSV follows RFC 4180. JSON is one
@@ -250,6 +272,10 @@ metric may have four, of which the first whose events exist is used.
 	Defaults for *--job* and *--store*. Without the second, the store is the
 	site's setting, else _$XDG_DATA_HOME/perfd_.
 
+*PERFD_ENGINE*, *PERFD_CREDENTIALS*
+	Defaults for *--engine* and *--credentials*. A report with *--store* reads
+	the store.
+
 *PERFD_METRICS*
 	A file with counter groups and metrics of your own.
 
@@ -274,6 +300,7 @@ metric may have four, of which the first whose events exist is used.
 
 *1*
 	There is no such job, nothing can be read, the output cannot be written,
+	the engine or a shard fails, *push* could not send a run,
 	*gc* could not remove something, or *doctor* found a fault.
 
 *2*

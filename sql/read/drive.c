@@ -5,7 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "sql/read/mount.h"
 #include "sql/schema.h"
+#include "support/text.h"
 
 #define VFS_NAME "perfd-drive"
 #define CONTROL_INSERT 0x70726664 /* a file control of our own, which takes a struct disk */
@@ -237,8 +239,23 @@ static int check_length(const struct disk *disk, struct error *error)
     return page_size && disk->size % page_size == 0 ? 0 : error_set(error, "it is cut short");
 }
 
+static int load_mounted(struct drive *drive, struct mount *mount, const char *path,
+                        struct error *error)
+{
+    bool needs_set_up = !drive->db && drive->set_up;
+    if (mount->load(mount, text_basename(path), &drive->db, error) < 0)
+        return -1;
+    if (!needs_set_up || drive->set_up(drive->db, drive->context, error) == 0)
+        return 0;
+    drive_close(drive);
+    return -1;
+}
+
 int drive_load(struct drive *drive, const char *path, struct error *error)
 {
+    struct mount *mount = mount_of(path);
+    if (mount)
+        return load_mounted(drive, mount, path, error);
     CLEANUP(disk_close) struct disk disk = {.fd = -1};
     if (disk_open(&disk, path, error) < 0)
         return -1;

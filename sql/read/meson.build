@@ -120,6 +120,7 @@ store_read_dep = declare_dependency(
       'hosts.c',
       'job.c',
       'merge.c',
+      'mount.c',
       'node.c',
       'node_list.c',
       'rank_set.c',

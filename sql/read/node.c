@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/layout.h"
+#include "sql/read/mount.h"
 #include "support/alloc.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -110,20 +111,30 @@ bool node_is_file_name(const char *name)
            (strcmp(suffix, LAYOUT_WHOLE) == 0 || strcmp(suffix, LAYOUT_DIGEST) == 0);
 }
 
+static void list_names(const char *directory, struct texts *names, struct texts *problems)
+{
+    struct mount *mount = mount_of(directory);
+    if (mount) {
+        mount->list(mount, names);
+        return;
+    }
+    AUTO_CLOSEDIR DIR *entries = opendir(directory);
+    if (!entries && errno != ENOENT && errno != ENOTDIR)
+        texts_add(problems, "cannot read %s: %s", directory, strerror(errno));
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        texts_add(names, "%s", entry->d_name);
+}
+
 static size_t read_nodes(const char *directory, const char *prefix, drive_set_up *set_up,
                          node_reader *reader, void *context, struct texts *problems)
 {
     const struct drive empty = {.set_up = set_up, .context = context};
     CLEANUP(pass_clear) struct pass pass = {empty, empty, .problems = problems};
-    AUTO_CLOSEDIR DIR *entries = opendir(directory);
-    if (!entries) {
-        if (errno != ENOENT && errno != ENOTDIR)
-            texts_add(problems, "cannot read %s: %s", directory, strerror(errno));
-        return 0;
-    }
+    AUTO_TEXTS struct texts names = {0};
     AUTO_TEXTS struct texts stems = {0};
-    for (const struct dirent *entry; (entry = readdir(entries));) {
-        const char *name = entry->d_name;
+    list_names(directory, &names, problems);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
         if (!node_is_file_name(name) || !text_starts_with(name, prefix))
             continue;
         const char *suffix = strrchr(name, '.');

@@ -23,6 +23,14 @@ enum {
 /* The first that any rank is in is the run's. */
 static const char *const states[] = {"running", "lost", "killed", "ended", "exited"};
 
+unsigned run_states_in(const char *names)
+{
+    unsigned found = 0;
+    for (size_t i = 0; i < LENGTH(states); i++)
+        found |= strstr(names, states[i]) ? 1U << i : 0;
+    return found;
+}
+
 static void add_facts(struct run *run, sqlite3_stmt *row)
 {
     bool first = run->nodes++ == 0;
@@ -41,10 +49,7 @@ static void add_facts(struct run *run, sqlite3_stmt *row)
         run->elapsed_s = MAX(run->elapsed_s, sqlite3_column_double(row, ELAPSED));
     run->ranks_expected = MAX(run->ranks_expected, sqlite3_column_int64(row, WORLD_SIZE));
     run->ranks_reported += sqlite3_column_int64(row, RANKS);
-    for (size_t i = 0; i < LENGTH(states); i++) {
-        if (strstr(row_text(row, STATES), states[i]))
-            run->states |= 1U << i;
-    }
+    run->states |= run_states_in(row_text(row, STATES));
 }
 
 static int add_launchers(struct run *run, const struct node_file *file, struct error *error)

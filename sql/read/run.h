@@ -25,6 +25,9 @@ bool run_read(struct run *run, const char *directory);
 /* "running" if any rank runs, else the worst of its ranks' states. */
 const char *run_state(const struct run *run);
 
+/* The value of `states` for a list of their names. */
+unsigned run_states_in(const char *names);
+
 bool run_is_running(const struct run *run);
 
 void run_clear(struct run *run);

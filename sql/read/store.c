@@ -27,16 +27,24 @@ static void read_by_id(const char *store, const char *id, struct job *job, struc
         job_read(job, aliased, problems);
 }
 
+char *store_split_name(const char *name, int *run)
+{
+    const char *dot = strrchr(name, '.');
+    long number;
+    if (!dot || !text_to_long(dot + 1, 1, INT_MAX, &number))
+        return NULL;
+    *run = (int)number;
+    return must_format("%.*s", (int)(dot - name), name);
+}
+
 int store_find_job(const char *store, const char *name, struct job *job, struct texts *problems)
 {
     read_by_id(store, name, job, problems);
-    const char *dot = strrchr(name, '.');
-    long number;
-    if (job->runs.count > 0 || !dot || !text_to_long(dot + 1, 1, INT_MAX, &number))
-        return 0;
-    AUTO_FREE char *id = must_format("%.*s", (int)(dot - name), name);
-    read_by_id(store, id, job, problems);
-    return (int)number;
+    int number = 0;
+    AUTO_FREE char *id = job->runs.count == 0 ? store_split_name(name, &number) : NULL;
+    if (id)
+        read_by_id(store, id, job, problems);
+    return number;
 }
 
 void store_list_jobs(const char *store, struct texts *directories, struct texts *problems)

@@ -4,6 +4,9 @@
 
 #include "sql/read/job.h"
 
+/* For ID.RUN, sets `run` and returns ID, which the caller frees. Otherwise NULL. */
+char *store_split_name(const char *name, int *run);
+
 /* Reads the job that `name` stands for: a job's id, or failing that ID.RUN. Returns RUN, which
  * the job may lack, or 0 for a plain id. If there is no such job, `job` has no runs. */
 int store_find_job(const char *store, const char *name, struct job *job, struct texts *problems);

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("cluster", "harness", "reports", "sampled", "site_service")
-pytest.register_assert_rewrite("exported")
+pytest.register_assert_rewrite("clickhouse", "exported")
 
 from cluster import Cluster  # noqa: E402
 from harness import Sandbox  # noqa: E402

@@ -358,7 +358,7 @@ const struct report report_commmatrix = {
             "  perfq commmatrix --by node\n"
             "  perfq commmatrix --sort bytes --limit 10\n"
             "  perfq commmatrix --grid --metric messages --format csv\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SIDE | OPTION_KIND | OPTION_GRID |
-               OPTION_PAIRS | OPTION_METRIC | OPTION_BY,
+    .options = OPTIONS_OF_ENGINE | OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_SIDE | OPTION_KIND |
+               OPTION_GRID | OPTION_PAIRS | OPTION_METRIC | OPTION_BY,
     .print = print,
 };

@@ -120,6 +120,6 @@ const struct report report_counters = {
             "Examples:\n"
             "  mpirun perfd-wrap -c cache,IPC ./app && perfq counters\n"
             "  perfq counters --by rank --format csv\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY,
+    .options = OPTIONS_OF_ENGINE | OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY,
     .print = print,
 };

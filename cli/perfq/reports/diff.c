@@ -176,6 +176,7 @@ const struct report report_diff = {
             "  perfq diff 1234 1240\n"
             "  perfq diff 1234.1 1234.2 --sort delta_percent\n"
             "  perfq diff baseline --fail-above 5%\n",
-    .options = OPTION_RANK | OPTIONS_OF_ROWS | OPTION_SAMPLED | OPTION_FAIL_ABOVE,
+    .options =
+        OPTIONS_OF_ENGINE | OPTION_RANK | OPTIONS_OF_ROWS | OPTION_SAMPLED | OPTION_FAIL_ABOVE,
     .print = print,
 };

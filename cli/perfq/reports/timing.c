@@ -104,6 +104,7 @@ const struct report report_timing = {
             "  perfq timing --sort calls --limit 10\n"
             "  perfq timing --by rank --rank 0\n"
             "  perfq timing --columns name,excl_min_s,excl_max_s\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY | OPTION_SAMPLED | OPTION_METRIC,
+    .options = OPTIONS_OF_ENGINE | OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_BY | OPTION_SAMPLED |
+               OPTION_METRIC,
     .print = print,
 };

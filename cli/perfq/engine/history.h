@@ -1,0 +1,26 @@
+/* The engine's table `runs`, whose rows make runs visible. */
+#pragma once
+
+#include "cli/perfq/engine/tables.h"
+#include "cli/perfq/fleet/figures.h"
+
+/* What a run's row has beside the run's own facts. */
+struct history_entry {
+    const char *run_key, *alias;
+    int64_t began, version;
+    uint64_t upload;
+    int64_t rows[KEPT_TABLES];
+};
+
+/* Adds the row to an INSERT, which it starts if `insert` is empty. */
+void history_put(struct wire_bytes *insert, const struct run *run,
+                 const struct history_entry *entry, const struct fleet_figures *figures);
+
+/* The run has its number, but no directory. Both last for the call. */
+typedef int history_visitor(const struct run *run, const struct history_entry *entry, void *context,
+                            struct error *error);
+
+/* Visits the runs of those jobs that meet `condition`, which is SQL: by user, job and start. Only
+ * `with_entries` has the visitor get more than NULL for the entry. */
+int history_each(struct engine *engine, const char *condition, bool with_entries,
+                 history_visitor *visit, void *context, struct error *error);
