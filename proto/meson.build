@@ -17,7 +17,7 @@ protobuf_headers_dep = protobuf_dep.partial_dependency(compile_args: true, inclu
 proto_dep = declare_dependency(
   link_with: static_library(
     'proto',
-    files('arena.c', 'batcher.c', 'clock.c', 'frame.c', 'loss.c'),
+    files('arena.c', 'batcher.c', 'clock.c', 'frame.c', 'loss.c', 'rank_runs.c'),
     files('trace_note.c', 'trace_pool.c', 'trace_settings.c'),
     wire,
     dependencies: [support_dep, protobuf_headers_dep],

@@ -3,29 +3,15 @@
 #include <string.h>
 #include <sys/param.h>
 
-static struct note_run run_at(const int32_t *ranks, uint32_t left)
+size_t note_of_comm(const struct comm_note *comm, void *to, size_t room)
 {
-    struct note_run run = {
-        .first = ranks[0], .step = left > 1 ? ranks[1] - ranks[0] : 0, .count = 1};
-    while (run.count < left && ranks[run.count] - ranks[run.count - 1] == run.step)
-        run.count++;
-    return run;
-}
-
-size_t note_of_comm(const struct trace_comm *comm, void *to, size_t room)
-{
-    size_t size = sizeof(struct trace_note);
-    for (uint32_t done = 0; done < comm->size; size += sizeof(struct note_run)) {
-        struct note_run run = run_at(comm->ranks + done, comm->size - done);
-        if (size + sizeof run > room)
-            return 0;
-        memcpy((char *)to + size, &run, sizeof run);
-        done += run.count;
-    }
+    const struct rank_runs *ranks = &comm->ranks;
+    size_t runs_size = ranks->count * sizeof *ranks->items;
+    size_t size = sizeof(struct trace_note) + runs_size;
     if (size > room)
         return 0;
-    struct trace_note note = {NOTE_COMM, (uint32_t)size, comm->id, comm->size, comm->first_size};
-    memcpy(to, &note, sizeof note);
+    struct trace_note note = {NOTE_COMM, (uint32_t)size, comm->id, ranks->size, comm->first_size};
+    memcpy(mempcpy(to, &note, sizeof note), ranks->items, runs_size);
     return size;
 }
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "proto/rank_runs.h"
 #include "proto/trace_event.h"
 
 #define TRACE_MOST_COUNTS 32
@@ -21,14 +22,15 @@ struct trace_note {
     uint32_t ranks, first_ranks;
 };
 
-/* Ranks at even distances, so that a communicator of any size mostly takes a few bytes. */
-struct note_run {
-    int32_t first, step;
-    uint32_t count, unused;
+/* A `struct trace_comm` as its own ranks hold it. */
+struct comm_note {
+    uint64_t id;
+    uint32_t first_size;
+    struct rank_runs ranks;
 };
 
 /* Both write a note at `to`, and return its size; or 0 if it needs more than `room`. */
-size_t note_of_comm(const struct trace_comm *comm, void *to, size_t room);
+size_t note_of_comm(const struct comm_note *comm, void *to, size_t room);
 size_t note_of_counter(uint32_t place, const char *name, void *to, size_t room);
 
 /* Copies the start of the note at `from`. False unless a whole one lies within `size` bytes. */

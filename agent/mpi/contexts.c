@@ -99,7 +99,7 @@ void context_release(struct context *context)
     KEEP_ERRNO;
     OWN_CALLS;
     channels_clear(&context->traffic.channels);
-    free(context->traffic.ranks);
+    rank_runs_clear(&context->traffic.ranks);
     free(context);
 }
 

@@ -9,13 +9,13 @@
 #include "agent/mpi/channels.h"
 #include "agent/mpi/requests.h"
 #include "proto/awaited.h"
+#include "proto/rank_runs.h"
 
 /* What only a trace needs of a communicator. */
 struct traffic {
     bool is_defined;
-    int32_t *ranks;       /* in MPI_COMM_WORLD; NULL in that one */
-    const int32_t *peers; /* among `ranks`: those of the group that messages go to */
-    int peer_count;
+    struct rank_runs ranks;     /* in MPI_COMM_WORLD */
+    int first_peer, peer_count; /* among `ranks`: the group that messages go to */
     struct channels channels;
     struct flight *first, *last; /* receives that have no number yet, as they were posted */
 };

@@ -84,7 +84,7 @@ static bool publish_note(size_t size)
     return size > 0;
 }
 
-bool pool_note_comm(const struct trace_comm *comm)
+bool pool_note_comm(const struct comm_note *comm)
 {
     uint32_t used = pool.header->notes_size;
     return publish_note(note_of_comm(comm, pool.notes + used, pool.notes_room - used));

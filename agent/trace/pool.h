@@ -22,5 +22,5 @@ void pool_forget(void);
 bool pool_take_block(uint32_t *block);
 
 /* With the tables' lock held. False if there is no room. */
-bool pool_note_comm(const struct trace_comm *comm);
+bool pool_note_comm(const struct comm_note *comm);
 bool pool_note_counter(uint32_t place, const char *name);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "agent/trace/stream.h"
+#include "proto/trace_note.h"
 
 /* Whether the process runs with --trace. It does not change after the first MPI call. */
 extern bool trace_is_wanted __attribute__((visibility("hidden")));
@@ -27,4 +28,4 @@ ALWAYS_INLINE void trace_add_collective(struct thread *thread,
 }
 
 /* Before the first event that names it. It is kept even while tracing is off, and may allocate. */
-void trace_define_comm(const struct trace_comm *comm);
+void trace_define_comm(const struct comm_note *comm);

@@ -84,7 +84,7 @@ void perfd_trace_off(void)
     turn(true);
 }
 
-void trace_define_comm(const struct trace_comm *comm)
+void trace_define_comm(const struct comm_note *comm)
 {
     if (!trace_is_wanted)
         return;

@@ -48,9 +48,15 @@ struct composer *composer_create(const char *directory, const char *node, uint32
 
 void composer_define_comm(struct composer *composer, const struct trace_comm *comm)
 {
-    size_t room = sizeof(struct trace_note) + comm->size * sizeof(struct note_run);
+    struct comm_note runs = {.id = comm->id, .first_size = comm->first_size};
+    for (uint32_t i = 0; i < comm->size; i++) {
+        if (!rank_runs_add(&runs.ranks, comm->ranks[i]))
+            abort();
+    }
+    size_t room = sizeof(struct trace_note) + runs.ranks.count * sizeof(struct rank_run);
     AUTO_FREE char *note = must_calloc(room, 1);
-    trace_bytes_add(&composer->comms, note, note_of_comm(comm, note, room));
+    trace_bytes_add(&composer->comms, note, note_of_comm(&runs, note, room));
+    rank_runs_clear(&runs.ranks);
 }
 
 void composer_define_counter(struct composer *composer, const char *name)

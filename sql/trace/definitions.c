@@ -64,7 +64,7 @@ static int32_t *spell_out(const char *runs, size_t runs_size, uint32_t size)
 {
     AUTO_FREE int32_t *ranks = must_calloc(size, sizeof *ranks);
     uint32_t done = 0;
-    for (struct note_run run; runs_size >= sizeof run;
+    for (struct rank_run run; runs_size >= sizeof run;
          runs += sizeof run, runs_size -= sizeof run) {
         memcpy(&run, runs, sizeof run);
         if (run.count > size - done)
@@ -138,7 +138,7 @@ static int compare_comms(const void *left, const void *right)
 void definitions_finish(struct definitions *definitions, uint32_t world_size,
                         struct trace_contents *contents)
 {
-    struct note_run everyone = {.step = 1, .count = world_size};
+    struct rank_run everyone = {.step = 1, .count = world_size};
     struct trace_note world = {NOTE_COMM, sizeof world + sizeof everyone, TRACE_WORLD, world_size,
                                0};
     add_comm(definitions, &world, (const char *)&everyone);

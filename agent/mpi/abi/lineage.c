@@ -92,37 +92,25 @@ struct context *lineage_adopt(MPI_Comm comm)
     return context ? context : add(comm, (struct turn){0}, 0);
 }
 
-static bool list_members(const struct sides *sides, int side, int32_t *members)
-{
-    int size = sides->sizes[side];
-    if (!world_list_ranks(sides->groups[side], size, members))
-        return false;
-    for (int i = 0; i < size; i++)
-        members[i] = members[i] < 0 ? TRACE_NO_RANK : members[i];
-    return true;
-}
-
 /* The group with the lower first rank goes first. */
-static bool describe(MPI_Comm handle, struct trace_comm *comm, struct traffic *traffic)
+static bool describe(MPI_Comm handle, struct comm_note *comm, struct traffic *traffic)
 {
     CLEANUP(sides_clear) struct sides sides = sides_of(handle);
     bool is_inter = sides.count == 2;
     int first = is_inter && (unsigned)world_rank_of(sides.groups[1], 0) <
                                 (unsigned)world_rank_of(sides.groups[0], 0);
-    comm->size = (uint32_t)(sides.sizes[0] + sides.sizes[1]);
     comm->first_size = is_inter ? (uint32_t)sides.sizes[first] : 0;
-    int32_t *ranks = traffic->ranks = comm->size ? malloc(comm->size * sizeof *ranks) : NULL;
-    comm->ranks = ranks;
-    if (!ranks)
-        return false;
     traffic->peer_count = sides.sizes[is_inter];
-    traffic->peers = is_inter && first == 0 ? ranks + comm->first_size : ranks;
-    if (handle != abi.comm_world)
-        return list_members(&sides, first, ranks) &&
-               (!is_inter || list_members(&sides, !first, ranks + comm->first_size));
-    for (uint32_t i = 0; i < comm->size; i++)
-        ranks[i] = (int32_t)i;
-    return true;
+    traffic->first_peer = is_inter && first == 0 ? sides.sizes[first] : 0;
+    bool is_whole = sides.sizes[0] > 0;
+    if (handle != abi.comm_world) {
+        for (int side = first, left = sides.count; is_whole && left > 0; side = !side, left--)
+            is_whole = world_list_ranks(sides.groups[side], sides.sizes[side], &comm->ranks);
+        return is_whole;
+    }
+    for (int rank = 0; is_whole && rank < sides.sizes[0]; rank++)
+        is_whole = rank_runs_add(&comm->ranks, rank);
+    return is_whole;
 }
 
 COLD struct context *lineage_define(MPI_Comm handle)
@@ -131,23 +119,22 @@ COLD struct context *lineage_define(MPI_Comm handle)
     OWN_CALLS;
     struct context *context = lineage_adopt(handle);
     struct traffic traffic = {0};
-    struct trace_comm comm = {.id = context ? context->id : 0};
+    struct comm_note comm = {.id = context ? context->id : 0};
     if (!context || !describe(handle, &comm, &traffic)) {
         tables_count_loss(LOSS_NO_MEMORY);
-        free(traffic.ranks);
+        rank_runs_clear(&comm.ranks);
         return NULL;
     }
     pthread_mutex_lock(&lock);
-    if (!context->traffic.is_defined) {
+    if (context->traffic.is_defined) {
+        rank_runs_clear(&comm.ranks);
+    } else {
         trace_define_comm(&comm);
-        if (handle != abi.comm_world) {
-            context->traffic.peers = traffic.peers;
-            context->traffic.ranks = TAKE(traffic.ranks);
-        }
+        context->traffic.ranks = comm.ranks;
+        context->traffic.first_peer = traffic.first_peer;
         context->traffic.peer_count = traffic.peer_count;
         store_release(&context->traffic.is_defined, true);
     }
     pthread_mutex_unlock(&lock);
-    free(traffic.ranks);
     return context;
 }

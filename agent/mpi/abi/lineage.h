@@ -40,5 +40,5 @@ static inline int32_t traced_peer(const struct context *context, int rank)
     const struct traffic *traffic = &context->traffic;
     if (rank < 0 || rank >= traffic->peer_count)
         return TRACE_NO_RANK;
-    return traffic->peers ? traffic->peers[rank] : rank;
+    return rank_runs_at(&traffic->ranks, (uint32_t)(traffic->first_peer + rank));
 }

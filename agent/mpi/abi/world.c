@@ -1,5 +1,6 @@
 #include "agent/mpi/abi/world.h"
 
+#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
@@ -122,6 +123,11 @@ int world_rank_of(MPI_Group group, int rank)
     return translated;
 }
 
+/* A group is translated in parts, so that nothing takes memory by its size. Each part's `members`
+ * follow the last two of the part before. */
+#define PART 256
+#define KEPT 2
+
 #if defined(OPEN_MPI)
 
 /* Open MPI searches the whole target group for each rank, which in a large world takes seconds for
@@ -157,13 +163,13 @@ static int guess(int *members, int most, int world_size)
     return count;
 }
 
-static void translate_all(MPI_Group group, int size, const int *ranks, MPI_Group world,
-                          int *members)
+static void translate_part(MPI_Group group, int size, const int *ranks, MPI_Group world,
+                           int *members)
 {
     int world_size = 0;
     abi.Group_size(world, &world_size);
     for (int at = 0, right; at < size; at += MAX(right, 1)) {
-        int count = at < 2 ? 0 : guess(&members[at], MIN(size - at, MOST_GUESSES), world_size);
+        int count = guess(&members[at], MIN(size - at, MOST_GUESSES), world_size);
         if (!(right = count_right(group, world, count, &ranks[at], &members[at])))
             abi.Group_translate_ranks(group, 1, &ranks[at], world, &members[at]);
     }
@@ -171,28 +177,32 @@ static void translate_all(MPI_Group group, int size, const int *ranks, MPI_Group
 
 #else
 
-static void translate_all(MPI_Group group, int size, const int *ranks, MPI_Group world,
-                          int *members)
+static void translate_part(MPI_Group group, int size, const int *ranks, MPI_Group world,
+                           int *members)
 {
     abi.Group_translate_ranks(group, size, ranks, world, members);
 }
 
 #endif
 
-bool world_list_ranks(MPI_Group group, int size, int *members)
+bool world_list_ranks(MPI_Group group, int size, struct rank_runs *runs)
 {
-    int *ranks = malloc((size_t)MAX(size, 1) * sizeof *ranks);
-    if (!ranks)
-        return false;
-    for (int i = 0; i < size; i++) {
-        ranks[i] = i;
-        members[i] = MPI_UNDEFINED;
-    }
     MPI_Group world;
-    if (get_world_group(&world)) {
-        translate_all(group, size, ranks, world, members);
-        abi.Group_free(&world);
+    bool has_world = get_world_group(&world), is_whole = true;
+    int ranks[PART], known[KEPT + PART] = {TRACE_NO_RANK, TRACE_NO_RANK}, *members = known + KEPT;
+    for (int done = 0, count; is_whole && done < size; done += count) {
+        count = MIN(size - done, PART);
+        for (int i = 0; i < count; i++) {
+            ranks[i] = done + i;
+            members[i] = MPI_UNDEFINED;
+        }
+        if (has_world)
+            translate_part(group, count, ranks, world, members);
+        for (int i = 0; is_whole && i < count; i++)
+            is_whole = rank_runs_add(runs, members[i] < 0 ? TRACE_NO_RANK : members[i]);
+        memmove(known, known + count, KEPT * sizeof *known);
     }
-    free(ranks);
-    return true;
+    if (has_world)
+        abi.Group_free(&world);
+    return is_whole;
 }

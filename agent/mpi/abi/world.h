@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/mpi/abi/abi.h"
+#include "proto/rank_runs.h"
 
 /* Before MPI_Init, and after it with what that returned. */
 int world_count_threads(void) PER_ABI(world_count_threads);
@@ -19,5 +20,6 @@ int world_rank_of(MPI_Group group, int rank) PER_ABI(world_rank_of);
 void world_ranks_of(MPI_Group group, int count, const int *ranks, int *translated)
     PER_ABI(world_ranks_of);
 
-/* The same for all of its `size` members. False without memory. */
-bool world_list_ranks(MPI_Group group, int size, int *members) PER_ABI(world_list_ranks);
+/* Appends the same for all of its `size` members, with TRACE_NO_RANK for MPI_UNDEFINED. False
+ * without memory. */
+bool world_list_ranks(MPI_Group group, int size, struct rank_runs *runs) PER_ABI(world_list_ranks);
