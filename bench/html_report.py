@@ -13,7 +13,10 @@ from lab import PERFD, BenchError, Lab
 
 RANKS, NODES, EVENTS = 4096, 32, 10_000_000
 _TOP = Path(__file__).resolve().parent.parent
-_SCRIPTS = ("bench/large_node.sql", "sql/collector/rollup.sql", "sql/collector/sample-rollup.sql")
+_SCRIPTS = (
+    "bench/large_node.sql", "tests/total.sql", "sql/collector/rollup.sql",
+    "sql/collector/sample-rollup.sql",
+)
 
 
 def _chunk(dice: random.Random) -> bytes:

@@ -7,6 +7,7 @@
 #include "support/cleanup.h"
 
 #define READ_ROOM ((size_t)8 << 10)
+#define SCRATCH_ROOM ((size_t)32 << 10)
 #define READS_PER_TURN 16 /* so that one busy client does not starve the others */
 #define READS_PER_DRAIN 1024
 
@@ -106,11 +107,37 @@ static void keep_fds(struct channel *channel, const int *fds, int count)
     }
 }
 
+/* A batch has some forty columns. Most are unpacked into this, with no call to malloc. */
+struct scratch {
+    size_t used;
+    _Alignas(16) char bytes[SCRATCH_ROOM];
+};
+
+static void *take_scratch(void *data, size_t size)
+{
+    struct scratch *scratch = data;
+    if (size >= SCRATCH_ROOM - scratch->used)
+        return malloc(size);
+    void *taken = scratch->bytes + scratch->used;
+    scratch->used += roundup(size, 16);
+    return taken;
+}
+
+static void return_scratch(void *data, void *taken)
+{
+    const struct scratch *scratch = data;
+    if ((uintptr_t)taken - (uintptr_t)scratch->bytes >= SCRATCH_ROOM)
+        free(taken);
+}
+
 static int handle_frame(struct channel *channel, const uint8_t *message, size_t size,
                         struct error *error)
 {
     const ProtobufCMessageDescriptor *kind = channel->events->kind;
-    ProtobufCMessage *request = protobuf_c_message_unpack(kind, NULL, size, message);
+    struct scratch scratch;
+    scratch.used = 0;
+    ProtobufCAllocator allocator = {take_scratch, return_scratch, &scratch};
+    ProtobufCMessage *request = protobuf_c_message_unpack(kind, &allocator, size, message);
     if (!request)
         return error_set(error, "it is not a perfd request");
     size_t offset = protobuf_c_message_descriptor_get_field_by_name(kind, "protocol")->offset;
@@ -119,7 +146,7 @@ static int handle_frame(struct channel *channel, const uint8_t *message, size_t 
                      ? channel->events->request(channel->owner, request, error)
                      : error_set(error, "it has protocol version %u; this daemon knows 1 to %d",
                                  protocol, PROTOCOL_VERSION);
-    protobuf_c_message_free_unpacked(request, NULL);
+    protobuf_c_message_free_unpacked(request, &allocator);
     return result;
 }
 

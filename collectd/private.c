@@ -1,6 +1,7 @@
 #include "collectd/private.h"
 
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <sys/stat.h>
 
 #include "client-lib/endpoint.h"
@@ -135,7 +136,8 @@ static void start_watching(struct server *server)
 int private_serve(int listener, const char *socket_path, const char *service_socket)
 {
     daemon_settle(listener);
-    perf_events_are_forbidden(); /* so that asking for one cannot kill us */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* which takes a lock for each allocation */
+    perf_events_are_forbidden();                /* so that asking for one cannot kill us */
     struct server server = {.loop = uv_default_loop(), .service_socket = service_socket};
     server.name = text_basename(socket_path);
     AUTO_FREE char *runtime = server.runtime =

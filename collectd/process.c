@@ -14,6 +14,10 @@
 #define LEAST_PULSE_MS 50
 #define PATIENCE_MS 200 /* for a batch that is late */
 
+/* With more processes than this, their memory is read only so often each second, in all. */
+#define MEMORY_READINGS_PER_S 64.0
+static size_t process_count;
+
 struct watch {
     uv_poll_t poll;
     int pidfd;
@@ -40,6 +44,7 @@ struct process *process_create(uv_loop_t *loop, const Wire__Hello *hello, pid_t 
                                const struct process_events *events, void *owner)
 {
     struct process *process = must_calloc(1, sizeof *process);
+    process_count++;
     process->loop = loop;
     process->events = events;
     process->owner = owner;
@@ -78,6 +83,7 @@ void process_destroy(struct process *process)
     observer_clear(&process->observer);
     record_clear(&process->record);
     free(process);
+    process_count--;
 }
 
 static void note_memory(struct process *process)
@@ -101,6 +107,8 @@ static void note_summary(struct process *process)
 static void take_readings(struct process *process, bool is_last)
 {
     note_summary(process);
+    double rest_s = (double)process_count / MEMORY_READINGS_PER_S;
+    process->timeline.memory_rest_s = rest_s > 1 ? rest_s - 0.5 : 0; /* readings come unevenly */
     timeline_read(&process->timeline, &process->record, is_last);
     activity_follow(&process->record.activity, &process->observer, &process->record.profile);
 }
@@ -249,6 +257,8 @@ int process_take_batch(struct process *process, const Wire__Batch *batch, struct
         (batch->now && batch->now->monotonic_ns < profile->now.monotonic_ns))
         return 0;
     process->changed = process->heard = true;
+    if (process->salvage)
+        salvage_rest(process->salvage);
     if (profile_merge(profile, batch, process->events->binary, process->owner, error) < 0)
         return -1;
     if (batch->ends_pass)

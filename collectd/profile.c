@@ -18,7 +18,7 @@ static bool all_equal(size_t first, const size_t *others, size_t count)
 /* Rows come in order the first time, so an id is that of a known row or of the next one. */
 static bool is_known_or_next(uint64_t id, size_t count, enum arena_table_id table)
 {
-    return id >= 1 && id <= count + 1 && id < arena_row_limit(table);
+    return id >= 1 && (id <= count || (id == count + 1 && id < arena_row_limit(table)));
 }
 
 static uint32_t add_text(struct profile *profile, const char *text)

@@ -52,6 +52,7 @@ struct snapshot {
     struct pause pause;
     uint64_t store_inode; /* as the job sees it; 0 if that is as we do */
     double next_in_s;     /* until the next state is published */
+    bool stays_on_node;   /* this one is not, so its rollup can wait */
 };
 
 /* The copy takes the readings. */

@@ -10,6 +10,7 @@
 struct salvage {
     void *arena;
     size_t size;
+    bool is_resident;
 };
 
 struct salvage *salvage_create(int given, struct error *error)
@@ -28,7 +29,7 @@ struct salvage *salvage_create(int given, struct error *error)
         return NULL;
     }
     struct salvage *salvage = must_calloc(1, sizeof *salvage);
-    *salvage = (struct salvage){arena, (size_t)status.st_size};
+    *salvage = (struct salvage){arena, (size_t)status.st_size, false};
     return salvage;
 }
 
@@ -54,10 +55,18 @@ int salvage_read(struct salvage *salvage, struct profile *profile, binary_source
     struct batcher *batcher = batcher_create(salvage->arena, salvage->size, error);
     if (!batcher)
         return -1;
+    salvage->is_resident = true;
     int result = 0;
     for (bool more = true; more && result == 0;)
         result = profile_merge(profile, batcher_next(batcher, &more), source, context, error);
     *salvaged = (struct salvaged){batcher_ended(batcher), batcher_torn_rows(batcher)};
     batcher_destroy(batcher);
     return result;
+}
+
+void salvage_rest(struct salvage *salvage)
+{
+    if (salvage->is_resident)
+        madvise(salvage->arena, salvage->size, MADV_DONTNEED);
+    salvage->is_resident = false;
 }

@@ -20,3 +20,6 @@ struct salvaged {
 /* Merges all of the arena into the profile. */
 int salvage_read(struct salvage *salvage, struct profile *profile, binary_source *source,
                  void *context, struct salvaged *salvaged, struct error *error);
+
+/* Unmaps the pages that were read, which count as our memory. The next read finds them again. */
+void salvage_rest(struct salvage *salvage);

@@ -17,10 +17,15 @@
 #define LEAST_MARKS 4
 
 /* A short run needs several readings, and a long one has no use for many. */
+#define SLOWEST_MS 5000
 static const struct {
     double until_s;
     uint64_t every_ms;
-} paces[] = {{2, 200}, {8, 500}, {60, 2000}, {__builtin_inf(), 5000}};
+} paces[] = {{2, 200}, {8, 500}, {60, 2000}, {__builtin_inf(), SLOWEST_MS}};
+
+/* A node of many ranks leaves out the quick paces. */
+#define MS_FOR_EACH_WATCH 10
+static size_t watch_count;
 
 struct mark {
     double age_s, bytes;
@@ -136,7 +141,8 @@ static void on_timer(uv_timer_t *timer);
 static void schedule(struct usage_watch *watch)
 {
     size_t pace = 0;
-    while (age_of(watch) >= paces[pace].until_s)
+    while (age_of(watch) >= paces[pace].until_s ||
+           paces[pace].every_ms < MIN(watch_count * MS_FOR_EACH_WATCH, SLOWEST_MS))
         pace++;
     uint64_t every_ms = paces[pace].every_ms;
     uv_timer_start(&watch->timer, on_timer, every_ms - uv_now(watch->timer.loop) % every_ms, 0);
@@ -163,6 +169,7 @@ struct usage_watch *usage_watch_create(uv_loop_t *loop, pid_t pid, struct usage 
 
     uv_timer_init(loop, &watch->timer);
     watch->timer.data = watch;
+    watch_count++;
     schedule(watch);
     return watch;
 }
@@ -170,6 +177,7 @@ struct usage_watch *usage_watch_create(uv_loop_t *loop, pid_t pid, struct usage 
 static void free_watch(uv_handle_t *timer)
 {
     struct usage_watch *watch = timer->data;
+    watch_count--;
     usage_threads_clear(&watch->threads);
     free(watch);
 }

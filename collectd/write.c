@@ -33,6 +33,26 @@ void write_finish(struct writer *writer)
     MAP_FOREACH (slot, &writer->statements)
         sqlite3_reset(slot->value);
     map_clear(&writer->statements);
+    map_clear(&writer->regions);
+    map_clear(&writer->sites);
+}
+
+typedef int64_t id_source(struct writer *writer, const struct profile *profile,
+                          const struct profile_path *path);
+
+static int64_t known_id(struct writer *writer, struct map *known, uint64_t key, id_source *source,
+                        const struct profile *profile, const struct profile_path *path)
+{
+    int64_t id = (int64_t)(uintptr_t)map_get(known, key);
+    if (!id && (id = source(writer, profile, path)))
+        must_put(known, key, (void *)(uintptr_t)id);
+    return id;
+}
+
+static uint64_t place_key(const struct profile *profile, const struct profile_path *path)
+{
+    const struct binary *binary = path->object ? profile->objects.items[path->object - 1] : NULL;
+    return hash_number(hash_number(HASH_START, (uintptr_t)binary), path->address);
 }
 
 static bool is_function(const struct profile *profile, const struct profile_path *path)
@@ -52,11 +72,9 @@ static struct site describe(const struct profile *profile, const struct profile_
                          .function = is_function(profile, path) ? must_strdup(label) : NULL};
 }
 
-int64_t write_site(struct writer *writer, const struct profile *profile,
-                   const struct profile_path *path)
+static int64_t find_or_add_site(struct writer *writer, const struct profile *profile,
+                                const struct profile_path *path)
 {
-    if (!path->object && !path->address)
-        return -1;
     struct binary *binary = path->object ? profile->objects.items[path->object - 1] : NULL;
     const char *object = binary ? binary_path(binary) : "";
     const char *build_id = binary ? binary_build_id(binary) : "";
@@ -74,6 +92,15 @@ int64_t write_site(struct writer *writer, const struct profile *profile,
           or_null(site.line), site.label);
     site_clear(&site);
     return sqlite3_last_insert_rowid(writer->db);
+}
+
+int64_t write_site(struct writer *writer, const struct profile *profile,
+                   const struct profile_path *path)
+{
+    if (!path->object && !path->address)
+        return -1;
+    return known_id(writer, &writer->sites, place_key(profile, path), find_or_add_site, profile,
+                    path);
 }
 
 /* GCC names a body that it outlines after its function, with a suffix. Clang's name says nothing.
@@ -106,8 +133,8 @@ static char *construct_name(const struct profile *profile, const struct profile_
 }
 
 /* A function has the name of its path's site. */
-int64_t write_region(struct writer *writer, const struct profile *profile,
-                     const struct profile_path *path)
+static int64_t find_or_add_region(struct writer *writer, const struct profile *profile,
+                                  const struct profile_path *path)
 {
     int64_t id = 0;
     AUTO_FREE char *construct = construct_name(profile, path);
@@ -127,6 +154,14 @@ int64_t write_region(struct writer *writer, const struct profile *profile,
         return id;
     WRITE(writer, NULL, "INSERT INTO region (name, \"group\") VALUES (?, ?)", "tt", name, group);
     return sqlite3_last_insert_rowid(writer->db);
+}
+
+int64_t write_region(struct writer *writer, const struct profile *profile,
+                     const struct profile_path *path)
+{
+    uint64_t key = hash_text(place_key(profile, path), profile_name(profile, path->region));
+    key = hash_text(key, profile_group(profile, path->region));
+    return known_id(writer, &writer->regions, key, find_or_add_region, profile, path);
 }
 
 int64_t write_event(struct writer *writer, const char *name)

@@ -13,7 +13,7 @@
 #include "collectd/write_heap.h"
 #include "collectd/write_summary.h"
 #include "collectd/write_usage.h"
-#include "sql/store_sql.h"
+#include "sql/rollup.h"
 #include "support/map.h"
 
 static const char *const state_names[] = {
@@ -48,14 +48,20 @@ static bool is_empty(const struct profile_path *path, const struct path_times *t
 static void write_paths(struct writer *writer, int64_t process, const struct profile *profile,
                         const int64_t *regions, const struct times *all)
 {
+    /* Rows are replaced where they lie, which spares the tree most of its balancing. */
+    WRITE(writer, NULL, "DELETE FROM path WHERE process = ? AND id > ?", "ii", process,
+          I(profile->paths.count));
     for (size_t i = 0; i < profile->paths.count; i++) {
         const struct profile_path *path = &profile->paths.items[i];
         const struct path_times *times = &all->paths[i];
-        if (is_empty(path, times))
+        if (is_empty(path, times)) {
+            WRITE(writer, NULL, "DELETE FROM path WHERE process = ? AND id = ?", "ii", process,
+                  I(i + 1));
             continue;
+        }
         int64_t site = write_site(writer, profile, path);
         WRITE(writer, NULL,
-              "INSERT INTO path (process, id, parent, thread, region, site, outermost, calls,"
+              "REPLACE INTO path (process, id, parent, thread, region, site, outermost, calls,"
               " subrs, incl_s, excl_s, min_s, max_s, bytes, recurse, untimed, estimated_s,"
               " estimated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               "iiIiiIiiiddDDiiidi", process, I(i + 1), or_null(path->parent), I(path->thread),
@@ -142,7 +148,6 @@ static void write_record(struct writer *writer, const struct record *record)
           times.timed_probe_s, times.untimed_probe_s);
     int64_t process = sqlite3_last_insert_rowid(writer->db);
 
-    WRITE(writer, NULL, "DELETE FROM path WHERE process = ?", "i", process);
     WRITE(writer, NULL, "DELETE FROM size WHERE process = ?", "i", process);
     WRITE(writer, NULL, "DELETE FROM loss WHERE process = ?", "i", process);
     write_paths(writer, process, profile, regions, &times);
@@ -180,8 +185,7 @@ int writer_write(sqlite3 *db, const struct node_row *node, const struct snapshot
     write_snapshot(&writer, node, snapshot);
     write_finish(&writer);
 
-    if (!writer.failed && db_run_kept(db, sql_collector_rollup, error) == 0 &&
-        db_run_kept(db, sql_collector_sample_rollup, error) == 0 &&
+    if (!writer.failed && (snapshot->stays_on_node || rollup_rebuild(db, error) == 0) &&
         db_run(db, "COMMIT", error) == 0)
         return 0;
     sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);

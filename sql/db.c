@@ -65,13 +65,14 @@ sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *error)
 
 static void bind(sqlite3_stmt *statement, int at, char type, va_list *arguments)
 {
-    sqlite3_bind_null(statement, at);
     if (type == 't' || type == 'T') {
         sqlite3_bind_text(statement, at, va_arg(*arguments, const char *), -1, SQLITE_STATIC);
     } else if (type == 'i' || type == 'I') {
         int64_t integer = va_arg(*arguments, int64_t);
         if (type == 'i' || integer >= 0)
             sqlite3_bind_int64(statement, at, integer);
+        else
+            sqlite3_bind_null(statement, at);
     } else if (type == 'b') {
         const void *bytes = va_arg(*arguments, const void *);
         sqlite3_bind_blob64(statement, at, bytes, va_arg(*arguments, size_t), SQLITE_STATIC);

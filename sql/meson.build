@@ -25,7 +25,7 @@ layout_dep = declare_dependency(
 store_dep = declare_dependency(
   link_with: static_library(
     'store',
-    files('db.c', 'points.c', 'publish.c', 'schema.c', 'wide.c', 'working.c'),
+    files('db.c', 'points.c', 'publish.c', 'rollup.c', 'schema.c', 'wide.c', 'working.c'),
     store_sql,
     dependencies: [layout_dep, sqlite_dep, math_dep],
   ),

@@ -49,10 +49,20 @@ static void add_level(const struct moment *now, enum process_metric metric, uint
     *most_before = most;
 }
 
-static void read_kernel(const struct moment *now)
+/* This is the dearest part of a reading. */
+static struct proc_memory read_memory(const struct moment *now, bool is_last)
+{
+    struct timeline *timeline = now->timeline;
+    if (!is_last && now->step < timeline->memory_step)
+        return (struct proc_memory){0};
+    timeline->memory_step = now->step + (int64_t)(timeline->memory_rest_s * POINT_STEPS_PER_S);
+    return proc_memory(now->record->pid);
+}
+
+static void read_kernel(const struct moment *now, bool is_last)
 {
     uint64_t cpu_ns;
-    struct proc_memory memory = proc_memory(now->record->pid);
+    struct proc_memory memory = read_memory(now, is_last);
     if (proc_cpu_ns(now->record->pid, &cpu_ns))
         add_time(now, SERIES_PROCESS, METRIC_CPU, (double)cpu_ns / 1e9);
     if (memory.rss_bytes)
@@ -175,7 +185,7 @@ void timeline_read(struct timeline *timeline, struct record *record, bool is_las
         read_mpi(&now, &times);
     /* What is read now says nothing of a batch that has waited in the socket. */
     if (is_last || clock_ns(CLOCK_MONOTONIC) < profile->now.monotonic_ns + FRESH_NS)
-        read_kernel(&now);
+        read_kernel(&now, is_last);
     read_tallies(&now);
     read_regions(&now, &times);
     free(times.paths);

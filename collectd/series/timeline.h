@@ -12,6 +12,8 @@ struct timeline {
     uint32_t regions[TIMELINE_REGIONS]; /* those that have a series */
     size_t region_count;
     uint64_t most_rss_bytes, most_heap_bytes;
+    double memory_rest_s; /* the least time between readings of resident memory; the caller's */
+    int64_t memory_step;  /* when the next may be */
 };
 
 /* Adds to the record's readings, as of its profile's last batch. Readings that come too fast are

@@ -178,6 +178,7 @@ class Node:
 
     def __exit__(self, *exception):
         with closing(self._db):
+            self.execute((_SQL.parent / "tests" / "total.sql").read_text())
             self.execute((_SQL / "collector" / "rollup.sql").read_text())
             self.execute((_SQL / "collector" / "sample-rollup.sql").read_text())
             if self._digest:
