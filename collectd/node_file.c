@@ -192,13 +192,15 @@ static int publish(struct node_file *file, enum save what, struct saved *saved)
         error_set(&saved->problem, "the store %s cannot be seen from outside the job",
                   file->facts->store);
     if (what == SAVE_DIGEST)
-        return file->is_store_hidden ? -1 : publish_digest(db, file->destination, &saved->problem);
+        return file->is_store_hidden
+                   ? -1
+                   : publish_digest(db, file->destination, &saved->digest_size, &saved->problem);
 
     int64_t running = 1;
     if (what == SAVE_FINAL && working_settle(file->working, &running, &saved->problem) < 0)
         running = 1;
     if (file->is_store_hidden ||
-        publish_whole(db, file->destination, &saved->size, &saved->problem) < 0) {
+        publish_whole(db, file->destination, &saved->whole_size, &saved->problem) < 0) {
         take_refuge(file, &saved->problem);
         return -1;
     }
@@ -215,6 +217,7 @@ struct saved node_file_save(struct node_file *file, const struct snapshot *snaps
         error_set(&saved.problem, "cannot store the results: %s", saved.problem.text);
         return saved;
     }
+    saved.whole_size = working_size(file->working);
     saved.published = what != SAVE_STORE && publish(file, what, &saved) == 0;
     if (saved.published && working_is_in_memory(file->working))
         error_set(&saved.problem,

@@ -16,7 +16,8 @@ enum save {
 
 struct saved {
     bool stored, published;
-    size_t size;          /* of the whole file, if that was published */
+    size_t whole_size;    /* whether or not that file was published */
+    size_t digest_size;   /* if one was */
     struct error problem; /* a line for the user, or empty */
 };
 

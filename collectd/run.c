@@ -10,13 +10,14 @@
 #include "support/cleanup.h"
 #include "support/map.h"
 
-#define FIRST_TICK_MS 1500
+#define FIRST_TICK_S 1.5
 #define FRESH_BELOW_S 5
-#define JITTER 0.1 /* so that a job's nodes do not all reach the file system at once */
+#define FRESH_UP_TO_RANKS 128
 
 /* One piece of work for the writing thread, which takes them in order. */
 struct job {
     bool wanted;
+    bool is_of_all; /* else only of the processes that have ended */
     enum save what;
     ARRAY(struct waiter) waiters;
     struct snapshot snapshot;
@@ -41,9 +42,9 @@ struct run {
     uv_work_t work;
     struct job current, next; /* `current` belongs to the writing thread while it is wanted */
     bool must_rewrite;        /* the last save failed */
-    struct cadence cadence;
-    size_t whole_size;
-    double digest_at, whole_at; /* in loop time */
+    struct burden burden;
+    struct schedule schedule;     /* in loop time */
+    double ticked_at, loop_cpu_s; /* at the last tick */
     enum {
         GOES_ON,
         ABANDONED,
@@ -140,10 +141,15 @@ static void save(uv_work_t *work)
     job->seconds = (double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / 1e9;
 }
 
-static void update_cadence(struct run *run, double save_s)
+static void note_burden(struct burden *burden, const struct job *job)
 {
-    size_t nodes = howmany(run->facts.world_size, MAX(run->processes.count, 1));
-    run->cadence = cadence_for(nodes, run->whole_size, save_s);
+    /* The first save also reads symbols, and says little about the later ones. */
+    if (job->is_of_all && burden->whole_size)
+        burden->save_s = job->seconds;
+    if (job->is_of_all && job->saved.whole_size)
+        burden->whole_size = job->saved.whole_size;
+    if (job->saved.digest_size)
+        burden->digest_size = job->saved.digest_size;
 }
 
 static void after_save(uv_work_t *work, int status)
@@ -153,12 +159,7 @@ static void after_save(uv_work_t *work, int status)
     struct job *job = &run->current;
     bool was_final = job->what == SAVE_FINAL;
     run->must_rewrite = !job->saved.stored;
-    if (job->saved.size) {
-        /* The first save also reads symbols, and says little about the later ones. */
-        job->seconds = run->whole_size ? job->seconds : 0;
-        run->whole_size = job->saved.size;
-    }
-    update_cadence(run, job->seconds);
+    note_burden(&run->burden, job);
 
     struct error problem = job->saved.problem;
     tell_waiters(job, run->problem_told || !was_final ? "" : problem.text);
@@ -169,18 +170,22 @@ static void after_save(uv_work_t *work, int status)
         start_next_job(run);
 }
 
-static void take_snapshot(struct run *run, struct snapshot *snapshot)
+/* Ranks end one after another, and each must not have all the others written again. */
+static void take_snapshot(struct run *run, struct job *job)
 {
+    struct snapshot *snapshot = &job->snapshot;
     for (size_t i = 0; i < run->processes.count; i++) {
         struct process *process = run->processes.items[i];
-        if (process_take_changed(process) || run->must_rewrite)
+        bool is_due = job->is_of_all || !process_is_running(process);
+        if ((is_due && process_take_changed(process)) || run->must_rewrite)
             *array_push(&snapshot->records) = process_copy_record(process);
     }
     for (size_t i = 0; i < run->launcher_keys.count; i++)
         *array_push(&snapshot->launcher_keys) = must_strdup(run->launcher_keys.items[i]);
     snapshot->store_inode = run->store_inode;
     snapshot->pause = pause_now(&run->pause);
-    snapshot->next_in_s = (run->cadence.digest_s + run->cadence.store_s) * (1 + JITTER);
+    snapshot->next_in_s = schedule_promise_s(&run->schedule, &run->burden, loop_s(run));
+    snapshot->stays_on_node = job->what == SAVE_STORE;
 }
 
 static void start_next_job(struct run *run)
@@ -193,11 +198,8 @@ static void start_next_job(struct run *run)
     struct job *job = &run->current;
     if (!run_goes_on(run))
         job->what = SAVE_FINAL;
-    if (job->what >= SAVE_DIGEST)
-        run->digest_at = loop_s(run) + run->cadence.digest_s * (1 - JITTER);
-    if (job->what >= SAVE_WHOLE)
-        run->whole_at = loop_s(run);
-    take_snapshot(run, &job->snapshot);
+    job->is_of_all |= job->what != SAVE_STORE;
+    take_snapshot(run, job);
     uv_queue_work(run->loop, &run->work, save, after_save);
 }
 
@@ -207,29 +209,38 @@ static void refresh_processes(struct run *run, bool always)
         process_refresh(run->processes.items[i], always);
 }
 
+static void on_tick(uv_timer_t *timer);
+
+static void await_tick(struct run *run)
+{
+    double wait_s = fmax(0, run->schedule.tick_at - loop_s(run));
+    uv_timer_start(&run->timer, on_tick, (uint64_t)ceil(wait_s * 1000), 0);
+}
+
+static void note_loop_share(struct run *run)
+{
+    double now = loop_s(run), cpu_s = (double)clock_ns(CLOCK_THREAD_CPUTIME_ID) / 1e9;
+    if (run->ticked_at > 0 && now > run->ticked_at)
+        run->burden.loop_share = (cpu_s - run->loop_cpu_s) / (now - run->ticked_at);
+    run->ticked_at = now;
+    run->loop_cpu_s = cpu_s;
+}
+
 static void on_tick(uv_timer_t *timer)
 {
     struct run *run = timer->data;
+    note_loop_share(run);
+    enum save what = schedule_tick(&run->schedule, &run->burden, loop_s(run));
+    await_tick(run);
     /* The last batch can be a second old, which is much beside a small job's time between digests.
      */
-    refresh_processes(run, run->cadence.digest_s < FRESH_BELOW_S);
-    if (!run->whole_size)
-        update_cadence(run, 0);
-
-    /* A large job's first publishes are spread over one period, like its later ones. */
-    if (run->digest_at == 0)
-        run->digest_at = loop_s(run) + (run->cadence.digest_s - run->cadence.store_s) * drand48();
-    enum save what = SAVE_STORE;
-    if (loop_s(run) >= run->digest_at)
-        what = run->whole_at == 0 || loop_s(run) >= run->whole_at + run->cadence.whole_s
-                   ? SAVE_WHOLE
-                   : SAVE_DIGEST;
-    if (run_goes_on(run))
+    refresh_processes(run, cadence_for(&run->burden).digest_s < FRESH_BELOW_S &&
+                               run->processes.count <= FRESH_UP_TO_RANKS);
+    if (run_goes_on(run)) {
         want(run, what, NULL);
+        run->next.is_of_all = true;
+    }
     start_next_job(run);
-
-    double wait_s = run->cadence.store_s * (1 + JITTER * (2 * drand48() - 1));
-    uv_timer_start(timer, on_tick, (uint64_t)ceil(wait_s * 1000), 0);
 }
 
 struct run *run_create(uv_loop_t *loop, const char *runtime, const Wire__Hello *hello,
@@ -248,10 +259,10 @@ struct run *run_create(uv_loop_t *loop, const char *runtime, const Wire__Hello *
         .world_size = hello->world_size,
     };
     run->file = node_file_create(runtime, &run->facts);
-    update_cadence(run, 0);
+    run->schedule.tick_at = loop_s(run) + FIRST_TICK_S;
     run->timer.data = run->work.data = run;
     uv_timer_init(loop, &run->timer);
-    uv_timer_start(&run->timer, on_tick, FIRST_TICK_MS, 0);
+    await_tick(run);
     return run;
 }
 
@@ -308,7 +319,7 @@ static void on_end_noticed(uv_timer_t *timer)
 {
     struct run *run = timer->data;
     start_next_job(run);
-    uv_timer_start(timer, on_tick, FIRST_TICK_MS, 0);
+    await_tick(run);
 }
 
 /* The save starts a turn of the loop later, so that it takes in all who end together. */
@@ -322,6 +333,7 @@ static void on_process_ended(void *owner)
 struct process *run_add(struct run *run, const Wire__Hello *hello, pid_t pid)
 {
     static const struct process_events events = {binary_for_process, on_process_ended};
+    run->burden.nodes = howmany(run->facts.world_size, run->processes.count + 1);
     return *array_push(&run->processes) = process_create(run->loop, hello, pid, &events, run);
 }
 

@@ -5,6 +5,7 @@
 
 #include "sql/db.h"
 #include "sql/layout.h"
+#include "sql/rollup.h"
 #include "sql/schema.h"
 #include "sql/working.h"
 #include "support/alloc.h"
@@ -73,9 +74,8 @@ static int copy_table(sqlite3 *to, sqlite3 *from, const char *table, struct erro
     return result == SQLITE_DONE ? 0 : db_error(from, error);
 }
 
-int publish_digest(sqlite3 *db, const char *path, struct error *error)
+int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *error)
 {
-    size_t size;
     AUTO_FREE char *digest = layout_digest_of(path);
     AUTO_DB sqlite3 *copy = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
     if (!copy || db_run(copy, SCHEMA_PAGES, error) < 0 || schema_create(copy, error) < 0 ||
@@ -85,7 +85,7 @@ int publish_digest(sqlite3 *db, const char *path, struct error *error)
         if (copy_table(copy, db, digest_tables[i], error) < 0)
             return -1;
     }
-    return db_run(copy, "COMMIT", error) < 0 ? -1 : write_copy(copy, digest, &size, error);
+    return db_run(copy, "COMMIT", error) < 0 ? -1 : write_copy(copy, digest, size, error);
 }
 
 void publish_withdraw(const char *path)
@@ -144,8 +144,10 @@ static int publish_leftover(const char *runtime, const char *name, const char *s
 
     size_t size;
     int64_t running;
-    if (working_settle(working, &running, error) < 0 ||
-        publish_whole(working_db(working), destination, &size, error) < 0) {
+    sqlite3 *db = working_db(working);
+    if (working_settle(working, &running, error) < 0 || db_run(db, "BEGIN", error) < 0 ||
+        rollup_rebuild(db, error) < 0 || db_run(db, "COMMIT", error) < 0 ||
+        publish_whole(db, destination, &size, error) < 0) {
         working_close(working, false);
         return error_set(error, "%s; the results stay in %s", error->text, runtime);
     }

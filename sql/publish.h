@@ -10,7 +10,7 @@
 /* Also removes the digest, which is now the older of the two. Sets *size. */
 int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *error);
 
-int publish_digest(sqlite3 *db, const char *path, struct error *error);
+int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *error);
 
 /* Removes both files, and their run's and job's directories if nothing else is in them. */
 void publish_withdraw(const char *path);

@@ -124,6 +124,13 @@ sqlite3 *working_db(const struct working *working)
     return working->db;
 }
 
+size_t working_size(const struct working *working)
+{
+    sqlite3_int64 size = 0;
+    sqlite3_serialize(working->db, "main", &size, SQLITE_SERIALIZE_NOCOPY);
+    return size > 0 ? (size_t)size : 0;
+}
+
 bool working_is_in_memory(const struct working *working)
 {
     return working->lock < 0;

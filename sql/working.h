@@ -4,6 +4,7 @@
 
 #include <sqlite3.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "support/error.h"
@@ -26,6 +27,9 @@ int working_move_to_memory(struct working *working, struct error *error);
 void working_close(struct working *working, bool remove);
 
 sqlite3 *working_db(const struct working *working);
+
+/* The bytes of a copy; 0 if that is unknown. */
+size_t working_size(const struct working *working);
 bool working_is_in_memory(const struct working *working);
 
 /* Marks ranks as lost that count as running although their process is gone. Sets *running to the

@@ -23,10 +23,12 @@ def watching_final_publishes(store):
     moments, done = set(), threading.Event()
 
     def look():
-        for path in store.glob("*/*/*.db"):
-            uri = f"{path.as_uri()}?immutable=1"
-            with contextlib.closing(sqlite3.connect(uri, uri=True)) as db:
-                moments.update(db.execute("SELECT updated FROM nodes WHERE due IS NULL"))
+        # The run from before MPI_Init is withdrawn meanwhile.
+        with contextlib.suppress(FileNotFoundError, sqlite3.OperationalError):
+            for path in store.glob("*/*/*.db"):
+                uri = f"{path.as_uri()}?immutable=1&mode=ro"
+                with contextlib.closing(sqlite3.connect(uri, uri=True)) as db:
+                    moments.update(db.execute("SELECT updated FROM nodes WHERE due IS NULL"))
 
     def watch():
         while not done.wait(0.005):

@@ -1,6 +1,5 @@
 #include "tests/unit/unit.h"
 
-#include "collectd/cadence.h"
 #include "sql/db.h"
 #include "sql/layout.h"
 #include "sql/publish.h"
@@ -69,19 +68,7 @@ TEST(kept_statements_are_compiled_once_and_never_taken_for_longer_ones)
     db_drop_kept(db);
 }
 
-TEST(cadence_stretches_with_the_job)
-{
-    struct cadence small = cadence_for(1, 100000, 0), large = cadence_for(4096, 20000000, 0);
-    assert_close(small.digest_s, 2);
-    assert_close(small.whole_s, 10);
-    assert_close(large.store_s, 5);
-    assert_close(large.digest_s, 40.96); /* 100 files a second */
-    assert_close(large.whole_s, 1638.4); /* 50 MB a second */
-    assert_close(cadence_for(1, 0, 0.4).store_s, 10);
-}
-
 RUN_TESTS(CASE(names_cannot_leave_their_directory), CASE(a_refuge_is_a_store_with_the_same_layout),
           CASE(only_known_formats_are_read_or_migrated),
           CASE(a_migration_that_fails_changes_nothing),
-          CASE(kept_statements_are_compiled_once_and_never_taken_for_longer_ones),
-          CASE(cadence_stretches_with_the_job))
+          CASE(kept_statements_are_compiled_once_and_never_taken_for_longer_ones))
