@@ -94,10 +94,11 @@ END
 
 launch() {
     : >"$dir/$1/log"
-    # shellcheck disable=SC2016 # expanded by the inner shell
-    (cd "$dir/$1" && setsid sh -c 'exec "$0" "$1"' clickhouse-server \
-        "--config-file=$dir/$1/config.xml" </dev/null >out 2>&1 &
-        echo $! >"$dir/$1/pid")
+    (
+        cd "$dir/$1"
+        setsid clickhouse-server "--config-file=$dir/$1/config.xml" </dev/null >out 2>&1 &
+        echo $! >pid
+    )
 }
 
 # Fails if the shard ends first, as when another process has taken its port meanwhile.
