@@ -10,6 +10,7 @@ from figures import Figure
 from heap import heap
 from html_report import html
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
+from large_store import store
 from live import live
 from node_file import days
 from probes import functions, gptl, regions, scaling
@@ -101,6 +102,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         replay,
         html,
         live,
+        store,
         *(tracing, disk, reading),
         *(lammps, startup, memory, query, days, service, srun),
     )

@@ -1,7 +1,9 @@
 #include "sql/layout.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/alloc.h"
@@ -22,6 +24,20 @@ char *layout_escape(const char *text)
             to += snprintf(to, sizeof "%XX", "%%%02X", (unsigned char)*from);
     }
     return escaped;
+}
+
+char *layout_unescape(const char *name)
+{
+    char *text = must_strdup(name), *to = text;
+    for (const char *from = name; *from; from++, to++) {
+        *to = *from;
+        if (*from == '%' && isxdigit((unsigned char)from[1]) && isxdigit((unsigned char)from[2])) {
+            *to = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
+            from += 2;
+        }
+    }
+    *to = '\0';
+    return text;
 }
 
 static char *with_suffix(const char *whole_path, const char *suffix)

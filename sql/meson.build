@@ -18,7 +18,7 @@ engine_sql = custom_target(
 
 # Names in a store, for those who open no database.
 layout_dep = declare_dependency(
-  link_with: static_library('layout', 'alias.c', 'layout.c', dependencies: support_dep),
+  link_with: static_library('layout', 'alias.c', 'layout.c', 'marks.c', dependencies: support_dep),
   dependencies: support_dep,
 )
 

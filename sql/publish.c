@@ -5,6 +5,7 @@
 
 #include "sql/db.h"
 #include "sql/layout.h"
+#include "sql/marks.h"
 #include "sql/rollup.h"
 #include "sql/schema.h"
 #include "sql/working.h"
@@ -34,7 +35,7 @@ static int write_copy(sqlite3 *db, const char *path, size_t *size, struct error 
     /* Directories are made only on a miss, which spares a shared file system the question. */
     AUTO_FREE char *directory = directory_of(path);
     int result = replace_file(path, bytes, *size, error);
-    if (result < 0 && errno == ENOENT && make_directories(directory, error) == 0)
+    if (result < 0 && errno == ENOENT && mark_new_run(directory, error) == 0)
         result = replace_file(path, bytes, *size, error);
     sqlite3_free(bytes);
     return result;

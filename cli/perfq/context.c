@@ -34,6 +34,12 @@ int context_store(char store[PATH_MAX], const char *flag, struct error *error)
     return site_store(store, site(), flag, error);
 }
 
+const char *context_store_pattern(const char *flag)
+{
+    const char *setting = flag || text_from_environment("PERFD_STORE") ? flag : site()->store;
+    return setting && config_user_code(setting) && access(setting, F_OK) < 0 ? setting : NULL;
+}
+
 void context_each_runtime_of(const struct config *config, runtime_visitor *visit, void *context)
 {
     char paths[2][PATH_MAX] = {"", ""};

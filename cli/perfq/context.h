@@ -9,6 +9,10 @@
 /* The store directory: `flag` (may be NULL), else the variable, the site's setting, the default. */
 int context_store(char store[PATH_MAX], const char *flag, struct error *error);
 
+/* The same choice, if it falls on a path with %u, %U or %h, which is then not expanded; else NULL.
+ */
+const char *context_store_pattern(const char *flag);
+
 /* Visits those of the user's runtime directories on this node that exist. */
 typedef void runtime_visitor(const char *runtime, DIR *entries, void *context);
 void context_each_runtime(runtime_visitor *visit, void *context);

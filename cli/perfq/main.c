@@ -45,9 +45,11 @@ static void say_each(const char *label, const struct texts *texts)
 
 int main(int argc, char **argv)
 {
-    /* perfq has one thread, and SQLite's count of its memory costs a lock for each allocation. */
-    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    /* Threads share no connection, and SQLite's count of memory takes a lock at each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    /* Else each small table that a query makes on its way would start with room for 20 pages. */
+    sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
     output_open();
 
     CLEANUP(request_clear) struct request request = {0};

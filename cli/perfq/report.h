@@ -18,7 +18,7 @@ extern const struct report report_summary, report_jobs, report_ranks, report_tim
     report_series, report_export, report_hotspots, report_counters, report_events, report_doctor;
 
 extern const struct report report_heap, report_io, report_omp, report_locks, report_diff;
-extern const struct report report_trace, report_push;
+extern const struct report report_trace, report_fleet, report_push;
 
 extern const struct report report_waits, report_html;
 extern const struct report report_top, report_stuck;

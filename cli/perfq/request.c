@@ -8,6 +8,7 @@
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/utf8.h"
+#include "sql/read/latest.h"
 #include "sql/read/node.h"
 #include "sql/read/report_sql.h"
 #include "sql/read/store.h"

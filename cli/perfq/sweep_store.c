@@ -6,6 +6,7 @@
 #include "cli/perfq/sweep.h"
 #include "sql/alias.h"
 #include "sql/layout.h"
+#include "sql/marks.h"
 #include "sql/read/node.h"
 #include "sql/read/store.h"
 #include "support/text.h"
@@ -123,6 +124,8 @@ void sweep_store(struct sweep *sweep, const char *store)
     AUTO_CLOSE int directory = open(store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     for (size_t i = 0; directory >= 0 && i < jobs.count; i++)
         sweep_job(sweep, directory, jobs.items[i]);
-    if (directory >= 0 && !sweep->dry_run)
-        alias_drop_unused(directory, sweep->before);
+    if (directory < 0 || sweep->dry_run)
+        return;
+    alias_drop_unused(directory, sweep->before);
+    marks_drop_unused(directory);
 }

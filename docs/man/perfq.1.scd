@@ -132,6 +132,12 @@ be measured are warnings on standard error. The report has the rest.
 	Each routine's exclusive time on the average rank of two runs, largest change
 	first. They are named as for *--job*, and _B_ has the same default.
 
+*fleet* [*--by* *program*|*user*|*node*|*day*|*week*|*month*]
+	Across the finished runs: jobs, node hours, the share in MPI, the load balance,
+	and the hours lost to MPI and imbalance. *--by node* adds how often each node
+	was slow. It takes the filters of *jobs*. Where the site has a store for each
+	user, it reads all that the caller may; *--store* can have such a path, with %u.
+
 *sql* _QUERY_
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
@@ -283,6 +289,10 @@ metric may have four, of which the first whose events exist is used.
 	A folder of rules for findings. It is read after _share/perfd/rules_, and
 	after _rules_ beside the site's _perfd.conf_. A file changes the rule of its
 	name, or adds one.
+
+*XDG_CACHE_HOME*
+	Its _perfd_ has the indexes of large stores, which may be removed at any time.
+	The default is _~/.cache_.
 
 *COLUMNS*
 	The width of tables. Without it, a table in a pipe is not cut.

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -34,7 +35,7 @@ struct slot {
 };
 
 static sqlite3_vfs *usual_vfs;
-static int last_errno;
+static _Thread_local int last_errno;
 
 static int slot_close(sqlite3_file *file)
 {
@@ -142,8 +143,6 @@ static int vfs_errno(sqlite3_vfs *vfs, int size, char *text)
 static void register_vfs(void)
 {
     static sqlite3_vfs vfs;
-    if (usual_vfs)
-        return;
     usual_vfs = sqlite3_vfs_find(NULL);
     vfs = *usual_vfs;
     vfs.zName = VFS_NAME;
@@ -219,7 +218,8 @@ static void insert(struct drive *drive, struct disk *disk)
 
 static int connect_to(struct drive *drive, struct disk *disk, struct error *error)
 {
-    register_vfs();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_vfs);
     drive->db = db_open("file:node?vfs=" VFS_NAME, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
     if (!drive->db)
         return -1;

@@ -2,7 +2,15 @@
 
 #include <string.h>
 
+#include "sql/layout.h"
 #include "support/text.h"
+
+/* A job that was copied or renamed goes by the name under which it is found. */
+static void name_job(struct run *run, const char *directory)
+{
+    free(run->job);
+    run->job = layout_unescape(text_basename(directory));
+}
 
 static void read_runs(struct job *job, const char *directory, struct texts *problems)
 {
@@ -12,18 +20,23 @@ static void read_runs(struct job *job, const char *directory, struct texts *prob
             texts_add(problems, "cannot read %s: %s", directory, strerror(errno));
         return;
     }
+    job->is_settled = true;
     for (const struct dirent *entry; (entry = readdir(entries));) {
         if (entry->d_name[0] == '.')
             continue;
         AUTO_FREE char *path = must_format("%s/%s", directory, entry->d_name);
         struct run run;
-        if (run_read(&run, path)) {
+        bool is_read = run_read(&run, path);
+        job->is_settled &= is_read && run.problems.count == 0;
+        if (is_read) {
+            name_job(&run, directory);
             *array_push(&job->runs) = run;
         } else {
             texts_merge(problems, &run.problems);
             run_clear(&run);
         }
     }
+    job->is_settled &= job->runs.count > 0;
 }
 
 static void set_launchers_aside(struct job *job)

@@ -10,6 +10,7 @@
 struct job {
     ARRAY(struct run) runs; /* by start, so that run n is at n - 1 */
     ARRAY(struct run) launchers;
+    bool is_settled; /* each of its directories has a run, and all of each could be read */
 };
 
 /* Reads the job in `directory`; one that does not exist has no runs. `problems` gets the reasons

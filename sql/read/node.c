@@ -18,8 +18,26 @@ struct pass {
     struct texts *problems;
 };
 
+/* A pass takes the drive from here, and leaves it for the next. */
+static _Thread_local struct drive *spare;
+
+void node_share_drive(struct drive *drive)
+{
+    spare = drive;
+}
+
+static void swap_with_spare(struct drive *drive)
+{
+    if (!spare || drive->set_up)
+        return;
+    struct drive own = *drive;
+    *drive = *spare;
+    *spare = own;
+}
+
 static void pass_clear(struct pass *pass)
 {
+    swap_with_spare(&pass->wholes);
     drive_close(&pass->digests);
     drive_close(&pass->wholes);
 }
@@ -130,6 +148,7 @@ static size_t read_nodes(const char *directory, const char *prefix, drive_set_up
 {
     const struct drive empty = {.set_up = set_up, .context = context};
     CLEANUP(pass_clear) struct pass pass = {empty, empty, .problems = problems};
+    swap_with_spare(&pass.wholes);
     AUTO_TEXTS struct texts names = {0};
     AUTO_TEXTS struct texts stems = {0};
     list_names(directory, &names, problems);

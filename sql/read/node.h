@@ -33,6 +33,10 @@ size_t node_read_all_with(const char *directory, drive_set_up *set_up, node_read
 size_t node_read_named(const char *directory, const char *name, node_reader *reader, void *context,
                        struct texts *problems);
 
+/* For a reader of many runs: this thread's node_read_all uses the drive, and leaves it open. NULL
+ * ends that. */
+void node_share_drive(struct drive *drive);
+
 /* Whether an entry of a run's directory is named like a whole file or a digest. */
 bool node_is_file_name(const char *name);
 

@@ -2,19 +2,10 @@
 
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "sql/alias.h"
 #include "sql/layout.h"
 #include "support/text.h"
-
-/* Some file systems keep only whole seconds. */
-#define MTIME_STEP_S 1
-
-struct candidate {
-    const char *directory;
-    time_t changed;
-};
 
 static void read_by_id(const char *store, const char *id, struct job *job, struct texts *problems)
 {
@@ -58,47 +49,5 @@ void store_list_jobs(const char *store, struct texts *directories, struct texts 
     for (const struct dirent *entry; (entry = readdir(entries));) {
         if (entry->d_name[0] != '.')
             texts_add(directories, "%s/%s", store, entry->d_name);
-    }
-}
-
-static int compare_newest_first(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    return (a->changed < b->changed) - (a->changed > b->changed);
-}
-
-static struct candidate *by_change(const struct texts *directories)
-{
-    struct candidate *candidates = must_calloc(directories->count + 1, sizeof *candidates);
-    for (size_t i = 0; i < directories->count; i++) {
-        struct stat facts;
-        candidates[i].directory = directories->items[i];
-        candidates[i].changed = stat(directories->items[i], &facts) == 0 ? facts.st_mtime : 0;
-    }
-    qsort(candidates, directories->count, sizeof *candidates, compare_newest_first);
-    return candidates;
-}
-
-/* A job's directory changes when a run first publishes, which is after that run's start. So once
- * directories are older than the best start so far, the rest need not be opened. */
-void store_latest_job(const char *store, struct job *job, struct texts *problems)
-{
-    AUTO_TEXTS struct texts directories = {0};
-    store_list_jobs(store, &directories, problems);
-    AUTO_FREE struct candidate *candidates = by_change(&directories);
-
-    job_clear(job);
-    for (size_t i = 0; i < directories.count; i++) {
-        double best = job->runs.count > 0 ? job_latest_run(job)->start : -1;
-        if ((double)candidates[i].changed + MTIME_STEP_S < best)
-            break;
-        struct job other = {0};
-        job_read(&other, candidates[i].directory, problems);
-        if (other.runs.count > 0 && job_latest_run(&other)->start > best) {
-            job_clear(job);
-            *job = other;
-        } else {
-            job_clear(&other);
-        }
     }
 }

@@ -11,8 +11,5 @@ char *store_split_name(const char *name, int *run);
  * the job may lack, or 0 for a plain id. If there is no such job, `job` has no runs. */
 int store_find_job(const char *store, const char *name, struct job *job, struct texts *problems);
 
-/* Reads the job whose run started last. If there is none, `job` has no runs. */
-void store_latest_job(const char *store, struct job *job, struct texts *problems);
-
 /* The directory of each job, for job_read. */
 void store_list_jobs(const char *store, struct texts *directories, struct texts *problems);

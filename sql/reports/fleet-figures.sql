@@ -4,7 +4,7 @@ WITH whole AS MATERIALIZED (
     SELECT *, (SELECT avg(run_s) FROM rank_split) AS avg_run_s,
            (SELECT avg(mpi_s) FROM rank_split) AS avg_mpi_s
     FROM run_split
-    WHERE load_balance IS NOT NULL AND run_s > 0 AND (SELECT count(mpi_library) FROM nodes) > 0
+    WHERE load_balance IS NOT NULL AND run_s > 0 AND (SELECT count(mpi_library) FROM merged_nodes)
 ),
 hosts AS MATERIALIZED (
     SELECT node, count(*) AS ranks, min(rank) AS first, avg(work_s) AS avg_s, min(work_s) AS min_s,
@@ -20,11 +20,11 @@ rest AS MATERIALIZED (
     FROM hosts, usual WHERE min_s < 1.1 * usual_s
 )
 SELECT node, hosts.run_s, hosts.mpi_s, iif(whole.nodes > 1, avg_s / usual_s, NULL),
-       min_s >= 1.1 * usual_s AND usual_s > 0
+       min_s >= 1.1 * usual_s AND avg_s <= 6 * usual_s AND usual_s > 0
            AND max(max_s - min_s, spread_s) <= 0.5 * (avg_s - usual_s)
            AND (hosts.ranks > 1 OR others > 1 AND first > 0)
            AND min(imbalance_s, busy_s - avg_busy_s) >= max(0.1, 0.1 * whole.run_s),
        avg_run_s, avg_mpi_s, max_busy_s - avg_busy_s, load_balance
-FROM (SELECT DISTINCT node FROM ranks)
+FROM (SELECT DISTINCT node FROM rank_usage)
 LEFT JOIN hosts USING (node) LEFT JOIN whole LEFT JOIN usual LEFT JOIN rest
 ORDER BY node

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "sql/marks.h"
 #include "support/files.h"
 
 #define OPEN_FLAGS (O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
@@ -117,7 +118,7 @@ static int create(struct trace_file *file)
     struct error ignored;
     AUTO_FREE char *directory =
         must_format("%.*s", (int)(strrchr(file->path, '/') - file->path), file->path);
-    if (make_directories(directory, &ignored) < 0)
+    if (mark_new_run(directory, &ignored) < 0)
         return -1;
     return file->fd = open(file->path, OPEN_FLAGS | O_CREAT | O_EXCL, 0600);
 }

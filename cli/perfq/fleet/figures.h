@@ -2,6 +2,7 @@
  * ranks, nodes). The figures are those of `perfq summary`. NAN is "not measured". */
 #pragma once
 
+#include "sql/db.h"
 #include "sql/read/run.h"
 #include "support/alloc.h"
 #include "support/error.h"
@@ -29,5 +30,16 @@ struct fleet_figures {
 /* `warnings` gets a line for each file that cannot be read. Clear the figures either way. */
 int fleet_figures_read(struct fleet_figures *figures, const struct run *run, struct texts *warnings,
                        struct error *error);
+
+/* For many runs: it keeps the compiled queries. All zeros is a new one. */
+struct fleet_reader {
+    sqlite3 *db;
+    sqlite3_stmt *add_rank, *add_node;
+    char *ranks_sql, *split_sql;
+};
+
+int fleet_reader_read(struct fleet_reader *reader, struct fleet_figures *figures,
+                      const struct run *run, struct texts *warnings, struct error *error);
+void fleet_reader_clear(struct fleet_reader *reader);
 
 void fleet_figures_clear(struct fleet_figures *figures);

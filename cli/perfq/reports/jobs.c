@@ -1,20 +1,14 @@
-#include <math.h>
-
+#include "cli/perfq/fleet/store_walk.h"
 #include "cli/perfq/listing.h"
-#include "cli/perfq/moment.h"
-#include "cli/perfq/pattern.h"
 #include "cli/perfq/report.h"
+#include "cli/perfq/run_filter.h"
 #include "sql/read/report_sql.h"
-#include "sql/read/store.h"
-#include "support/text.h"
-
-#define FILTERS (OPTION_USER | OPTION_PROGRAM | OPTION_SINCE | OPTION_UNTIL)
 
 /* The table of runs, as it is filled. */
 struct inventory {
     struct request *request;
     sqlite3_stmt *insert;
-    double since, until;
+    struct run_filter filter;
     size_t seen, listed;
 };
 
@@ -37,29 +31,10 @@ static const struct listing listing = {
     .table_rows = 30,
 };
 
-static int read_dates(struct inventory *inventory)
-{
-    const struct options *options = &inventory->request->options;
-    struct error *error = &inventory->request->error;
-    struct moment since = {.first = -INFINITY}, until = {.after = INFINITY};
-    if ((options->since && moment_parse(&since, "--since", options->since, error) < 0) ||
-        (options->until && moment_parse(&until, "--until", options->until, error) < 0))
-        return -1;
-    if (since.first > until.after)
-        return error_set(error, "--since %s is later than --until %s", options->since,
-                         options->until);
-    inventory->since = since.first;
-    inventory->until = until.after;
-    return 0;
-}
-
 static bool is_wanted(const struct inventory *inventory, const struct run *run)
 {
     const struct request *request = inventory->request;
-    const char *user = request->options.user, *program = request->options.program;
-    return (!request->run || run == request->run) && (!user || pattern_matches(user, run->user)) &&
-           (!program || pattern_matches(text_basename(program), run->program)) &&
-           run->start >= inventory->since && run->start < inventory->until;
+    return (!request->run || run == request->run) && run_filter_passes(&inventory->filter, run);
 }
 
 static int insert_run(struct request *request, sqlite3_stmt *insert, const struct run *run)
@@ -81,16 +56,22 @@ static int insert_run(struct request *request, sqlite3_stmt *insert, const struc
     return sqlite3_reset(insert) == SQLITE_OK ? 0 : request_query_failed(request, insert);
 }
 
+static int take_run(const struct run *run, const struct fleet_figures *figures, void *context)
+{
+    (void)figures;
+    struct inventory *inventory = context;
+    inventory->seen++;
+    if (!is_wanted(inventory, run))
+        return 0;
+    inventory->listed++;
+    return insert_run(inventory->request, inventory->insert, run);
+}
+
 static int insert_job(struct inventory *inventory)
 {
-    struct request *request = inventory->request;
-    inventory->seen += request->job.runs.count;
-    for (size_t i = 0; i < request->job.runs.count; i++) {
-        const struct run *run = &request->job.runs.items[i];
-        if (!is_wanted(inventory, run))
-            continue;
-        inventory->listed++;
-        if (insert_run(request, inventory->insert, run) < 0)
+    const struct job *job = &inventory->request->job;
+    for (size_t i = 0; i < job->runs.count; i++) {
+        if (take_run(&job->runs.items[i], NULL, inventory) < 0)
             return -1;
     }
     return 0;
@@ -99,13 +80,11 @@ static int insert_job(struct inventory *inventory)
 static int insert_all_jobs(struct inventory *inventory)
 {
     struct request *request = inventory->request;
-    AUTO_TEXTS struct texts directories = {0};
-    store_list_jobs(request->store, &directories, &request->warnings);
-    for (size_t i = 0; i < directories.count; i++) {
-        job_read(&request->job, directories.items[i], &request->warnings);
-        if (insert_job(inventory) < 0)
-            return -1;
-    }
+    struct store_walk walk = {
+        .visit = take_run, .context = inventory, .problems = &request->warnings};
+    if (store_walk(&walk, request->store) < 0)
+        return -1;
+    store_walk_finish(&walk);
     if (inventory->seen == 0 && request->warnings.count > 0)
         return error_set(&request->error, "no job in %s can be read", request->store);
     return 0;
@@ -141,7 +120,7 @@ static void note_if_empty(const struct inventory *inventory)
 static int print(struct request *request)
 {
     struct inventory inventory = {.request = request};
-    if (read_dates(&inventory) < 0)
+    if (run_filter_read(&inventory.filter, &request->options, &request->error) < 0)
         return request_misused(request);
     AUTO_LISTER struct lister lister = {0};
     if (lister_init(&lister, request, &listing) < 0 || request_open_store(request) < 0)
@@ -160,17 +139,11 @@ static int print(struct request *request)
 const struct report report_jobs = {
     .name = "jobs",
     .purpose = "The jobs in the store and their runs, newest first",
-    .help = "A run is one launch of a program. Other reports take it as --job JOB.RUN.\n\n"
-            "  --user NAME       Only this user's runs\n"
-            "  --program NAME    Only this program's; * and ? are wildcards\n"
-            "  --since WHEN      Only runs that started then or later\n"
-            "  --until WHEN      Only runs that started then or earlier\n\n"
-            "WHEN is a date (2024-05-31, '2024-05-31 14:00', today, yesterday) or an age\n"
-            "(90s, 30min, 12h, 7d, 2w, 1y).\n\n"
-            "Examples:\n"
+    .help = "A run is one launch of a program. Other reports take it as --job "
+            "JOB.RUN.\n\n" RUN_FILTER_HELP "Examples:\n"
             "  perfq jobs --job 1234         The runs of one job\n"
             "  perfq jobs --program 'lmp*' --since 7d\n"
             "  perfq jobs --sort elapsed_s --limit 5\n",
-    .options = OPTIONS_OF_ROWS | FILTERS,
+    .options = OPTIONS_OF_ROWS | RUN_FILTER_OPTIONS,
     .print = print,
 };

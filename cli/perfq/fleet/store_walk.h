@@ -1,0 +1,25 @@
+/* Visits every run of a store. Finished jobs are remembered in an index, and are opened again only
+ * if one of their directories or node files has changed. */
+#pragma once
+
+#include "cli/perfq/fleet/figures.h"
+
+/* The run lacks its directory, launchers and problems. `figures` may be NULL unless they were
+ * wanted. Both last only for the call. A failure ends the walk. */
+typedef int store_walk_visitor(const struct run *run, const struct fleet_figures *figures,
+                               void *context);
+
+struct store_walk {
+    /* NULL for none. Any thread may ask. */
+    bool (*wants_figures)(const struct run *run, void *context);
+    store_walk_visitor *visit; /* gets the runs of one job together */
+    void *context;
+    struct texts *problems; /* gets the first few things that could not be read */
+    size_t problems_left_out;
+};
+
+/* A store that does not exist is an empty one. Fails only if the visitor does. */
+int store_walk(struct store_walk *walk, const char *store);
+
+/* After the last store: says how many problems were left out. */
+void store_walk_finish(struct store_walk *walk);
