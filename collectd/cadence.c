@@ -9,8 +9,8 @@
 #define SHORTEST_S 2.0
 #define LONGEST_UNSTORED_S 5.0
 #define DIGESTS_PER_WHOLE 5
-#define BUSY_SHARE 0.04 /* of a core; writing gets what the event loop leaves */
-#define LEAST_WRITING_SHARE 0.015
+#define BUSY_SHARE 0.03 /* of a core; writing gets what the event loop leaves */
+#define LEAST_WRITING_SHARE 0.0125
 #define LONGEST_REST_S 60.0
 #define JITTER 0.1
 #define FEW_NODES 16 /* so many may publish in the same moment */
@@ -22,9 +22,11 @@ static double of_all_nodes(const struct burden *burden, size_t size)
     return (double)burden->nodes * (double)size;
 }
 
-/* What the digests leave. */
+/* What the digests leave. Before the first, they may take all of their share. */
 static double whole_bytes_per_s(const struct burden *burden, double digest_s)
 {
+    if (!burden->digest_size)
+        return BYTES_PER_S * (1 - DIGEST_SHARE);
     return BYTES_PER_S - of_all_nodes(burden, burden->digest_size) / digest_s;
 }
 

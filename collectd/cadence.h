@@ -8,6 +8,8 @@
 
 #include "collectd/node_file.h"
 
+#define CADENCE_FIRST_TICK_S 1.5 /* after a run's start */
+
 /* What a node has learnt; 0 for what it has not. */
 struct burden {
     size_t nodes;

@@ -11,13 +11,18 @@
 #define READS_PER_TURN 16 /* so that one busy client does not starve the others */
 #define READS_PER_DRAIN 1024
 
+typedef ARRAY(uint8_t) buffer;
+
+/* A channel has a buffer only while it is within a frame, so one mostly serves all. */
+static buffer spare;
+
 struct channel {
     uv_poll_t poll;
     int socket;
     const struct channel_events *events;
     void *owner;
     bool is_reading, is_closed, has_refused;
-    ARRAY(uint8_t) bytes;
+    buffer bytes;
 
     /* One read can end one frame and start the next, each with descriptors. */
     int fds[2 * FRAME_FDS];
@@ -174,11 +179,20 @@ static void handle_frames(struct channel *channel)
     memmove(channel->bytes.items, channel->bytes.items + used, channel->bytes.count);
 }
 
+static void move_buffer(buffer *to, buffer *from)
+{
+    free(to->items);
+    *to = *from;
+    *from = (buffer){0};
+}
+
 static void read_up_to(struct channel *channel, int reads)
 {
     if (channel->is_reading)
         return;
     channel->is_reading = true;
+    if (channel->bytes.count == 0)
+        move_buffer(&channel->bytes, &spare);
     while (reads-- > 0 && !channel->is_closed) {
         int fds[FRAME_FDS], fd_count;
         array_reserve(&channel->bytes, channel->bytes.count + READ_ROOM);
@@ -195,6 +209,8 @@ static void read_up_to(struct channel *channel, int reads)
         channel->bytes.count += (size_t)length;
         handle_frames(channel);
     }
+    if (channel->bytes.count == 0)
+        move_buffer(&spare, &channel->bytes);
     channel->is_reading = false;
 }
 

@@ -10,9 +10,8 @@
 #include "support/cleanup.h"
 #include "support/map.h"
 
-#define FIRST_TICK_S 1.5
 #define FRESH_BELOW_S 5
-#define FRESH_UP_TO_RANKS 128
+#define FEW_RANKS 128
 
 /* One piece of work for the writing thread, which takes them in order. */
 struct job {
@@ -143,8 +142,8 @@ static void save(uv_work_t *work)
 
 static void note_burden(struct burden *burden, const struct job *job)
 {
-    /* The first save also reads symbols, and says little about the later ones. */
-    if (job->is_of_all && burden->whole_size)
+    /* The first save also reads symbols, which with few ranks is most of it. */
+    if (job->is_of_all && (burden->whole_size || job->snapshot.records.count > FEW_RANKS))
         burden->save_s = job->seconds;
     if (job->is_of_all && job->saved.whole_size)
         burden->whole_size = job->saved.whole_size;
@@ -235,7 +234,7 @@ static void on_tick(uv_timer_t *timer)
     /* The last batch can be a second old, which is much beside a small job's time between digests.
      */
     refresh_processes(run, cadence_for(&run->burden).digest_s < FRESH_BELOW_S &&
-                               run->processes.count <= FRESH_UP_TO_RANKS);
+                               run->processes.count <= FEW_RANKS);
     if (run_goes_on(run)) {
         want(run, what, NULL);
         run->next.is_of_all = true;
@@ -259,7 +258,7 @@ struct run *run_create(uv_loop_t *loop, const char *runtime, const Wire__Hello *
         .world_size = hello->world_size,
     };
     run->file = node_file_create(runtime, &run->facts);
-    run->schedule.tick_at = loop_s(run) + FIRST_TICK_S;
+    run->schedule.tick_at = loop_s(run) + CADENCE_FIRST_TICK_S;
     run->timer.data = run->work.data = run;
     uv_timer_init(loop, &run->timer);
     await_tick(run);

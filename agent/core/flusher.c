@@ -22,6 +22,13 @@ static pthread_t thread;
 static void (*on_tick)(bool due);
 static int64_t interval_ms;
 
+/* A node's ranks all send at one moment. That disturbs them once, and nearly halves the work of a
+ * collector, which would otherwise wake with cold caches for each. */
+static int64_t next_beat(int64_t now)
+{
+    return roundup(now + interval_ms / 2 + 1, interval_ms);
+}
+
 static void *flush_until_stopped(void *unused)
 {
     own_thread_begin("perfd-flusher");
@@ -31,7 +38,7 @@ static void *flush_until_stopped(void *unused)
         if (now >= tick_at) {
             bool due = now >= due_at;
             if (due)
-                due_at = now + interval_ms;
+                due_at = next_beat(now);
             tick_at = MIN(due_at, now + LONGEST_SLEEP_MS);
             on_tick(due);
         }
@@ -50,7 +57,7 @@ void flusher_start(void (*tick)(bool due), double interval_s)
     if (load_acquire(&state) != STOPPED)
         return;
     on_tick = tick;
-    interval_ms = (int64_t)(interval_s * 1000);
+    interval_ms = MAX(1, (int64_t)(interval_s * 1000));
 
     store_release(&state, RUNNING);
     if (!own_thread_start(&thread, flush_until_stopped))

@@ -68,15 +68,13 @@ static void sleep_until(uint64_t monotonic_ns)
     }
 }
 
-/* In real time the ranks are spread over each second, which wakes the collector most often. They
- * end together. */
+/* In real time the ranks send on one beat, as agents do. */
 static int send_batches(const struct node *node, long second, struct error *error)
 {
     const struct job *job = node->job;
-    uint64_t apart_ns = second < job->seconds ? NS_PER_S / (uint64_t)job->ranks_per_node : 0;
+    if (job->is_real_time)
+        sleep_until(job_stamp(job, second).monotonic_ns);
     for (long i = 0; i < job->ranks_per_node; i++) {
-        if (job->is_real_time)
-            sleep_until(job_stamp(job, second).monotonic_ns + (uint64_t)i * apart_ns);
         if (rank_advance(node->ranks[i], second, error) < 0)
             return -1;
     }

@@ -64,7 +64,7 @@ static void assert_gentle(struct burden last, size_t first_whole_size, double mo
 
 TEST(a_large_job_has_no_bursts_from_its_start_on)
 {
-    assert_gentle((struct burden){.nodes = 4096, 200000, 2000000}, 2000000, 65e6);
+    assert_gentle((struct burden){.nodes = 4096, 200000, 2300000}, 2300000, 60e6);
     assert_gentle((struct burden){.nodes = 500, 200000, 2000000}, 2000000, 65e6);
     assert_gentle((struct burden){.nodes = 200, 200000, 2000000}, 2000000, 65e6);
 }
@@ -91,9 +91,9 @@ TEST(cadence_stretches_with_the_job)
 
 TEST(writing_gets_what_the_event_loop_leaves_of_the_collectors_share)
 {
-    assert_close(cadence_for(&(struct burden){.nodes = 1, .save_s = 0.4}).store_s, 10);
-    assert_close(cadence_for(&(struct burden){1, .save_s = 0.4, .loop_share = 0.02}).store_s, 20);
-    assert_close(cadence_for(&(struct burden){1, .save_s = 0.3, .loop_share = 0.5}).store_s, 20);
+    assert_close(cadence_for(&(struct burden){.nodes = 1, .save_s = 0.3}).store_s, 10);
+    assert_close(cadence_for(&(struct burden){1, .save_s = 0.4, .loop_share = 0.01}).store_s, 20);
+    assert_close(cadence_for(&(struct burden){1, .save_s = 0.25, .loop_share = 0.5}).store_s, 20);
 }
 
 TEST(a_small_job_publishes_at_once_and_whole_every_fifth_time)
