@@ -16,6 +16,7 @@
 #define HEADER_JOURNAL_AT 18
 #define ROLLBACK_JOURNAL 1
 
+#define MAKE_TRIES 3
 #define STORE_LEVELS 3 /* job, run, file */
 
 static char *directory_of(const char *path)
@@ -32,11 +33,14 @@ static int write_copy(sqlite3 *db, const char *path, size_t *size, struct error 
     memset(bytes + HEADER_JOURNAL_AT, ROLLBACK_JOURNAL, 2);
     *size = (size_t)length;
 
-    /* Directories are made only on a miss, which spares a shared file system the question. */
+    /* Directories are made only on a miss, which spares a shared file system the question. Another
+     * node that withdraws a run may remove the job's, while that is still empty. */
     AUTO_FREE char *directory = directory_of(path);
     int result = replace_file(path, bytes, *size, error);
-    if (result < 0 && errno == ENOENT && mark_new_run(directory, error) == 0)
-        result = replace_file(path, bytes, *size, error);
+    for (int try = 0; try < MAKE_TRIES && result < 0 && errno == ENOENT; try++) {
+        if (mark_new_run(directory, error) == 0)
+            result = replace_file(path, bytes, *size, error);
+    }
     sqlite3_free(bytes);
     return result;
 }
