@@ -5,7 +5,7 @@ if not cmocka_dep.found()
 endif
 
 programs = []
-foreach name : ['batcher', 'cadence', 'client', 'counters', 'sampling', 'select', 'series', 'service', 'store', 'support', 'symbols', 'times']
+foreach name : ['batcher', 'cadence', 'client', 'counters', 'rank_runs', 'sampling', 'select', 'series', 'service', 'store', 'support', 'symbols', 'times']
   programs += executable(
     'test_' + name,
     'test_@0@.c'.format(name),
