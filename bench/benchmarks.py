@@ -12,6 +12,7 @@ from html_report import html
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
 from large_store import store
 from live import live
+from load_costs import collector, generator, storeload
 from node_file import days
 from probes import functions, gptl, regions, scaling
 from replay import replay
@@ -103,6 +104,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         html,
         live,
         store,
+        *(generator, collector, storeload),
         *(tracing, disk, reading),
         *(lammps, startup, memory, query, days, service, srun),
     )

@@ -1,5 +1,6 @@
 """Stores of large jobs, made by perfd-load once for all benchmarks that ask for them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,10 +22,10 @@ class LoadStore:
     made: Run
 
 
-def play(lab: Lab, job: LoadJob, *options: str) -> LoadStore:
+def play(lab: Lab, job: LoadJob, *options: str, under: Sequence[str] = ()) -> LoadStore:
     directory = lab.new_directory()
     made = lab.run(
-        lab.program("perfd-load"), "--job", JOB, *job.arguments(), *options,
+        *under, lab.program("perfd-load"), "--job", JOB, *job.arguments(), *options,
         env={"PERFD_STORE": f"{directory}/store", "PERFD_RUNTIME_DIR": str(directory)},
     )
     return LoadStore(directory / "store", made)

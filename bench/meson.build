@@ -30,6 +30,7 @@ executable(
 )
 
 executable('days', 'days.c', dependencies: collector_dep)
+executable('publishes', 'publishes.c', dependencies: collector_dep)
 
 executable('trace-load', 'trace_load.c', dependencies: [collector_dep, trace_dep])
 executable('trace', 'trace.c', dependencies: trace_dep)

@@ -7,6 +7,7 @@ from pathlib import Path
 # Last, since bench/ and the tests have modules of the same name.
 sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
 
+from load_calls import calls_on, watching  # noqa: E402, F401
 from load_model import CALLS, CYCLES, EVENTS, INSTRUCTIONS, PROGRAM, LoadJob  # noqa: E402, F401
 
 
