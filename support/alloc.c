@@ -29,6 +29,11 @@ void *must_copy(const void *bytes, size_t size)
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
+void *must_resize(void *memory, size_t size)
+{
+    return or_stop(realloc(memory, MAX(size, 1)));
+}
+
 char *must_strdup(const char *text)
 {
     return or_stop(strdup(text));

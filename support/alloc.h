@@ -11,6 +11,7 @@
 
 void *must_calloc(size_t count, size_t size) NEVER_NULL;
 void *must_copy(const void *bytes, size_t size) NEVER_NULL;
+void *must_resize(void *memory, size_t size) NEVER_NULL;
 char *must_strdup(const char *text) NEVER_NULL;
 char *must_format(const char *format, ...) PRINTF(1, 2) NEVER_NULL;
 

@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "support/alloc.h"
 
 #define BAR_WIDTH 20
+#define BILLION 1000000000
 
 struct cell cell_from_row(sqlite3_stmt *row, int column)
 {
@@ -37,22 +39,33 @@ static PRINTF(2, 3) char *spell(struct spelling *room, const char *format, ...)
     return room->text;
 }
 
-/* Not printf, which has no separator in the C locale, and would dominate a large CSV. */
-static const char *spell_integer(wide_int integer, bool grouped, struct spelling *room)
+static char *put_digit(char *at, unsigned digit, bool grouped, unsigned *digits)
 {
-    char *at = room->text + sizeof room->text;
-    *--at = '\0';
-    wide_int rest = integer < 0 ? -integer : integer;
-    for (int digits = 0; rest > 0 || digits == 0; digits++) {
-        wide_int tens = rest >> 64 ? rest / 10 : (uint64_t)rest / 10; /* the first is slow */
-        if (grouped && digits > 0 && digits % 3 == 0)
-            *--at = ',';
-        *--at = (char)('0' + (rest - 10 * tens));
-        rest = tens;
-    }
-    if (integer < 0)
+    if (grouped && *digits > 0 && *digits % 3 == 0)
+        *--at = ',';
+    *--at = (char)('0' + digit);
+    ++*digits;
+    return at;
+}
+
+/* Not printf, which has no separator in the C locale, and would dominate a large CSV. */
+static const char *spell_before(char *at, wide_int high, bool is_negative, bool grouped)
+{
+    unsigned digits = 0;
+    for (; high >> 64; high /= 10) /* which is slow */
+        at = put_digit(at, (unsigned)(high % 10), grouped, &digits);
+    for (uint64_t rest = (uint64_t)high; rest > 0 || digits == 0; rest /= 10)
+        at = put_digit(at, (unsigned)(rest % 10), grouped, &digits);
+    if (is_negative)
         *--at = '-';
     return at;
+}
+
+static const char *spell_integer(wide_int integer, bool grouped, struct spelling *room)
+{
+    char *end = room->text + sizeof room->text - 1;
+    *end = '\0';
+    return spell_before(end, integer < 0 ? -integer : integer, integer < 0, grouped);
 }
 
 /* As few digits as give the same number back. */
@@ -72,11 +85,24 @@ static const char *spell_decimal(double real, struct spelling *room)
         return spell_real(real, room);
     if (real == trunc(real))
         return spell_integer((int64_t)real, false, room);
-    char *end = strchr(spell(room, "%.9f", real), '\0');
-    while (end[-1] == '0')
-        end--;
-    end[end[-1] == '.' ? -1 : 0] = '\0';
-    return room->text;
+    /* The fraction has 53 bits at most, so this rounds as printf does, in a tenth of its time. */
+    int exponent;
+    int64_t whole = (int64_t)fabs(real);
+    wide_int scaled = (int64_t)(frexp(fabs(real) - (double)whole, &exponent) * 0x1p53);
+    int shift = MIN(53 - exponent, 120);
+    scaled *= BILLION;
+    scaled += ((wide_int)1 << (shift - 1)) - 1 + (scaled >> shift & 1);
+    int64_t billionths = (int64_t)(scaled >> shift);
+
+    char *at = room->text + sizeof room->text;
+    *--at = '\0';
+    for (int64_t place = 1, rest = billionths; place < BILLION; place *= 10, rest /= 10) {
+        if (rest % 10 || *at)
+            *--at = (char)('0' + rest % 10);
+    }
+    if (*at)
+        *--at = '.';
+    return spell_before(at, whole + billionths / BILLION, real < 0, false);
 }
 
 /* For a cell that is a whole number. */

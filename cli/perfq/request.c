@@ -188,8 +188,7 @@ static int open_run(struct request *request)
 
 int request_query_failed(struct request *request, sqlite3_stmt *statement)
 {
-    db_error(sqlite3_db_handle(statement), &request->error);
-    return error_set(&request->error, "the query failed: %s", request->error.text);
+    return merge_error(sqlite3_db_handle(statement), &request->error);
 }
 
 static int read_overhead(struct request *request)

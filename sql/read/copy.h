@@ -3,6 +3,7 @@
 
 #include "sql/read/hosts.h"
 #include "sql/read/merge.h"
+#include "sql/read/usage.h"
 
 struct copy_target {
     sqlite3 *db; /* has the tables of tables.sql */
@@ -11,6 +12,8 @@ struct copy_target {
     struct texts *warnings;
     struct texts detail_warnings; /* for whatever reads detail, as of the last pass */
     struct hosts hosts;           /* once the status has been copied */
+    struct usage usage;
+    uint64_t copied; /* a set of tables */
 };
 
 const struct copy_target *merge_target(const struct merge *merge);
@@ -27,5 +30,6 @@ uint64_t copy_table_named(const char *name);
 /* The tables that tell how complete the run is, which every report needs. */
 uint64_t copy_status_tables(void);
 
-/* One pass over the nodes. A node is copied whole or not at all. Fails if none can be read. */
+/* Copies those that have not been yet, mostly in one pass over the nodes. A node is copied whole or
+ * not at all. Fails if none can be read. */
 int copy_tables(struct copy_target *target, uint64_t tables, struct error *error);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "sql/read/mount.h"
+#include "sql/read/node_rows.h"
 #include "sql/schema.h"
 #include "support/text.h"
 
@@ -216,6 +217,13 @@ static void insert(struct drive *drive, struct disk *disk)
     sqlite3_file_control(drive->db, "main", CONTROL_INSERT, disk);
 }
 
+static int set_up(struct drive *drive, struct error *error)
+{
+    if (node_rows_set_up(drive->db, error) < 0)
+        return -1;
+    return drive->set_up ? drive->set_up(drive->db, drive->context, error) : 0;
+}
+
 static int connect_to(struct drive *drive, struct disk *disk, struct error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -228,7 +236,7 @@ static int connect_to(struct drive *drive, struct disk *disk, struct error *erro
         return -1;
     if (!scan_schema(drive, disk, true))
         return db_error(drive->db, error);
-    return drive->set_up ? drive->set_up(drive->db, drive->context, error) : 0;
+    return set_up(drive, error);
 }
 
 /* SQLite notices missing pages, but fills a part of one with zeros. */
@@ -242,10 +250,10 @@ static int check_length(const struct disk *disk, struct error *error)
 static int load_mounted(struct drive *drive, struct mount *mount, const char *path,
                         struct error *error)
 {
-    bool needs_set_up = !drive->db && drive->set_up;
+    bool needs_set_up = !drive->db;
     if (mount->load(mount, text_basename(path), &drive->db, error) < 0)
         return -1;
-    if (!needs_set_up || drive->set_up(drive->db, drive->context, error) == 0)
+    if (!needs_set_up || set_up(drive, error) == 0)
         return 0;
     drive_close(drive);
     return -1;

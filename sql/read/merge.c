@@ -10,8 +10,8 @@
 
 struct merge {
     struct copy_target target;
-    bool guarded;            /* while a query is compiled */
-    uint64_t wanted, loaded; /* sets of tables */
+    bool guarded;    /* while a query is compiled */
+    uint64_t wanted; /* a set of tables */
 };
 
 static bool only_reads(int action, const char *subject)
@@ -65,12 +65,8 @@ static int set_up(struct merge *merge, struct error *error)
         db_run(db, sql_views_heap_and_io, error) < 0 || db_run(db, sql_views_series, error) < 0 ||
         db_run(db, sql_views_derived, error) < 0 || db_run(db, sql_views_balance, error) < 0)
         return -1;
-    if (functions_add_file_name(db, error) < 0 || db_run(db, sql_views_samples, error) < 0)
-        return -1;
-    if (db_run(db, sql_views_split, error) < 0)
-        return -1;
-    if (merge->target.scope.ranks && (db_run(db, sql_views_rollup_of_ranks, error) < 0 ||
-                                      db_run(db, sql_views_samples_of_ranks, error) < 0))
+    if (functions_add_file_name(db, error) < 0 || db_run(db, sql_views_samples, error) < 0 ||
+        usage_attach(&merge->target.usage, db, error) < 0 || db_run(db, sql_views_split, error) < 0)
         return -1;
     return db_run(db, "COMMIT", error);
 }
@@ -96,6 +92,7 @@ void merge_destroy(struct merge *merge)
         return;
     sqlite3_close_v2(merge->target.db);
     texts_clear(&merge->target.detail_warnings);
+    usage_clear(&merge->target.usage);
     hosts_clear(&merge->target.hosts);
     free(merge->target.directory);
     free(merge);
@@ -148,20 +145,21 @@ const struct copy_target *merge_target(const struct merge *merge)
     return &merge->target;
 }
 
-static int load(struct merge *merge, uint64_t tables, struct error *error)
-{
-    uint64_t missing = tables & ~merge->loaded;
-    merge->loaded |= missing;
-    return missing ? copy_tables(&merge->target, missing, error) : 0;
-}
-
 int merge_load(struct merge *merge, struct error *error)
 {
-    /* To sum up by node, a node must know where the others' ranks are. */
-    if (merge->wanted & copy_table_named("merged_node_pairs") &&
-        load(merge, copy_status_tables(), error) < 0)
-        return -1;
-    return load(merge, merge->wanted, error);
+    return copy_tables(&merge->target, merge->wanted, error);
+}
+
+int merge_error(sqlite3 *db, struct error *error)
+{
+    int code = sqlite3_errcode(db);
+    db_error(db, error);
+    if (code != SQLITE_FULL && code != SQLITE_CANTOPEN && code != SQLITE_IOERR)
+        return error_set(error, "the query failed: %s", error->text);
+    return error_set(error,
+                     "cannot merge the nodes' data in a temporary file: %s (TMPDIR names its "
+                     "directory)",
+                     error->text);
 }
 
 int merge_keep(struct merge *merge, const char *view, struct error *error)

@@ -1,7 +1,7 @@
 /* One run as one database, with the views of docs/views.md.
  *
  * Only the views that a query uses are copied from the node files. The copy is a temporary file
- * behind a small cache, so memory does not grow with the run. */
+ * behind a small cache, so memory does not grow with the run; only usage.h is an exception. */
 #pragma once
 
 #include "sql/db.h"
@@ -33,6 +33,9 @@ sqlite3_stmt *merge_prepare_on_file(sqlite3 *db, const char *sql, struct error *
 /* Copies what the statements prepared so far need, in one pass over the nodes. It must come before
  * their first step. Fails if no node can be read. */
 int merge_load(struct merge *merge, struct error *error);
+
+/* Sets the error from the last failure of a statement on the merged run. Returns -1. */
+int merge_error(sqlite3 *db, struct error *error);
 
 /* Works a view out once, for all the queries that will read it. */
 int merge_keep(struct merge *merge, const char *view, struct error *error);

@@ -1,7 +1,8 @@
 -- One node file's ranks. If the node's next state is long overdue, its running ranks are lost.
-SELECT rank, ranks.node, pid, program, command,
-       iif(state = 'running' AND due + 30 < (julianday('now') - 2440587.5) * 86400, 'lost', state)
-           AS state,
+SELECT rank, (SELECT name FROM node) AS node, pid, program, command,
+       iif(state = 'running'
+               AND (SELECT due + 30 < (julianday('now') - 2440587.5) * 86400 FROM node), 'lost',
+           state) AS state,
        start, elapsed_s, mpi_s, max_rss_bytes, in_call, peer, tag, site, waiting_s,
-       probe_s, timed_probe_s, untimed_probe_s, updated
-FROM ranks, nodes
+       probe_s, timed_probe_s, untimed_probe_s, (SELECT updated FROM node) AS updated
+FROM process

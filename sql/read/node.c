@@ -1,21 +1,39 @@
 #include "sql/read/node.h"
 
+#include <pthread.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sql/layout.h"
 #include "sql/read/mount.h"
 #include "support/alloc.h"
+#include "support/parallel.h"
 #include "support/progress.h"
 #include "support/text.h"
 
 /* On NFS, a file that was replaced while we had it open fails with ESTALE. */
 #define ATTEMPTS 4
+#define NODES_WORTH_A_THREAD 16
 
 /* One pass over a run's nodes. */
 struct pass {
-    struct drive digests, wholes;
+    struct node_reading reading;
+    struct texts stems;
     bool has_digests;
+    struct drive digests[NODE_READERS], wholes[NODE_READERS];
+
+    pthread_mutex_t lock;
+    pthread_cond_t has_moved_on;
+    size_t current; /* the node whose turn it is, which alone may change what follows */
+    size_t read;
     struct texts *problems;
+    struct progress progress;
+};
+
+struct turn {
+    struct pass *pass;
+    size_t number, reader;
+    struct texts problems;
 };
 
 /* A pass takes the drive from here, and leaves it for the next. */
@@ -37,9 +55,27 @@ static void swap_with_spare(struct drive *drive)
 
 static void pass_clear(struct pass *pass)
 {
-    swap_with_spare(&pass->wholes);
-    drive_close(&pass->digests);
-    drive_close(&pass->wholes);
+    swap_with_spare(&pass->wholes[0]);
+    for (size_t i = 0; i < NODE_READERS; i++) {
+        drive_close(&pass->digests[i]);
+        drive_close(&pass->wholes[i]);
+    }
+    texts_clear(&pass->stems);
+    progress_end(&pass->progress);
+}
+
+static void await(const struct turn *turn)
+{
+    struct pass *pass = turn->pass;
+    pthread_mutex_lock(&pass->lock);
+    while (pass->current != turn->number)
+        pthread_cond_wait(&pass->has_moved_on, &pass->lock);
+    pthread_mutex_unlock(&pass->lock);
+}
+
+void node_await_turn(const struct node *node)
+{
+    await(node->turn);
 }
 
 static void file_close(struct node_file *file)
@@ -97,29 +133,48 @@ static void file_open_or_note(struct node_file *file, struct drive *drive, const
     }
 }
 
-static bool read_node(struct pass *pass, const char *stem, node_reader *reader, void *context)
+static bool read_node(struct turn *turn)
 {
-    struct texts *problems = pass->problems;
+    struct pass *pass = turn->pass;
+    const char *stem = pass->stems.items[turn->number];
+    struct texts *problems = &turn->problems;
     for (int attempt = 1;; attempt++) {
         CLEANUP(file_close) struct node_file digest = {0};
         CLEANUP(file_close) struct node_file whole = {0};
         /* In this order, because a digest goes away only once the whole file is there. */
         if (pass->has_digests)
-            file_open_or_note(&digest, &pass->digests, stem, LAYOUT_DIGEST, problems);
-        file_open_or_note(&whole, &pass->wholes, stem, LAYOUT_WHOLE, problems);
+            file_open_or_note(&digest, &pass->digests[turn->reader], stem, LAYOUT_DIGEST, problems);
+        file_open_or_note(&whole, &pass->wholes[turn->reader], stem, LAYOUT_WHOLE, problems);
         if (!digest.db && !whole.db)
             return false;
 
         bool digest_is_newer = digest.db && (!whole.db || digest.updated > whole.updated);
-        struct node node = {digest_is_newer ? &digest : &whole, whole.db ? &whole : NULL, stem};
+        struct node node = {digest_is_newer ? &digest : &whole, whole.db ? &whole : NULL, stem,
+                            turn->reader, turn};
         struct error error;
-        if (reader(&node, context, &error) == 0)
+        if (pass->reading.reader(&node, pass->reading.context, &error) == 0)
             return true;
         if (attempt == ATTEMPTS || errno != ESTALE) {
             texts_add_once(problems, error.text);
             return false;
         }
     }
+}
+
+static void take_node(size_t number, size_t reader, void *context)
+{
+    struct pass *pass = context;
+    struct turn turn = {pass, number, .reader = reader};
+    bool is_read = read_node(&turn);
+    await(&turn);
+    pass->read += is_read;
+    texts_merge(pass->problems, &turn.problems);
+    texts_clear(&turn.problems);
+    progress_advance(&pass->progress, 1);
+    pthread_mutex_lock(&pass->lock);
+    pass->current++;
+    pthread_cond_broadcast(&pass->has_moved_on);
+    pthread_mutex_unlock(&pass->lock);
 }
 
 bool node_is_file_name(const char *name)
@@ -143,49 +198,55 @@ static void list_names(const char *directory, struct texts *names, struct texts 
         texts_add(names, "%s", entry->d_name);
 }
 
-static size_t read_nodes(const char *directory, const char *prefix, drive_set_up *set_up,
-                         node_reader *reader, void *context, struct texts *problems)
+static void find_stems(struct pass *pass, const char *directory)
 {
-    const struct drive empty = {.set_up = set_up, .context = context};
-    CLEANUP(pass_clear) struct pass pass = {empty, empty, .problems = problems};
-    swap_with_spare(&pass.wholes);
+    const char *wanted = pass->reading.name;
+    AUTO_FREE char *escaped = layout_escape(wanted ? wanted : "");
+    AUTO_FREE char *prefix = must_format("%s%s", escaped, wanted ? "-" : "");
     AUTO_TEXTS struct texts names = {0};
-    AUTO_TEXTS struct texts stems = {0};
-    list_names(directory, &names, problems);
+    list_names(directory, &names, pass->problems);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         if (!node_is_file_name(name) || !text_starts_with(name, prefix))
             continue;
         const char *suffix = strrchr(name, '.');
-        texts_add(&stems, "%s/%.*s", directory, (int)(suffix - name), name);
-        pass.has_digests |= strcmp(suffix, LAYOUT_DIGEST) == 0;
+        texts_add(&pass->stems, "%s/%.*s", directory, (int)(suffix - name), name);
+        pass->has_digests |= strcmp(suffix, LAYOUT_DIGEST) == 0;
     }
-    texts_sort_unique(&stems);
+    texts_sort_unique(&pass->stems);
+}
 
-    size_t read = 0;
-    AUTO_PROGRESS struct progress step = progress_begin("Reading nodes", stems.count);
-    for (size_t i = 0; i < stems.count; i++) {
-        read += read_node(&pass, stems.items[i], reader, context);
-        progress_advance(&step, 1);
-    }
-    return read;
+size_t node_read(const char *directory, struct node_reading reading, struct texts *problems)
+{
+    CLEANUP(pass_clear)
+    struct pass pass = {
+        .reading = reading,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .has_moved_on = PTHREAD_COND_INITIALIZER,
+        .problems = problems,
+    };
+    for (size_t i = 0; i < NODE_READERS; i++)
+        pass.digests[i] = pass.wholes[i] =
+            (struct drive){.set_up = reading.set_up, .context = reading.context};
+    swap_with_spare(&pass.wholes[0]);
+    find_stems(&pass, directory);
+    size_t count = pass.stems.count;
+    pass.progress = progress_begin("Reading nodes", count);
+    /* This share of the nodes makes for at most NODE_READERS - 1 further threads. */
+    size_t share = MAX(NODES_WORTH_A_THREAD, count / NODE_READERS + 1);
+    bool is_shared = reading.takes_turns && !spare && !mount_of(directory);
+    parallel_run(count, is_shared ? share : SIZE_MAX, take_node, &pass);
+    return pass.read;
 }
 
 size_t node_read_all(const char *directory, node_reader *reader, void *context,
                      struct texts *problems)
 {
-    return read_nodes(directory, "", NULL, reader, context, problems);
-}
-
-size_t node_read_all_with(const char *directory, drive_set_up *set_up, node_reader *reader,
-                          void *context, struct texts *problems)
-{
-    return read_nodes(directory, "", set_up, reader, context, problems);
+    return node_read(directory, (struct node_reading){reader, .context = context}, problems);
 }
 
 size_t node_read_named(const char *directory, const char *name, node_reader *reader, void *context,
                        struct texts *problems)
 {
-    AUTO_FREE char *escaped = layout_escape(name), *prefix = must_format("%s-", escaped);
-    return read_nodes(directory, prefix, NULL, reader, context, problems);
+    return node_read(directory, (struct node_reading){reader, context, .name = name}, problems);
 }

@@ -4,6 +4,8 @@
 #include "sql/read/drive.h"
 #include "sql/read/texts.h"
 
+#define NODE_READERS 4 /* at once */
+
 struct node_file {
     sqlite3 *db; /* a drive's: a statement from db_prepare_kept serves for the next node too */
     char *path;
@@ -15,6 +17,8 @@ struct node {
     const struct node_file *state;  /* the newer of the digest and the whole file */
     const struct node_file *detail; /* the whole file; NULL if there is none */
     const char *stem;               /* of their paths */
+    size_t reader;                  /* below NODE_READERS; no two nodes that are open share it */
+    struct turn *turn;
 };
 
 /* If it fails, it must leave no trace: it may be called again for the same node. */
@@ -25,9 +29,21 @@ typedef int node_reader(const struct node *node, void *context, struct error *er
 size_t node_read_all(const char *directory, node_reader *reader, void *context,
                      struct texts *problems);
 
-/* The same for a reader that needs more of a connection, such as functions. */
-size_t node_read_all_with(const char *directory, drive_set_up *set_up, node_reader *reader,
-                          void *context, struct texts *problems);
+struct node_reading {
+    node_reader *reader;
+    void *context;
+    const char *name;     /* NULL, or as for node_read_named */
+    drive_set_up *set_up; /* NULL, or what more a connection needs, such as functions */
+    /* Several nodes may be read at once. The reader changes nothing that it shares with the others
+     * before node_await_turn. */
+    bool takes_turns;
+};
+
+/* The same, in full. */
+size_t node_read(const char *directory, struct node_reading reading, struct texts *problems);
+
+/* Returns once the readers of all earlier nodes have. */
+void node_await_turn(const struct node *node);
 
 /* The same for the nodes of one name. Those whose names go on with a hyphen are read too. */
 size_t node_read_named(const char *directory, const char *name, node_reader *reader, void *context,

@@ -64,13 +64,14 @@ static int add_launchers(struct run *run, const struct node_file *file, struct e
 static int add_node(const struct node *node, void *context, struct error *error)
 {
     struct run *run = context;
-    if (add_launchers(run, node->state, error) < 0)
-        return -1;
     AUTO_FREE char *sql =
         must_format("WITH node_ranks AS (%s) %s", sql_read_node_ranks, sql_read_node_facts);
     sqlite3_stmt *row = db_prepare_kept(node->state->db, sql, error);
     if (!row || sqlite3_step(row) != SQLITE_ROW)
         return node_file_error(node->state, error);
+    node_await_turn(node);
+    if (add_launchers(run, node->state, error) < 0)
+        return -1;
     if (sqlite3_column_int64(row, RANKS) > 0)
         add_facts(run, row);
     run->updated = MAX(run->updated, node->state->updated);
@@ -80,7 +81,7 @@ static int add_node(const struct node *node, void *context, struct error *error)
 bool run_read(struct run *run, const char *directory)
 {
     *run = (struct run){.directory = must_strdup(directory), .elapsed_s = -1};
-    node_read_all(directory, add_node, run, &run->problems);
+    node_read(directory, (struct node_reading){add_node, run, .takes_turns = true}, &run->problems);
     return run->nodes > 0;
 }
 

@@ -56,17 +56,18 @@ CREATE TABLE merged_sample_rollup (
 
 CREATE TABLE merged_roles (name TEXT, "group" TEXT, role TEXT);
 
-CREATE TABLE merged_rank_usage (
-    rank INTEGER, node TEXT, state TEXT, elapsed_s REAL, mpi_s REAL, max_rss_bytes INTEGER,
-    groups TEXT, watched_s REAL, cpu_s REAL, running_s REAL, queued_s REAL, threads INTEGER,
-    cpus TEXT, read_bytes INTEGER, write_bytes INTEGER, growth_bytes INTEGER,
-    least_growth_bytes INTEGER, node_memory_bytes INTEGER, sampled_s REAL, sampled_mpi_s REAL,
-    init_s REAL, finalize_s REAL, message_s REAL, message_bytes INTEGER, message_calls INTEGER,
-    messages INTEGER, small_messages INTEGER, collective_s REAL, collective_bytes INTEGER,
-    collectives INTEGER, poll_s REAL, polls INTEGER, collective_file_s REAL, mpi_file_s REAL,
-    file_s REAL, omp_threads INTEGER, omp_region_s REAL, omp_barrier_s REAL, omp_lock_s REAL,
-    lock_threads INTEGER, lock_s REAL
+-- Ranks that were last seen inside a call, and have not exited.
+CREATE TABLE merged_stalls (rank INTEGER, in_call TEXT, peer INTEGER, site TEXT, waiting_s REAL);
+
+-- These are of the node that has the busiest rank.
+
+CREATE TABLE merged_busiest_probes (
+    rank INTEGER, probe_s REAL, timed_probe_s REAL, untimed_probe_s REAL
 );
+
+CREATE TABLE merged_busiest_rollup (name TEXT, "group" TEXT, excl_max_s REAL, excl_max_rank INTEGER);
+
+CREATE TABLE merged_busiest_samples (function TEXT, object TEXT, event TEXT, weight_max REAL);
 
 -- The ranks that the tables below cover.
 CREATE TABLE merged_detailed (rank INTEGER, node TEXT);
@@ -138,6 +139,25 @@ CREATE TABLE merged_peers (
 );
 
 -- These have each node's sums over its selected ranks, from the queries in sums/.
+
+CREATE TABLE merged_routine_sums (
+    name TEXT, "group" TEXT, ranks INTEGER, calls INTEGER, bytes INTEGER, excl_sum_s REAL,
+    excl_min_s REAL, excl_max_s REAL, incl_sum_s REAL, incl_min_s REAL, incl_max_s REAL,
+    estimated INTEGER
+);
+
+CREATE TABLE merged_sampled_sums (
+    function TEXT, object TEXT, event TEXT, ranks INTEGER, samples INTEGER, weight_sum REAL,
+    weight_min REAL, weight_max REAL, incl_sum REAL, incl_min REAL, incl_max REAL
+);
+
+CREATE TABLE merged_sampling_sums (
+    event TEXT, note TEXT, has_samples INTEGER, misses_threads INTEGER, is_thin INTEGER,
+    ranks TEXT, parts INTEGER, samples INTEGER, weight REAL, mpi_weight REAL, lost INTEGER,
+    timed_parts INTEGER, user_s REAL, kernel_s REAL
+);
+
+CREATE TABLE merged_cycles (is_counted INTEGER, note TEXT);
 
 CREATE TABLE merged_mpi_sums (name TEXT, site TEXT, calls INTEGER, time_s REAL, bytes INTEGER);
 

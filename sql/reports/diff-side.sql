@@ -6,5 +6,5 @@ FROM (
     SELECT name, "group", calls, estimated, excl_avg_s * ranks AS sum_s, NULL AS samples FROM timing
     UNION ALL
     SELECT function, 'sampled', NULL, 1, total(weight_sum), sum(samples)
-    FROM sample_rollup WHERE event IS NULL GROUP BY function
+    FROM merged_sampled_sums WHERE event IS NULL GROUP BY function
 )

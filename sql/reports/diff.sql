@@ -1,12 +1,9 @@
--- Goes on from a WITH that has the rows of diff-side.sql as `b`, those of the other run as the JSON
--- array `packed.rows`, and `asked`, with `sampled`: 0 for no such rows, 1 for some, 2 for all.
+-- Goes on from a WITH that has the rows of diff-side.sql as `b`; those of the other run as `a`, after
+-- one without a key; and `asked`, with `sampled`: 0 for no such rows, 1 for some, 2 for all.
 , sides AS MATERIALIZED (
-    SELECT 0 AS is_b, value ->> 0 AS key, value ->> 1 AS name, value ->> 2 AS "group",
-           value ->> 3 AS calls, value ->> 4 AS estimated, value ->> 5 AS time_s,
-           value ->> 6 AS samples
-    FROM packed, json_each(packed.rows)
+    SELECT 1 AS is_b, key, name, "group", calls, estimated, time_s, samples FROM b
     UNION ALL
-    SELECT 1, key, name, "group", calls, estimated, time_s, samples FROM b
+    SELECT 0, * FROM a WHERE column1 IS NOT NULL
 ),
 -- A routine that is absent took no time, unless the run did not measure its kind at all.
 absent AS MATERIALIZED (

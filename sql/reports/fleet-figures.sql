@@ -1,15 +1,14 @@
 -- A row for each node of the run, with the whole run's figures on each. A node is slow by the
 -- tests and the usual thresholds of the rule slow_node, which names only the slowest.
 WITH whole AS MATERIALIZED (
-    SELECT *, (SELECT avg(run_s) FROM rank_split) AS avg_run_s,
-           (SELECT avg(mpi_s) FROM rank_split) AS avg_mpi_s
-    FROM run_split
-    WHERE load_balance IS NOT NULL AND run_s > 0 AND (SELECT count(mpi_library) FROM merged_nodes)
+    SELECT *, (SELECT total(run_s * ranks) FROM node_split) / ranks AS avg_run_s,
+           (SELECT total(mpi_s * ranks) FROM node_split) / ranks AS avg_mpi_s
+    FROM run_split WHERE load_balance IS NOT NULL AND run_s > 0 AND :has_mpi
 ),
 hosts AS MATERIALIZED (
-    SELECT node, count(*) AS ranks, min(rank) AS first, avg(work_s) AS avg_s, min(work_s) AS min_s,
-           max(work_s) AS max_s, avg(busy_s) AS busy_s, avg(run_s) AS run_s, avg(mpi_s) AS mpi_s
-    FROM rank_split WHERE EXISTS (SELECT * FROM whole) GROUP BY node
+    SELECT node, ranks, first_rank AS first, work_s AS avg_s, min_work_s AS min_s,
+           max_work_s AS max_s, busy_s, run_s, mpi_s
+    FROM node_split WHERE EXISTS (SELECT * FROM whole)
 ),
 usual AS MATERIALIZED (
     SELECT avg_s AS usual_s FROM hosts

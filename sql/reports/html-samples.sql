@@ -1,2 +1,2 @@
-SELECT coalesce(sum(samples), 0) AS samples, max(event) AS event, count(*) AS ranks
-FROM rank_samples
+SELECT coalesce(sum(samples), 0) AS samples, max(event) AS event, coalesce(sum(parts), 0) AS ranks
+FROM merged_sampling_sums

@@ -1,24 +1,26 @@
 -- Each way in which the samples of the selected ranks fall short, as a warning.
-WITH gaps (place, rank, text, lost) AS (
-    SELECT 1, rank, 'no samples were taken: ' || note, NULL
-    FROM rank_samples WHERE note IS NOT NULL AND samples = 0
+WITH accounted (ranks) AS (
+    SELECT ranks FROM merged_sampling_sums
+    UNION ALL SELECT list_gaps(chosen, 1 << 31) FROM merged_hosts
+),
+gaps (place, ranks, text, lost) AS (
+    SELECT 1, ranks, 'no samples were taken: ' || note, NULL
+    FROM merged_sampling_sums WHERE note IS NOT NULL AND NOT has_samples
     UNION ALL
-    SELECT 2, rank, iif(missed_threads, 'some threads were not sampled: ', 'samples are missing: ')
-                    || note, NULL
-    FROM rank_samples WHERE note IS NOT NULL AND samples > 0
+    SELECT 2, ranks, iif(misses_threads, 'some threads were not sampled: ', 'samples are missing: ')
+                     || note, NULL
+    FROM merged_sampling_sums WHERE note IS NOT NULL AND has_samples
     UNION ALL
-    SELECT 3, rank, 'samples were lost, as the collector fell behind', lost
-    FROM rank_samples WHERE lost > 0
+    SELECT 3, ranks, 'samples were lost, as the collector fell behind', lost
+    FROM merged_sampling_sums WHERE lost > 0
     UNION ALL
-    SELECT 4, rank, 'over a third of the time in user code has no samples, as when threads are '
-                    || 'brief or very many, so shares may be wrong', NULL
-    FROM rank_samples
-    WHERE event IS NULL AND note IS NULL AND lost = 0 AND user_s - weight > max(0.5, user_s / 3)
+    SELECT 4, ranks, 'over a third of the time in user code has no samples, as when threads are '
+                     || 'brief or very many, so shares may be wrong', NULL
+    FROM merged_sampling_sums WHERE event IS NULL AND note IS NULL AND lost = 0 AND is_thin
     UNION ALL
-    SELECT 5, rank, 'sampling was off', NULL
-    FROM ranks
-    WHERE rank NOT IN (SELECT rank FROM rank_samples) AND EXISTS (SELECT * FROM rank_samples)
+    SELECT 5, list_gaps(ranks, 1 << 31), 'sampling was off', NULL
+    FROM accounted WHERE EXISTS (SELECT * FROM merged_sampling_sums)
 )
 SELECT printf('%s%s (%s %s)', coalesce(sum(lost) || ' ', ''), text,
-              iif(count(DISTINCT rank) = 1, 'rank', 'ranks'), rank_list(rank))
-FROM gaps GROUP BY place, text ORDER BY place, min(rank)
+              iif(list_size(ranks) = 1, 'rank', 'ranks'), rank_list(ranks))
+FROM gaps WHERE ranks IS NOT NULL GROUP BY place, text ORDER BY place, min(CAST(ranks AS INTEGER))

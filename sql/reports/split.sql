@@ -1,20 +1,27 @@
 -- The average rank's time, the efficiencies, the most memory, and what was measured at all.
-WITH seen AS (
-    SELECT max(omp_threads IS NOT NULL OR groups LIKE '%omp%' OR groups LIKE '%all%') AS has_omp,
-           max(file_s > 0 OR groups LIKE '%io%' OR groups LIKE '%all%') AS has_files,
-           max(mpi_file_s + collective_file_s > 0) AS has_mpi_files,
-           count(queued_s) > 0 AS has_queue
-    FROM rank_usage
+WITH asked AS MATERIALIZED (SELECT DISTINCT groups FROM rank_usage WHERE groups IS NOT NULL),
+seen AS (
+    SELECT EXISTS (SELECT * FROM asked WHERE groups LIKE '%omp%' OR groups LIKE '%all%')
+               OR EXISTS (SELECT * FROM rank_usage WHERE omp_threads > 0) AS has_omp,
+           EXISTS (SELECT * FROM asked WHERE groups LIKE '%io%' OR groups LIKE '%all%')
+               OR EXISTS (SELECT * FROM rank_usage WHERE file_s > 0) AS has_files,
+           EXISTS (SELECT * FROM rank_usage WHERE mpi_file_s > 0)
+               OR EXISTS (SELECT * FROM rank_usage WHERE collective_file_s > 0) AS has_mpi_files,
+           EXISTS (SELECT * FROM rank_usage WHERE queued_s >= 0) AS has_queue
+    LIMIT 1
 ),
 memory AS (SELECT max(max_rss_bytes) AS bytes, rank FROM rank_usage),
 mean AS (
-    SELECT avg(run_s) AS run_s, avg(startup_s) AS startup_s, avg(compute_s) AS compute_s,
-           avg(mpi_s) AS mpi_s, avg(omp_s) AS omp_s, avg(io_s) AS io_s
-    FROM rank_split
+    SELECT total(run_s * ranks) / sum(ranks) AS run_s,
+           total(startup_s * ranks) / sum(ranks) AS startup_s,
+           total(compute_s * ranks) / sum(ranks) AS compute_s,
+           total(mpi_s * ranks) / sum(ranks) AS mpi_s, total(omp_s * ranks) / sum(ranks) AS omp_s,
+           total(io_s * ranks) / sum(ranks) AS io_s
+    FROM node_split
 )
 SELECT mean.run_s, startup_s, compute_s, mpi_s, iif(has_omp, omp_s, NULL),
        iif(has_files OR has_mpi_files, io_s, NULL), parallel, load_balance, communication,
        memory.bytes, memory.rank, has_files, has_queue,
-       EXISTS (SELECT * FROM rank_samples),
-       (SELECT min(note) FROM rank_counts WHERE event = 'PAPI_TOT_CYC' HAVING count(value) = 0)
+       EXISTS (SELECT * FROM merged_sampling_sums),
+       (SELECT min(note) FROM merged_cycles HAVING NOT max(is_counted))
 FROM seen, memory, mean, run_split

@@ -1,8 +1,21 @@
--- Each rank of a small run; of a larger one, those that are busy longest and shortest.
-SELECT rank, node, compute_s, mpi_s, compute_s / run_s AS share
-FROM (
-    SELECT *, row_number() OVER (ORDER BY compute_s DESC, rank) AS place, count(*) OVER () AS ranks
-    FROM (SELECT rank, node, run_s, mpi_s, run_s - mpi_s AS compute_s FROM rank_split)
+-- Each rank of a small run; of a larger one, those that are busy longest and shortest. The second
+-- node's extreme is a bound for them.
+WITH times AS NOT MATERIALIZED (
+    SELECT rank, node, run_s, communication_s AS mpi_s, not_mpi_s AS compute_s FROM merged_rank_usage
+    WHERE not_mpi_s IS NOT NULL
+),
+longest AS (
+    SELECT * FROM times
+    WHERE compute_s >= coalesce(
+        (SELECT max_not_mpi_s FROM merged_node_split ORDER BY 1 DESC LIMIT 1 OFFSET 1), -1e99)
+    ORDER BY compute_s DESC, rank LIMIT 2
+),
+shortest AS (
+    SELECT * FROM times
+    WHERE compute_s <= coalesce(
+        (SELECT min_not_mpi_s FROM merged_node_split ORDER BY 1 LIMIT 1 OFFSET 1), 1e99)
+    ORDER BY compute_s, rank DESC LIMIT 2
 )
-WHERE place <= 2 OR place > ranks - 2
-ORDER BY iif(ranks <= 4, rank, place)
+SELECT rank, node, compute_s, mpi_s, compute_s / run_s AS share
+FROM (SELECT * FROM longest UNION SELECT * FROM shortest)
+ORDER BY iif((SELECT ranks FROM run_split) <= 4, 0, compute_s) DESC, rank

@@ -13,7 +13,7 @@ FROM (
            total(incl_sum_s) / sum(ranks) AS incl_avg_s,
            min(incl_min_s) AS incl_min_s, max(incl_max_s) AS incl_max_s,
            max(estimated) AS estimated
-    FROM rollup GROUP BY name, "group"
+    FROM merged_routine_sums GROUP BY name, "group"
 );
 
 CREATE VIEW rank_timing AS

@@ -53,6 +53,8 @@ RUN_VIEWS = {
     "write_bytes message_s message_bytes message_calls messages small_messages collective_s "
     "collective_bytes collectives poll_s polls omp_threads omp_region_s omp_barrier_s "
     "lock_threads lock_s",
+    "node_split": "node ranks first_rank last_rank startup_s run_s compute_s mpi_s omp_s io_s "
+    "busy_s work_s min_work_s max_work_s max_own_io_s",
     "run_split": "ranks nodes run_s avg_busy_s max_busy_s avg_work_s busiest_rank idlest_rank "
     "imbalance_s delay_busy_s delay_mpi_s parallel load_balance communication",
     "timing": "name group ranks calls excl_avg_s excl_maxdiff_s excl_min_s excl_max_s incl_avg_s "

@@ -153,7 +153,7 @@ int figures_from_rank(struct figures *figures, struct request *request, const ch
     if (!sql)
         return -1;
     AUTO_STATEMENT sqlite3_stmt *node =
-        request_query(request, "SELECT node FROM ranks WHERE rank = ?");
+        request_query(request, "SELECT node FROM rank_usage WHERE rank = ?");
     if (!node || sqlite3_step(db_bind(node, "i", rank)) != SQLITE_ROW)
         return 0;
     struct visit visit = {figures, sql, rank, 0, error};

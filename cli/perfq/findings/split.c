@@ -28,11 +28,9 @@ int split_prepare(struct request *request)
 {
     /* Only so that one pass over the nodes reads all that is needed. */
     AUTO_STATEMENT sqlite3_stmt *needs =
-        request_query(request, "SELECT * FROM rank_usage, rank_samples, rank_counts, merged_rollup,"
-                               " merged_sample_rollup");
-    if (!needs || merge_keep(request->merge, "rank_split", &request->error) < 0)
-        return -1;
-    return merge_keep(request->merge, "run_split", &request->error);
+        request_query(request, "SELECT 1 FROM rank_usage, merged_routine_sums, merged_sampled_sums,"
+                               " merged_sampling_sums, merged_cycles, merged_stalls");
+    return needs ? merge_keep(request->merge, "run_split", &request->error) : -1;
 }
 
 static double measure(sqlite3_stmt *row, int column)

@@ -15,7 +15,7 @@ struct split {
     struct texts unmeasured; /* phrases, each with its reason or its cure */
 };
 
-/* Works out the views rank_split and run_split, once. split_read does so too. */
+/* Works out the view run_split, once. split_read does so too. */
 int split_prepare(struct request *request);
 
 int split_read(struct split *split, struct request *request);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "sql/read/functions.h"
 #include "sql/read/node.h"
 #include "sql/read/read_sql.h"
 #include "sql/read/report_sql.h"
@@ -41,86 +40,42 @@ static void add_node(struct fleet_figures *figures, sqlite3_stmt *row)
     };
 }
 
-/* The first column of the query's first row. */
-static char *select_text(sqlite3 *db, const char *sql, struct error *error)
-{
-    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(db, sql, error);
-    if (row && sqlite3_step(row) == SQLITE_ROW)
-        return must_strdup(row_text(row, 0));
-    db_error(db, error);
-    return NULL;
-}
-
-/* The view rank_split becomes a table, so that it is worked out once for each run. */
-static int keep_split(struct fleet_reader *reader, struct error *error)
-{
-    AUTO_FREE char *view = select_text(
-        reader->db,
-        "SELECT substr(sql, instr(sql, ' AS') + 3) FROM sqlite_master WHERE name = 'rank_split'",
-        error);
-    if (!view)
-        return -1;
-    reader->split_sql = must_format("INSERT INTO rank_split %s", view);
-    AUTO_FREE char *sql = must_format("DROP VIEW rank_split; CREATE TABLE rank_split AS %s", view);
-    return db_run(reader->db, sql, error);
-}
-
 static int open_reader(struct fleet_reader *reader, struct error *error)
 {
     sqlite3 *db = reader->db = db_open("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
-    if (!db || functions_add_selected(db, NULL, error) < 0 ||
-        db_run(db, "PRAGMA journal_mode = MEMORY; BEGIN", error) < 0 ||
-        db_run(db, sql_read_tables, error) < 0 || db_run(db, sql_views_split, error) < 0 ||
-        keep_split(reader, error) < 0 || db_run(db, "COMMIT", error) < 0)
+    reader->ranks_sql = usage_sql("rank_usage");
+    if (!db || usage_attach(&reader->usage, db, error) < 0)
         return -1;
-    int64_t columns;
-#define COLUMNS_OF_RANKS " FROM pragma_table_info('merged_rank_usage')"
-    reader->ranks_sql = select_text(
-        db,
-        "SELECT printf('SELECT [%s] FROM rank_usage', group_concat(name, '],['))" COLUMNS_OF_RANKS,
-        error);
-    if (!reader->ranks_sql ||
-        db_integer(db, "SELECT count(*)" COLUMNS_OF_RANKS, &columns, error) < 0)
-        return -1;
-    reader->add_rank = db_prepare_insert(db, "merged_rank_usage", (int)columns, error);
-    reader->add_node =
-        db_prepare(db, "INSERT INTO merged_nodes (node, mpi_library) VALUES (?, ?)", error);
-    return reader->add_rank && reader->add_node ? 0 : -1;
+    return db_run(db, sql_views_split, error);
 }
 
-static int copy_rows(sqlite3_stmt *insert, const struct node_file *file, const char *sql,
-                     struct error *error)
-{
-    sqlite3_stmt *row = db_prepare_kept(file->db, sql, error);
-    int result = SQLITE_ERROR;
-    while (row && (result = sqlite3_step(row)) == SQLITE_ROW) {
-        if (db_insert_row(insert, row) < 0)
-            return db_error(sqlite3_db_handle(insert), error);
-    }
-    return result == SQLITE_DONE ? 0 : node_file_error(file, error);
-}
-
-static int copy_node(const struct node *node, void *context, struct error *error)
+static int add_ranks(const struct node *node, void *context, struct error *error)
 {
     struct fleet_reader *reader = context;
-    if (db_run_kept(reader->db, "SAVEPOINT node", error) < 0)
-        return -1;
-    if (copy_rows(reader->add_rank, node->state, reader->ranks_sql, error) == 0 &&
-        copy_rows(reader->add_node, node->state, "SELECT node, mpi_library FROM nodes", error) == 0)
-        return db_run_kept(reader->db, "RELEASE node", error);
-    KEEP_ERRNO;
-    sqlite3_exec(reader->db, "ROLLBACK TO node; RELEASE node", NULL, NULL, NULL);
-    return -1;
+    sqlite3 *db = node->state->db;
+    sqlite3_stmt *ranks = db_prepare_kept(db, reader->ranks_sql, error);
+    sqlite3_stmt *mpi = db_prepare_kept(db, "SELECT count(mpi_library) FROM nodes", error);
+    int64_t has_mpi;
+    if (!ranks || !mpi || node_rows_read(&reader->rows, ranks) < 0 ||
+        db_step(mpi, &has_mpi, error, "") < 0)
+        return node_file_error(node->state, error);
+    usage_add(&reader->usage, &reader->rows);
+    reader->has_mpi |= has_mpi > 0;
+    return 0;
 }
 
 static int work_out(struct fleet_reader *reader, struct fleet_figures *figures,
                     const struct run *run, struct texts *warnings, struct error *error)
 {
-    if (node_read_all(run->directory, copy_node, reader, warnings) == 0)
+    usage_empty(&reader->usage);
+    reader->has_mpi = false;
+    if (node_read_all(run->directory, add_ranks, reader, warnings) == 0)
         return error_set(error, "nothing in %s can be read", run->directory);
     sqlite3_stmt *row = db_prepare_kept(reader->db, sql_reports_fleet_figures, error);
-    if (!row || db_run_kept(reader->db, reader->split_sql, error) < 0)
+    if (!row)
         return -1;
+    usage_finish(&reader->usage);
+    db_bind(row, "i", (int64_t)reader->has_mpi);
     while (sqlite3_step(row) == SQLITE_ROW)
         add_node(figures, row);
     return sqlite3_reset(row) == SQLITE_OK ? 0 : db_error(reader->db, error);
@@ -137,9 +92,7 @@ int fleet_reader_read(struct fleet_reader *reader, struct fleet_figures *figures
         .load_balance = NAN,
     };
     if ((reader->db || open_reader(reader, error) == 0) &&
-        db_run_kept(reader->db, "BEGIN", error) == 0 &&
-        work_out(reader, figures, run, warnings, error) == 0 &&
-        db_run_kept(reader->db, "ROLLBACK", error) == 0)
+        work_out(reader, figures, run, warnings, error) == 0)
         return 0;
     fleet_reader_clear(reader);
     return -1;
@@ -150,7 +103,8 @@ void fleet_reader_clear(struct fleet_reader *reader)
     db_drop_kept(reader->db);
     sqlite3_close_v2(reader->db);
     free(reader->ranks_sql);
-    free(reader->split_sql);
+    usage_clear(&reader->usage);
+    node_rows_clear(&reader->rows);
     *reader = (struct fleet_reader){0};
 }
 

@@ -2,8 +2,8 @@
  * ranks, nodes). The figures are those of `perfq summary`. NAN is "not measured". */
 #pragma once
 
-#include "sql/db.h"
 #include "sql/read/run.h"
+#include "sql/read/usage.h"
 #include "support/alloc.h"
 #include "support/error.h"
 
@@ -34,8 +34,10 @@ int fleet_figures_read(struct fleet_figures *figures, const struct run *run, str
 /* For many runs: it keeps the compiled queries. All zeros is a new one. */
 struct fleet_reader {
     sqlite3 *db;
-    sqlite3_stmt *add_rank, *add_node;
-    char *ranks_sql, *split_sql;
+    char *ranks_sql;
+    struct usage usage;
+    struct node_rows rows;
+    bool has_mpi;
 };
 
 int fleet_reader_read(struct fleet_reader *reader, struct fleet_figures *figures,

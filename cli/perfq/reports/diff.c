@@ -48,15 +48,16 @@ static void pass_on_words(struct request *request, const struct request *a)
         texts_add(&request->warnings, "in A, %s", a->warnings.items[i]);
 }
 
+/* As further rows for a VALUES. */
 static char *pack_rows(struct request *request, struct request *a)
 {
-    AUTO_FREE char *sql =
-        must_format("SELECT json_group_array(json_array(key, name, \"group\", calls, estimated,"
-                    " time_s, samples)) FROM (%s)",
-                    sql_reports_diff_side);
+    AUTO_FREE char *sql = must_format(
+        "SELECT group_concat(printf(', (%%Q, %%Q, %%Q, %%s, %%s, %%s, %%s)', key, name, \"group\","
+        " quote(calls), quote(estimated), quote(time_s), quote(samples)), '') FROM (%s)",
+        sql_reports_diff_side);
     AUTO_STATEMENT sqlite3_stmt *row = request_row(a, sql);
     if (row)
-        return db_quote(row_text(row, 0));
+        return must_strdup(row_text(row, 0));
     pass_on_words(request, a);
     request->error = a->error;
     request->misused = a->misused;
@@ -137,9 +138,9 @@ static int print(struct request *request)
         return -1;
 
     int sampled = options->given & OPTION_SAMPLED ? 2 : options->format == FORMAT_TABLE;
-    AUTO_FREE char *sql = must_format(
-        "WITH b AS (%s), packed (rows) AS (VALUES (%s)), asked (sampled) AS (VALUES (%d))\n%s",
-        sql_reports_diff_side, packed, sampled, sql_reports_diff);
+    AUTO_FREE char *sql = must_format("WITH b AS (%s), a AS (VALUES (NULL, 0, 0, 0, 0, 0, 0)%s), "
+                                      "asked (sampled) AS (VALUES (%d))\n%s",
+                                      sql_reports_diff_side, packed, sampled, sql_reports_diff);
     const struct listing listing = {
         .sql = sql,
         .columns = COLUMNS(columns),

@@ -1,12 +1,12 @@
 -- Without traced calls, a rank's I/O is taken to be its time that has no samples of user code, and
 -- the detail adds that in I/O libraries. The rank to judge is the one that waits least.
-WITH traced AS (SELECT max(own_io_s) >= :least_share * :run_s / ranks AS is_traced
-                FROM rank_split, run_split),
+WITH traced AS (SELECT max(max_own_io_s) >= :least_share * :run_s / sum(ranks) AS is_traced
+                FROM node_split),
 doers AS MATERIALIZED (
     SELECT rank, is_traced, read_bytes + write_bytes AS moved_bytes, busy_s / work_s AS stretch,
            iif(is_traced, own_io_s, max(1 - sampled_s / work_s, 0) * busy_s) AS io_s,
            mpi_s - (message_bytes + collective_bytes) / :slow_rate_bytes - :blamed_stalled AS wait_s
-    FROM rank_split, traced
+    FROM traced CROSS JOIN rank_split
     WHERE iif(is_traced, own_io_s > 0, read_bytes + write_bytes >= :least_bytes)
 ),
 whole AS (SELECT count(*) AS io_ranks, total(io_s) AS all_s, total(moved_bytes) AS all_bytes

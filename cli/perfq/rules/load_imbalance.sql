@@ -13,15 +13,21 @@ WITH busiest AS MATERIALIZED (
 ),
 excesses AS (
     SELECT name, 0 AS is_sampled,
-           (max(excl_max_s * (excl_max_rank = rank)) - total(excl_sum_s) / busiest.ranks)
-               / (busy_s - avg_busy_s) AS part
-    FROM busiest, rollup WHERE "group" NOT IN ('mpi', 'shmem', 'program', 'thread', 'omp', 'other')
+           (total(own_s) - total(sum_s) / ranks) / (busy_s - avg_busy_s) AS part
+    FROM busiest CROSS JOIN (
+        SELECT name, "group", NULL AS own_s, excl_sum_s AS sum_s FROM merged_routine_sums
+        UNION ALL
+        SELECT name, "group", max(excl_max_s), NULL FROM merged_busiest_rollup
+        WHERE excl_max_rank = (SELECT rank FROM busiest) GROUP BY name, "group")
+    WHERE "group" NOT IN ('mpi', 'shmem', 'program', 'thread', 'omp', 'other')
     GROUP BY name, "group"
     UNION ALL
     SELECT function, 1,
-           (max(weight_max * (sampled.node = busiest.node)) - total(weight_sum) / busiest.ranks)
-               / coalesce(threads, 1) / (work_s - avg_work_s)
-    FROM busiest, sample_rollup AS sampled WHERE event IS NULL GROUP BY function, object
+           (max(own_s) - total(sum_s) / ranks) / coalesce(threads, 1) / (work_s - avg_work_s)
+    FROM busiest CROSS JOIN (
+        SELECT function, object, event, 0 AS own_s, weight_sum AS sum_s FROM merged_sampled_sums
+        UNION ALL SELECT function, object, event, weight_max, NULL FROM merged_busiest_samples)
+    WHERE event IS NULL GROUP BY function, object
 ),
 culprit AS (
     SELECT * FROM excesses WHERE part >= :least_culprit_share ORDER BY is_sampled, part DESC LIMIT 1

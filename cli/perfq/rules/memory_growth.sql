@@ -1,8 +1,8 @@
 WITH growing AS MATERIALIZED (
     SELECT *, 0.75 * watched_s AS growth_s, growth_bytes / (0.75 * watched_s) AS rate_bytes
     FROM rank_usage
-    WHERE watched_s >= :least_watched_s
-        AND growth_bytes >= max(:least_bytes, :least_peak_share * max_rss_bytes)
+    WHERE watched_s >= :least_watched_s AND growth_bytes >= :least_bytes
+        AND growth_bytes >= :least_peak_share * max_rss_bytes
         AND least_growth_bytes >= :least_quarter_share * growth_bytes
 )
 SELECT rank, node, rate_bytes, growth_bytes, growth_s, max_rss_bytes,

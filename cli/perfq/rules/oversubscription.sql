@@ -1,10 +1,13 @@
 -- Being queued while waiting in MPI costs at most a turn for each call. The crowd is the ranks that
 -- are bound as this one is; or if they have CPUs enough, all on its node.
-WITH slowest AS MATERIALIZED (SELECT * FROM rank_split ORDER BY busy_s DESC LIMIT 1),
+WITH slowest AS MATERIALIZED (
+    SELECT * FROM rank_split WHERE busy_s = (SELECT max_busy_s FROM run_split) LIMIT 1
+),
 crowds AS (
     SELECT 1 AS place, count(*) AS ranks, sum(threads) AS threads, list_size(cpus) AS cpu_count,
            min(cpus) AS cpus
-    FROM rank_split WHERE (node, cpus) = (SELECT node, cpus FROM slowest)
+    FROM rank_split
+    WHERE node = (SELECT node FROM slowest) AND cpus = (SELECT cpus FROM slowest)
     UNION ALL
     SELECT 2, count(*), sum(threads), list_size(cpus), NULL
     FROM rank_split WHERE node = (SELECT node FROM slowest)

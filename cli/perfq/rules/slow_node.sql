@@ -1,9 +1,9 @@
 -- The usual node is the median one. A node with a single rank cannot be told from a rank with more
 -- work, so it needs two others that agree, and must not hold rank 0, which often has extra duties.
 WITH hosts AS MATERIALIZED (
-    SELECT node, count(*) AS ranks, min(rank) AS first, max(rank) AS last, avg(work_s) AS avg_s,
-           min(work_s) AS min_s, max(work_s) AS max_s, avg(busy_s) AS busy_s
-    FROM rank_split GROUP BY node
+    SELECT node, ranks, first_rank AS first, last_rank AS last, work_s AS avg_s,
+           min_work_s AS min_s, max_work_s AS max_s, busy_s
+    FROM node_split ORDER BY node
 ),
 usual AS MATERIALIZED (
     SELECT avg_s AS usual_s FROM hosts

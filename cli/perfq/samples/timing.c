@@ -17,7 +17,8 @@ char *samples_timing_sql(const char *measured, bool everything, bool by_rank)
     return must_format(
         "WITH measured AS MATERIALIZED (%s), asked (everything) AS (SELECT %d), source AS (%s)\n%s",
         measured, everything,
-        everything && !by_rank ? sql_reports_sampled_everything : "SELECT * FROM sample_rollup",
+        everything && !by_rank ? sql_reports_sampled_everything
+                               : "SELECT * FROM merged_sampled_sums",
         by_rank ? sql_reports_sampled_timing_by_rank : sql_reports_sampled_timing);
 }
 
