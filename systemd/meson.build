@@ -3,7 +3,7 @@ datadir = get_option('datadir')
 
 subdir('slurm')
 
-foreach unit : ['perfd.service', 'perfd-gc.service']
+foreach unit : ['perfd.service', 'perfd-gc.service', 'perfd-push.service']
   configure_file(
     input: unit + '.in',
     output: unit,
@@ -11,7 +11,10 @@ foreach unit : ['perfd.service', 'perfd-gc.service']
     install_dir: get_option('systemd_dir'),
   )
 endforeach
-install_data('perfd.socket', 'perfd-gc.timer', install_dir: get_option('systemd_dir'))
+install_data(
+  ['perfd.socket', 'perfd-gc.timer', 'perfd-push.timer'],
+  install_dir: get_option('systemd_dir'),
+)
 install_data('perfd.sysusers', rename: 'perfd.conf', install_dir: 'lib/sysusers.d')
 install_data('perfd.tmpfiles', rename: 'perfd.conf', install_dir: 'lib/tmpfiles.d')
 

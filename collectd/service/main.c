@@ -27,6 +27,7 @@ static const char usage[] =
     "    --start-service   with either: start the service if it is not running\n"
     "  --gc              remove runs older than the site's retention from users' stores\n"
     "    --dry-run         only list them\n"
+    "  --push            send users' finished runs to the ClickHouse of engine.conf\n"
     "  --config FILE     in place of PERFD_CONFIG or " PERFD_DEFAULT_CONFIG "\n"
     "  -h, --help        show this text\n"
     "  --version         show the version\n"
@@ -43,6 +44,7 @@ enum choice {
     JOB_START,
     JOB_END,
     GC,
+    PUSH,
     HELP,
     VERSION,
     CONFIG,
@@ -57,6 +59,7 @@ static const struct option known[] = {
     {"job-start", no_argument, NULL, JOB_START},
     {"job-end", no_argument, NULL, JOB_END},
     {"gc", no_argument, NULL, GC},
+    {"push", no_argument, NULL, PUSH},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
     {"config", required_argument, NULL, CONFIG},
@@ -118,6 +121,8 @@ static int run(const struct command *command)
         return check_config(&config, file);
     case GC:
         return apply_retention(&config, command->dry_run);
+    case PUSH:
+        return push_stores(&config, file);
     default:
         return tell_job_event(&config, file, command->mode == JOB_END, command->start_service);
     }

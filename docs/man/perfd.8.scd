@@ -43,6 +43,11 @@ health in a file for Prometheus's node_exporter.
 	Run *perfq gc* on each user's store, as that user, with the site's
 	*retention*.
 
+*--push*
+	Send the finished runs in each user's store to ClickHouse, as that user's.
+	The _url_ and the credentials are in _engine.conf_ beside _perfd.conf_; see
+	*perfq*(1). _perfd-push.timer_ does this each hour.
+
 *-h*, *--help*; *--version*
 	Show the usage or the version.
 

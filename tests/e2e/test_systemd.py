@@ -14,7 +14,8 @@ from processes import wait_until
 from site_service import KIM, LEE, end
 from toolchain import MPICH, TOP
 
-UNITS = ("perfd.socket", "perfd.service", "perfd-gc.service", "perfd-gc.timer")
+UNITS = ("perfd.socket", "perfd.service")
+UNITS += tuple(f"perfd-{chore}.{kind}" for chore in ("gc", "push") for kind in ("service", "timer"))
 JOURNAL = ("systemd-journald.socket", "systemd-journald.service")
 NAMESPACES = ["--pid", "--mount", "--uts", "--ipc", "--net", "--cgroup"]
 
