@@ -6,6 +6,7 @@ from math import inf
 from statistics import median
 
 from counters import counters
+from engine import engine
 from figures import Figure
 from heap import heap
 from html_report import html
@@ -102,6 +103,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         sampling,
         replay,
         html,
+        engine,
         live,
         store,
         *(generator, collector, storeload),

@@ -53,6 +53,7 @@ static const struct option long_options[] = {
     {"credentials", required_argument, NULL, CODE_OF(OPTION_CREDENTIALS)},
     {"init", no_argument, NULL, CODE_OF(OPTION_INIT)},
     {"cluster", required_argument, NULL, CODE_OF(OPTION_CLUSTER)},
+    {"again", no_argument, NULL, CODE_OF(OPTION_AGAIN)},
     {"all", no_argument, NULL, CODE_OF(OPTION_ALL)},
     {"help", no_argument, NULL, CODE_OF(OPTION_HELP)},
     {"version", no_argument, NULL, CODE_OF(OPTION_VERSION)},

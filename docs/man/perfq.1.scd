@@ -182,10 +182,11 @@ be measured are warnings on standard error. The report has the rest.
 	runs and files that perfd did not write stay, and no link is followed.
 	*--dry-run* removes nothing.
 
-*push* [*--job* _ID_ | *--all*] [*--user* _NAME_]
+*push* [*--job* _ID_ | *--all*] [*--again*] [*--user* _NAME_]
 	Sends a job's finished runs, or all in the store, to ClickHouse. A run that
-	is there already is left alone, and a push that is cut short leaves no part
-	of a run. With *--user*, root reads the store as _NAME_, and the runs become
+	is there already is left alone unless *--again* is given, and a push that is
+	cut short leaves no part of a run.
+	With *--user*, root reads the store as _NAME_, and the runs become
 	that user's whatever their files say.
 
 *push --init* [*--cluster* _NAME_|*none*] [*--user* _NAME_]

@@ -287,5 +287,6 @@ void drive_close(struct drive *drive)
     db_drop_kept(drive->db);
     sqlite3_close_v2(drive->db);
     free(drive->schema.items);
-    *drive = (struct drive){.set_up = drive->set_up, .context = drive->context};
+    memset(&drive->schema, 0, sizeof drive->schema);
+    drive->db = NULL;
 }

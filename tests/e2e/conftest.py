@@ -9,6 +9,7 @@ import pytest
 pytest.register_assert_rewrite("cluster", "harness", "reports", "sampled", "site_service")
 pytest.register_assert_rewrite("clickhouse", "exported")
 
+from clickhouse import Engine, Servers  # noqa: E402
 from cluster import Cluster  # noqa: E402
 from harness import Sandbox  # noqa: E402
 from site_service import Site  # noqa: E402
@@ -54,6 +55,19 @@ def cluster(site):
     slurm = Cluster(site)
     yield slurm
     slurm.stop()
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    """Two shards of ClickHouse."""
+    with Servers(tmp_path_factory.mktemp("clickhouse")) as started:
+        yield started
+
+
+@pytest.fixture
+def engine(box, servers):
+    """A database on those for this test alone, with its tables."""
+    return Engine(box, servers).init()
 
 
 @pytest.fixture(params=[OPENMPI, MPICH], ids=lambda mpi: mpi.name)

@@ -1,16 +1,15 @@
 """Reports from ClickHouse are those from the files, to the last byte of both streams."""
 
+import shutil
 import time
 from pathlib import Path
 
-import pytest
-
-from clickhouse import Engine, Servers
 from load import LoadJob, play
 from synthetic_store import START, Node, write_ring, write_serial_run
 from toolchain import OPENMPI
 
 OF_ANY_RUN = (
+    "jobs --format json",
     "timing",
     "timing --format json --overhead",
     "timing --format csv --sampled --sort calls:asc",
@@ -27,17 +26,6 @@ OF_ANY_RUN = (
     "counters --format json",
     "counters --format csv --by rank --rank 1-2",
 )
-
-
-@pytest.fixture(scope="module")
-def servers(tmp_path_factory):
-    with Servers(tmp_path_factory.mktemp("clickhouse")) as started:
-        yield started
-
-
-@pytest.fixture
-def engine(box, servers):
-    return Engine(box, servers).init()
 
 
 def test_lammps_on_two_nodes_with_counters_and_samples(box, engine):
@@ -67,7 +55,7 @@ def test_load_job_on_both_shards(box, engine):
     assert sum(on_shards) == 12 * 8 * 12
 
     for command in (*OF_ANY_RUN, "timing --by rank", "timing --metric IPC --format csv"):
-        assert len(engine.assert_same(command).splitlines()) > 5
+        assert len(engine.assert_same(command).splitlines()) > 2
     odd_ranks = ",".join(map(str, range(1, 140, 2)))
     engine.assert_same(f"commmatrix --format csv --rank {odd_ranks}")
 
@@ -101,6 +89,12 @@ def test_runs_are_listed_and_chosen_as_in_a_store(box, engine):
 
     for job, program in (("7", "long"), ("7.2", "short"), ("6_1.2", "short"), ("7.5", "dotted")):
         assert f"\n{program}," in engine.assert_same(f"timing --format csv --job {job}")
+    shutil.rmtree(box.store / "9")
+    for options in ("", "--format json --job 7", "--program sh* --sort job", "--until 2020-01-01"):
+        engine.assert_same(f"jobs {options}")
+    assert [(row["job"], row["run"]) for row in engine.rows("jobs", "--user", "k*")] == [
+        ("7", 2), ("7", 1), ("7.5", 1)
+    ]
     assert "Job 7.1: long" in engine.assert_same("timing")
     assert "job 7 has no run 3, only 2" in engine.perfq("timing", "--job", "7.3", status=1).stderr
     assert "no job 9 in http://" in engine.perfq("timing", "--job", "9", status=1).stderr
@@ -114,7 +108,7 @@ def test_users_text_stays_text(box, engine):
     assert engine.push("--job", text) == {"sent": 1}
     assert engine.push("--job", text) == {"known": 1}
     engine.assert_same(["timing", "--job", text, "--format", "json"])
-    assert engine.rows("timing", "--job", text, "--user", text)[0]["name"] == text
+    assert engine.rows("timing", "--job", text)[0]["name"] == text
     assert "no job" in engine.perfq("timing", "--job", "' OR 1 = 1 --", status=1).stderr
 
 

@@ -5,6 +5,14 @@
 
 #define PREFERRED "perfd"
 
+/* The server's clusters, without the samples in ClickHouse's packages, which lead back to itself.
+ */
+#define OWN_CLUSTERS                                                           \
+    "SELECT cluster FROM system.clusters GROUP BY cluster"                     \
+    " HAVING max(is_local) = 1 AND (count() > 1 OR cluster = '" PREFERRED "')" \
+    " AND NOT (cluster LIKE 'test%' AND min(port IN (1, 9000)"                 \
+    " AND (host_name = 'localhost' OR host_name LIKE '127.%')) = 1)"
+
 const char *server_name(const struct server *server)
 {
     return server->engine ? engine_url(server->engine) : native_name(server->native);
@@ -53,14 +61,10 @@ static int take_text(const struct wire_value *row, void *context, struct error *
     return 0;
 }
 
-/* Clusters named test_ come with ClickHouse's packages. One with replicas may leave the copying of
- * rows to the tables, and perfd's do not copy. */
+/* One with replicas may leave the copying of rows to the tables, and perfd's do not copy. */
 static int find_cluster(struct cluster *cluster, struct engine *first, struct texts *notes,
                         struct error *error)
 {
-#define OWN_CLUSTERS                                                                      \
-    "SELECT cluster FROM system.clusters WHERE cluster NOT LIKE 'test%' GROUP BY cluster" \
-    " HAVING max(is_local) = 1 AND (count() > 1 OR cluster = '" PREFERRED "')"
     AUTO_TEXTS struct texts own = {0};
     AUTO_TEXTS struct texts plain = {0};
     if (engine_select(first, OWN_CLUSTERS " ORDER BY cluster", "t", take_text, &own, error) < 0 ||
@@ -94,7 +98,7 @@ static int choose_cluster(struct cluster *cluster, const struct init_plan *plan,
         return -1;
     const char *name = made.count > 0 ? made.items[0] : plan->cluster;
     name = name && !*name ? INIT_NO_CLUSTER : name;
-    if (plan->cluster && strcmp(plan->cluster, name) != 0)
+    if (name && plan->cluster && strcmp(plan->cluster, name) != 0)
         return error_set(error, "the database %s at %s was made with --cluster %s",
                          engine_database(first), engine_url(first), name);
     if (!name)

@@ -13,6 +13,7 @@
  * is asked to start with this byte, which no such text does. */
 #define ROW_MARK 1
 #define SELECT "SELECT "
+#define RESIDENT_BYTES (4 << 20) /* of an answer, roughly */
 
 struct engine {
     struct account account;
@@ -159,7 +160,11 @@ int engine_fetch(struct engine *engine, const char *sql, const char *types,
 const char *engine_answer_row(const struct engine_answer *answer, const char *at,
                               struct wire_value *row)
 {
-    return wire_get(at + 1, answer->end, answer->types, row);
+    const char *next = wire_get(at + 1, answer->end, answer->types, row);
+    /* Pages that are given back are read from the file again, so earlier texts stay valid. */
+    if (next && (uintptr_t)next / RESIDENT_BYTES != (uintptr_t)at / RESIDENT_BYTES)
+        madvise((void *)answer->start, (size_t)(answer->end - answer->start), MADV_DONTNEED);
+    return next;
 }
 
 void engine_answer_clear(struct engine_answer *answer)

@@ -89,7 +89,7 @@ void history_put(struct wire_bytes *insert, const struct run *run,
 struct reading {
     history_visitor *visit;
     void *context;
-    bool with_entries;
+    bool with_rows;
     char *user, *job; /* of the run before */
     int number;
 };
@@ -118,34 +118,32 @@ static int take_row(const struct wire_value *row, void *context, struct error *e
         .nodes = row[NODES].integer,
         .states = run_states_in(row[STATE].text),
     };
-    if (!reading->with_entries)
-        return reading->visit(&run, NULL, reading->context, error);
     struct history_entry entry = {row[RUN_KEY].text,
                                   row[ALIAS].text,
                                   row[BEGAN].integer,
                                   row[VERSION].integer,
                                   (uint64_t)row[UPLOAD].integer,
                                   {0}};
-    for (size_t i = 0; i < KEPT_TABLES; i++)
+    for (size_t i = 0; reading->with_rows && i < KEPT_TABLES; i++)
         entry.rows[i] = row[ROWS + i].integer;
     return reading->visit(&run, &entry, reading->context, error);
 }
 
-int history_each(struct engine *engine, const char *condition, bool with_entries,
+int history_each(struct engine *engine, const char *condition, bool with_rows,
                  history_visitor *visit, void *context, struct error *error)
 {
-    char types[ENGINE_MOST_COLUMNS] = FACT_TYPES;
+    char types[ENGINE_MOST_COLUMNS] = FACT_TYPES ENTRY_TYPES;
     AUTO_TEXTS struct texts columns = {0};
-    texts_add(&columns, FACTS "%s", with_entries ? ", " ENTRY : "");
-    if (with_entries) {
-        memset(mempcpy(types + RUN_KEY, ENTRY_TYPES, ROWS - RUN_KEY), 'i', KEPT_TABLES);
-        for (size_t i = 0; i < KEPT_TABLES; i++)
-            texts_add(&columns, "table_rows[indexOf(table_names, '%s')]", kept_tables[i].name);
+    /* Version 18 cannot sort the rows of FINAL across shards unless all of its key is selected. */
+    texts_add(&columns, FACTS ", " ENTRY);
+    for (size_t i = 0; with_rows && i < KEPT_TABLES; i++) {
+        texts_add(&columns, "table_rows[indexOf(table_names, '%s')]", kept_tables[i].name);
+        types[ROWS + i] = 'i';
     }
     AUTO_FREE char *list = texts_join(&columns, ", ", SIZE_MAX);
     AUTO_FREE char *sql = must_format(
         "SELECT %s FROM runs FINAL WHERE %s ORDER BY user, job, start, run_key", list, condition);
-    struct reading reading = {visit, context, with_entries, NULL, NULL, 0};
+    struct reading reading = {visit, context, with_rows, NULL, NULL, 0};
     int result = engine_select(engine, sql, types, take_row, &reading, error);
     free(reading.user);
     free(reading.job);

@@ -21,6 +21,6 @@ typedef int history_visitor(const struct run *run, const struct history_entry *e
                             struct error *error);
 
 /* Visits the runs of those jobs that meet `condition`, which is SQL: by user, job and start. Only
- * `with_entries` has the visitor get more than NULL for the entry. */
-int history_each(struct engine *engine, const char *condition, bool with_entries,
+ * `with_rows` fills the entry's `rows`. */
+int history_each(struct engine *engine, const char *condition, bool with_rows,
                  history_visitor *visit, void *context, struct error *error);

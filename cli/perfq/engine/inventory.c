@@ -52,17 +52,6 @@ int inventory_read(struct inventory *inventory, struct engine *engine, const cha
     return history_each(engine, condition, true, take_run, inventory, error);
 }
 
-bool inventory_has(const struct inventory *inventory, const struct run *run)
-{
-    for (int at = last_line(inventory, run); at >= 0; at = inventory->lines.items[at].earlier) {
-        const struct inventory_line *line = &inventory->lines.items[at];
-        if (line->start == run->start && line->updated == run->updated &&
-            line->ranks_reported == run->ranks_reported)
-            return true;
-    }
-    return false;
-}
-
 /* A node that publishes late can move a run's start, so a run is known by its key and by a time
  * that overlaps. */
 bool inventory_wants(const struct inventory *inventory, const struct run *run,

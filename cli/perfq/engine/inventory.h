@@ -21,11 +21,8 @@ struct inventory {
 int inventory_read(struct inventory *inventory, struct engine *engine, const char *user,
                    const char *job, struct error *error);
 
-/* Whether the engine has the run just as it is. It needs no directory. */
-bool inventory_has(const struct inventory *inventory, const struct run *run);
-
-/* False if the engine has as much of the run as the files. Otherwise it sets `began` and `version`,
- * so that the entry takes the place of an earlier one. */
+/* False if the engine has as much of the run as the files. Either way it sets `began` and
+ * `version`, so that the entry takes the place of an earlier one. */
 bool inventory_wants(const struct inventory *inventory, const struct run *run,
                      struct history_entry *entry);
 

@@ -93,7 +93,7 @@ static int fetch(struct pulled *pulled, size_t index, struct error *error)
     if (rows != table->rows)
         return error_set(error,
                          "the engine at %s has %" PRId64 " rows of job %s in %s, where %" PRId64
-                         " were pushed; a shard may have lost data",
+                         " were pushed; a shard may have lost them (see: perfq push --again)",
                          engine_url(pulled->engine), rows, pulled->job, kept->name, table->rows);
     find_stretches(table);
     return 0;

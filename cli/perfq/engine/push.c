@@ -5,6 +5,7 @@
 #include "proto/clock.h"
 #include "sql/alias.h"
 #include "sql/layout.h"
+#include "sql/read/node.h"
 #include "sql/read/store.h"
 #include "support/hash.h"
 #include "support/progress.h"
@@ -88,7 +89,7 @@ static int push_run(struct push *push, struct run run)
                                   .alias = alias_of(push, &run)};
     if (adopt(push, &run) < 0)
         return -1;
-    if (!inventory_wants(&push->inventory, &run, &entry)) {
+    if (!inventory_wants(&push->inventory, &run, &entry) && !push->is_forced) {
         push->known++;
         return 0;
     }
@@ -126,6 +127,7 @@ int push_store(struct push *push, struct error *error)
     AUTO_TEXTS struct texts directories = {0};
     if (begin(push, error) < 0)
         return -1;
+    node_share_drive(&push->drive);
     store_list_jobs(push->store, &directories, push->problems);
     AUTO_PROGRESS struct progress step = progress_begin("Sending jobs", directories.count);
     for (size_t i = 0; i < directories.count; i++) {
@@ -140,6 +142,8 @@ int push_store(struct push *push, struct error *error)
 
 void push_clear(struct push *push)
 {
+    node_share_drive(NULL);
+    drive_close(&push->drive);
     upload_destroy(push->upload);
     inventory_clear(&push->inventory);
     MAP_FOREACH (slot, &push->aliases)

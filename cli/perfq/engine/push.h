@@ -3,9 +3,10 @@
 
 #include "cli/perfq/engine/inventory.h"
 #include "cli/perfq/engine/upload.h"
+#include "sql/read/drive.h"
 #include "sql/read/job.h"
 
-/* A run that has gone. Its texts last for the call. */
+/* A run that has been sent. */
 struct pushed {
     char *job, *program, *user;
     int64_t run, ranks, rows;
@@ -16,6 +17,7 @@ struct push {
     struct engine *engine;
     const char *store;
     const char *owner; /* NULL, or whose runs they are, whatever the files say */
+    bool is_forced;    /* runs that the engine has are sent again */
     void (*tell)(const struct pushed *pushed, void *context); /* once the engine has it */
     void *context;
     struct texts *problems;
@@ -23,6 +25,7 @@ struct push {
     int64_t sent, known, running, failed; /* runs */
 
     struct upload *upload;
+    struct drive drive;
     struct inventory inventory;
     struct map aliases; /* by a job's directory */
     const char *only_job;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/perfq/engine/stand_in.h"
+#include "cli/perfq/pattern.h"
 #include "sql/layout.h"
 #include "sql/read/mount.h"
 #include "sql/read/store.h"
@@ -17,11 +18,7 @@ struct remote {
     struct engine *engine;
     struct pulled *pulled;
     ARRAY(struct history_entry) entries; /* of the job's runs, without their texts */
-
-    /* While a job is looked for. */
-    const char *user;
-    struct job *job;
-    struct error *error;
+    struct job *job;                     /* while one is looked for */
 };
 
 struct remote *remote_open(const char *url, const char *credentials, struct error *error)
@@ -63,69 +60,60 @@ static int take_run(const struct run *run, const struct history_entry *entry, vo
     return 0;
 }
 
-/* Pairs of a user and a job, the likeliest first. */
+/* The users who have such a job, and the likeliest one. */
 struct matches {
-    struct texts users, jobs;
+    const char *pattern, *me;
+    struct texts users;
+    char *condition; /* on that user and their job */
 };
 
 static void matches_clear(struct matches *matches)
 {
     texts_clear(&matches->users);
-    texts_clear(&matches->jobs);
+    free(matches->condition);
 }
 
 static int take_match(const struct wire_value *row, void *context, struct error *error)
 {
     (void)error;
     struct matches *matches = context;
-    if (!texts_contain(&matches->users, row[0].text)) {
-        texts_add(&matches->users, "%s", row[0].text);
-        texts_add(&matches->jobs, "%s", row[1].text);
-    }
+    if (matches->pattern && !pattern_matches(matches->pattern, row[0].text))
+        return 0;
+    texts_add(&matches->users, "%s", row[0].text);
+    if (matches->condition && strcmp(row[0].text, matches->me) != 0)
+        return 0;
+    AUTO_FREE char *user = wire_quote(row[0].text, '\''), *job = wire_quote(row[1].text, '\'');
+    free(matches->condition);
+    matches->condition = must_format("user = %s AND job = %s", user, job);
     return 0;
 }
 
-static char *condition_on_name(const char *id)
-{
-    if (!id)
-        return must_strdup("1 = 1");
-    AUTO_FREE char *escaped = layout_escape(id);
-    AUTO_FREE char *job = wire_quote(id, '\''), *alias = wire_quote(escaped, '\'');
-    return must_format("(job = %s OR (alias = %s AND alias != ''))", job, alias);
-}
-
 /* As in a store, a job's id goes before an alias, and of those the latest holds. */
-static int find_matches(struct remote *remote, const char *id, const char *me,
-                        struct matches *matches)
+static char *query_for_matches(const char *id)
 {
-    AUTO_FREE char *named = condition_on_name(id), *job = wire_quote(id ? id : "", '\'');
-    AUTO_FREE char *user = wire_quote(me, '\'');
-    AUTO_FREE char *sql =
-        must_format("SELECT user, job FROM runs WHERE %s%s%s"
-                    " ORDER BY user = %s DESC, job = %s DESC, start DESC LIMIT %d",
-                    named, remote->user ? " AND user = " : "", remote->user ? user : "", user, job,
-                    id ? INT16_MAX : 1);
-    return engine_select(remote->engine, sql, "tt", take_match, matches, remote->error);
+    AUTO_FREE char *escaped = layout_escape(id ? id : "");
+    AUTO_FREE char *job = wire_quote(id ? id : "", '\''), *alias = wire_quote(escaped, '\'');
+    AUTO_FREE char *named = must_format("job = %s OR (alias = %s AND alias != '')", job, alias);
+    return must_format("SELECT user, argMax(job, (job = %s, start)) FROM runs WHERE %s"
+                       " GROUP BY user ORDER BY max(start) DESC",
+                       job, id ? named : "1 = 1");
 }
 
-static int read_job(struct remote *remote, const char *id)
+static int read_job(struct remote *remote, const char *id, const char *user, struct error *error)
 {
     const struct passwd *caller = getpwuid(geteuid());
-    AUTO_FREE char *me = must_strdup(remote->user ? remote->user : caller ? caller->pw_name : "");
-    CLEANUP(matches_clear) struct matches matches = {0};
-    if (find_matches(remote, id, me, &matches) < 0)
+    AUTO_FREE char *me = must_strdup(caller ? caller->pw_name : ""), *sql = query_for_matches(id);
+    CLEANUP(matches_clear) struct matches matches = {.pattern = user, .me = me};
+    if (engine_select(remote->engine, sql, "tt", take_match, &matches, error) < 0)
         return -1;
-    if (matches.users.count == 0)
+    if (!matches.condition)
         return 0;
-    if (matches.users.count > 1 && strcmp(matches.users.items[0], me) != 0) {
+    if (id && matches.users.count > 1 && !texts_contain(&matches.users, me)) {
         texts_sort_unique(&matches.users);
         AUTO_FREE char *users = texts_join(&matches.users, ", ", MOST_USERS_NAMED);
-        return error_set(remote->error, "several users have a job %s; --user takes %s", id, users);
+        return error_set(error, "several users have a job %s; --user takes %s", id, users);
     }
-    AUTO_FREE char *user = wire_quote(matches.users.items[0], '\'');
-    AUTO_FREE char *job = wire_quote(matches.jobs.items[0], '\'');
-    AUTO_FREE char *condition = must_format("user = %s AND job = %s", user, job);
-    return history_each(remote->engine, condition, true, take_run, remote, remote->error);
+    return history_each(remote->engine, matches.condition, true, take_run, remote, error);
 }
 
 int remote_find_job(struct remote *remote, const char *name, const char *user, struct job *job,
@@ -133,14 +121,12 @@ int remote_find_job(struct remote *remote, const char *name, const char *user, s
 {
     job_clear(job);
     remote->entries.count = 0;
-    remote->user = user;
     remote->job = job;
-    remote->error = error;
-    if (read_job(remote, name) < 0)
+    if (read_job(remote, name, user, error) < 0)
         return -1;
     int number = 0;
     AUTO_FREE char *id = name && job->runs.count == 0 ? store_split_name(name, &number) : NULL;
-    return id && read_job(remote, id) < 0 ? -1 : number;
+    return id && read_job(remote, id, user, error) < 0 ? -1 : number;
 }
 
 /* The numbers keep the order that the files' names had. */

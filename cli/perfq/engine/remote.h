@@ -13,12 +13,13 @@ struct remote *remote_open(const char *url, const char *credentials, struct erro
 /* Every merge of its run must have been destroyed. */
 void remote_destroy(struct remote *remote);
 
-/* Visits all runs that the account may see, without their entries. */
+/* Visits all runs that the account may see. */
 int remote_each_run(struct remote *remote, history_visitor *visit, void *context,
                     struct error *error);
 
-/* As store_find_job, or with a NULL name as store_latest_job, but -1 on failure. Without `user` it
- * prefers the caller's own jobs, and refuses a name that several others have used. */
+/* As store_find_job, or with a NULL name as store_latest_job, but -1 on failure. `user` is a
+ * pattern or NULL. It prefers the caller's jobs, and refuses a name that several others have used.
+ */
 int remote_find_job(struct remote *remote, const char *name, const char *user, struct job *job,
                     struct error *error);
 

@@ -22,6 +22,7 @@ struct upload {
     struct sender sender;
     struct batch batches[KEPT_TABLES];
     struct wire_bytes runs;
+    struct fleet_reader fleet;
 
     /* Of the run that is being read. */
     const struct run *run;
@@ -71,6 +72,7 @@ void upload_destroy(struct upload *upload)
         free(upload->batches[i].insert.items);
     }
     free(upload->runs.items);
+    fleet_reader_clear(&upload->fleet);
     free(upload);
 }
 
@@ -127,12 +129,11 @@ static int add_node(const struct node *node, void *context, struct error *error)
 {
     (void)error;
     struct upload *upload = context;
-    if (node->detail)
-        add_file(upload, node, node->detail);
-    if (node->state != node->detail)
-        add_file(upload, node, node->state);
-    upload->nodes++;
     upload->updated = MAX(upload->updated, node->state->updated);
+    if (node->detail && node->detail != node->state)
+        add_file(upload, node, node->detail);
+    add_file(upload, node, node->state);
+    upload->nodes++;
     return 0;
 }
 
@@ -140,7 +141,7 @@ static int read_files(struct upload *upload, struct fleet_figures *figures, stru
 {
     const struct run *run = upload->run;
     AUTO_TEXTS struct texts problems = {0};
-    if (fleet_figures_read(figures, run, &problems, error) < 0)
+    if (fleet_reader_read(&upload->fleet, figures, run, &problems, error) < 0)
         return -1;
     node_read_all(run->directory, add_node, upload, &problems);
     if (upload->is_torn)

@@ -1,3 +1,4 @@
+#include "cli/perfq/engine/remote.h"
 #include "cli/perfq/fleet/store_walk.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
@@ -77,9 +78,18 @@ static int insert_job(struct inventory *inventory)
     return 0;
 }
 
+static int take_pushed_run(const struct run *run, const struct history_entry *entry, void *context,
+                           struct error *error)
+{
+    (void)entry, (void)error;
+    return take_run(run, NULL, context);
+}
+
 static int insert_all_jobs(struct inventory *inventory)
 {
     struct request *request = inventory->request;
+    if (request->remote)
+        return remote_each_run(request->remote, take_pushed_run, inventory, &request->error);
     struct store_walk walk = {
         .visit = take_run, .context = inventory, .problems = &request->warnings};
     if (store_walk(&walk, request->store) < 0)
@@ -123,7 +133,7 @@ static int print(struct request *request)
     if (run_filter_read(&inventory.filter, &request->options, &request->error) < 0)
         return request_misused(request);
     AUTO_LISTER struct lister lister = {0};
-    if (lister_init(&lister, request, &listing) < 0 || request_open_store(request) < 0)
+    if (lister_init(&lister, request, &listing) < 0 || request_open_source(request) < 0)
         return -1;
     AUTO_DB sqlite3 *db = db_open("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &request->error);
     if (!db || fill_runs(&inventory, db) < 0)
@@ -144,6 +154,6 @@ const struct report report_jobs = {
             "  perfq jobs --job 1234         The runs of one job\n"
             "  perfq jobs --program 'lmp*' --since 7d\n"
             "  perfq jobs --sort elapsed_s --limit 5\n",
-    .options = OPTIONS_OF_ROWS | RUN_FILTER_OPTIONS,
+    .options = OPTIONS_OF_ENGINE | OPTIONS_OF_ROWS | RUN_FILTER_OPTIONS,
     .print = print,
 };

@@ -27,19 +27,19 @@ static void add_row(const struct pushed *pushed, void *renderer)
     renderer_add(renderer, cells);
 }
 
-static int init(struct request *request)
+static int init(struct request *request, bool goes_on)
 {
     const struct options *options = &request->options;
-    const uint64_t of_sending = OPTION_JOB | OPTION_ALL | OPTION_FORMAT | OPTION_LIMIT;
-    if (options_refuse(options, of_sending, "--init", &request->error) < 0)
+    const uint64_t of_sending = OPTION_AGAIN | OPTION_FORMAT | OPTION_LIMIT;
+    if (goes_on ? options_refuse(options, OPTION_USER, "--init with runs to send", &request->error)
+                : options_refuse(options, of_sending, "--init alone", &request->error))
         return request_misused(request);
     const struct init_plan plan = {options->engine, options->credentials, options->cluster,
                                    options->user};
     AUTO_FREE char *outcome = init_engine(&plan, &request->notes, &request->error);
-    if (!outcome)
-        return -1;
-    output_line(STYLE_PLAIN, "%s", outcome);
-    return 0;
+    if (outcome && options->format == FORMAT_TABLE)
+        output_line(STYLE_PLAIN, "%s", outcome);
+    return outcome ? 0 : -1;
 }
 
 /* Root has read the credentials, and reads no user's file. The user cannot look into this process,
@@ -111,11 +111,15 @@ static int print(struct request *request)
 {
     const struct options *options = &request->options;
     struct error *error = &request->error;
-    if (options->given & OPTION_INIT)
-        return init(request);
-    if (options_refuse(options, OPTION_CLUSTER, "push without --init", error) < 0 ||
+    bool inits = options->given & OPTION_INIT;
+    bool sends = !inits || options->given & (OPTION_JOB | OPTION_ALL);
+    if ((!inits && options_refuse(options, OPTION_CLUSTER, "push without --init", error) < 0) ||
         (options->job && options_refuse(options, OPTION_ALL, "one job", error) < 0))
         return request_misused(request);
+    if (inits && init(request, sends) < 0)
+        return -1;
+    if (!sends)
+        return 0;
     AUTO_LISTER struct lister lister = {0};
     if (lister_init(&lister, request, &listing) < 0)
         return -1;
@@ -127,6 +131,7 @@ static int print(struct request *request)
         .engine = engine,
         .store = request->store,
         .owner = options->user,
+        .is_forced = options->given & OPTION_AGAIN,
         .tell = add_row,
         .context = lister.renderer,
         .problems = &request->warnings,
@@ -147,6 +152,7 @@ const struct report report_push = {
             "short. The URL comes from --engine, PERFD_ENGINE or the credentials file, which\n"
             "has user, password, url, database and ca_file under [engine].\n\n"
             "  --all             Every job in the store\n"
+            "  --again           Also runs that are there already, in their place\n"
             "  --user NAME       For root: read the store as NAME, and make the runs theirs\n"
             "  --init            Make the tables, or bring them up to date\n"
             "    --cluster NAME  On all servers of this cluster, or 'none'. Default: the\n"
@@ -156,6 +162,7 @@ const struct report report_push = {
             "  perfq push --init --engine http://history:8123\n"
             "  perfq push --all --engine http://history:8123\n"
             "  perfq timing --job 1234 --engine http://history:8123\n",
-    .options = OPTIONS_OF_ENGINE | OPTION_INIT | OPTION_CLUSTER | OPTION_ALL | OPTION_LIMIT,
+    .options =
+        OPTIONS_OF_ENGINE | OPTION_INIT | OPTION_CLUSTER | OPTION_ALL | OPTION_AGAIN | OPTION_LIMIT,
     .print = print,
 };
