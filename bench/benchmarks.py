@@ -8,6 +8,7 @@ from statistics import median
 from counters import counters
 from engine import engine
 from figures import Figure
+from fleet import fleet
 from heap import heap
 from html_report import html
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
@@ -104,6 +105,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         replay,
         html,
         engine,
+        fleet,
         live,
         store,
         *(generator, collector, storeload),

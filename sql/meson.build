@@ -11,7 +11,7 @@ store_sql = custom_target(
 )
 
 engine_sql = custom_target(
-  input: files('engine/0001-initial.sql'),
+  input: files('engine/0001-initial.sql', 'engine/fleet-by-node.sql', 'engine/fleet.sql'),
   output: ['engine_sql.c', 'engine_sql.h'],
   command: embed_sql,
 )

@@ -67,6 +67,7 @@ executable(
     'findings/split.c',
     'findings/wording.c',
     'fleet/figures.c',
+    'fleet/from_engine.c',
     'fleet/from_stores.c',
     'fleet/record.c',
     'fleet/store_walk.c',

@@ -27,10 +27,11 @@ CREATE TABLE IF NOT EXISTS runs (
     mpi_s Nullable(Float64),
     imbalance_s Nullable(Float64),
     load_balance Nullable(Float64),
+    -- In the arrays, "not measured" is NaN, which FINAL copies much faster than NULL.
     node_names Array(String),
-    node_run_s Array(Nullable(Float64)),
-    node_mpi_s Array(Nullable(Float64)),
-    node_ratios Array(Nullable(Float64)),
+    node_run_s Array(Float64),
+    node_mpi_s Array(Float64),
+    node_ratios Array(Float64),
     node_is_slow Array(UInt8),
     -- How many rows the upload has in each of the tables below.
     table_names Array(String),

@@ -4,6 +4,14 @@ from synthetic_store import START, Node
 
 HOUR, DAY = 3600, 86400
 
+# Options of perfq fleet, each of which leaves some rows of that history.
+QUESTIONS = (
+    *(("--by", by) for by in ("program", "user", "node", "day", "week", "month")),
+    ("--by", "node", "--user", "l*", "--sort", "mpi_percent"),
+    ("--by", "week", "--program", "[lw]??", "--since", "2023-11-15"),
+    ("--until", "2023-11-21T22:13:20Z"),
+)
+
 
 def write_run(store, job, hours, busy_hours, run="key", user="kim", program="lmp", day=0,
               mpi_library="Test MPI", **facts):

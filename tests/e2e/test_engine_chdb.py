@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from fleet_history import QUESTIONS, write_history
 from load import LoadJob, play
 from synthetic_store import Node, write_ring
 
@@ -26,6 +27,7 @@ REPORTS = (
     "counters --format csv --job load",
     "diff 1234 load --format csv",
     "timing --format csv --job it's --sampled",
+    *(" ".join(("fleet --format csv", *question)) for question in QUESTIONS),
 )
 
 
@@ -38,6 +40,7 @@ def test_current_engine_gives_the_same_reports(box):
     server = box.start("node", Path(__file__).with_name("chdb-server.js"), package, "chdb.xml")
     play(box, LoadJob(nodes=2, ranks_per_node=4, paths=12, peers=3))
     write_ring(box.store)
+    write_history(box.store)
     with Node(box.store, job="it's", user="default") as node:
         node.rank(0).samples({"solve": 4})
     engine = ("--engine", *server.wait_for("url"))
@@ -47,12 +50,12 @@ def test_current_engine_gives_the_same_reports(box):
         box.env["PERFD_CREDENTIALS"] = box.directory / "engine.conf"
         box.env["PERFD_CREDENTIALS"].write_text(f"[engine]\ndatabase = {database}\n")
         box.perfq("push", "--init", *(("--cluster", cluster) if cluster else ()), *engine)
-        assert "Sent 3 runs" in box.perfq("push", "--all", *engine).stdout
+        assert "Sent 8 runs" in box.perfq("push", "--all", *engine).stdout
 
     for database, cluster in (("alone", "none"), ("spread", None)):
         fill(database, cluster)
         assert ("cluster" in box.perfq("push", "--init", *engine).stdout) == (cluster != "none")
-        assert "had 3 already" in box.perfq("push", "--all", *engine).stdout
+        assert "had 8 already" in box.perfq("push", "--all", *engine).stdout
         for report in REPORTS:
             assert box.perfq(*report.split(), *engine) == from_files[report]
 

@@ -37,9 +37,9 @@ static void put_nodes(struct wire_bytes *insert, const struct fleet_figures *fig
     for (size_t i = 0; i < count; i++) \
     put(insert, __VA_ARGS__)
     PUT_EACH(wire_put_text, nodes[i].name);
-    PUT_EACH(wire_put_real, 'D', nodes[i].run_s);
-    PUT_EACH(wire_put_real, 'D', nodes[i].mpi_s);
-    PUT_EACH(wire_put_real, 'D', nodes[i].ratio);
+    PUT_EACH(wire_put_real, 'd', nodes[i].run_s);
+    PUT_EACH(wire_put_real, 'd', nodes[i].mpi_s);
+    PUT_EACH(wire_put_real, 'd', nodes[i].ratio);
     PUT_EACH(wire_put_integer, 'b', nodes[i].is_slow);
 }
 

@@ -13,6 +13,11 @@ enum fleet_by {
     FLEET_BY_MONTH,
 };
 
+static inline bool fleet_is_period(enum fleet_by by)
+{
+    return by >= FLEET_BY_DAY;
+}
+
 /* Of the finished runs of one program, user, node or period. A period's name is its first day. */
 struct fleet_sums {
     char *name;
@@ -39,3 +44,6 @@ struct fleet {
 
 /* Adds the runs of the store, or of all the site's stores that the user may read. */
 int fleet_read_stores(struct fleet *fleet, struct request *request);
+
+/* Adds those of the engine that the options name, as far as the account may see them. */
+int fleet_read_engine(struct fleet *fleet, const struct options *options, struct error *error);

@@ -58,24 +58,19 @@ static const char *const by_headings[] = {
     [FLEET_BY_DAY] = "Day",         [FLEET_BY_WEEK] = "Week of", [FLEET_BY_MONTH] = "Month of",
 };
 
-static bool is_period(enum fleet_by by)
-{
-    return by >= FLEET_BY_DAY;
-}
-
 static struct listing lay_out(enum fleet_by by, struct column columns[COLUMN_TOTAL])
 {
     memcpy(columns, all_columns, sizeof all_columns);
     columns[NAME] = (struct column){by_words[by], by_headings[by], COLUMN_TEXT, IN_ALL};
     struct listing listing = {
         .columns = {columns, COMPARED_RUNS},
-        .table_rows = is_period(by) ? INT64_MAX : 30,
+        .table_rows = fleet_is_period(by) ? INT64_MAX : 30,
         .legend = "MPI and balance are of MPI runs, after their start-up. Imbalance is the wait "
                   "for the busiest rank, and mostly a part of the time in MPI.",
     };
-    if (is_period(by) || by == FLEET_BY_NODE)
+    if (fleet_is_period(by) || by == FLEET_BY_NODE)
         columns[MPI_HOURS].flags = columns[IMBALANCE_HOURS].flags = IN_DATA;
-    if (is_period(by))
+    if (fleet_is_period(by))
         columns[AVERAGE_ELAPSED].flags = IN_ALL | SPARE;
     if (by == FLEET_BY_NODE) {
         columns[MPI_PERCENT].flags |= SPARE;
@@ -128,7 +123,7 @@ static int compare_groups(const void *left, const void *right, void *by)
     const struct fleet_sums *a = left, *b = right;
     if (a->slow_runs != b->slow_runs)
         return a->slow_runs > b->slow_runs ? -1 : 1;
-    if (!is_period(*(enum fleet_by *)by) && a->node_s != b->node_s)
+    if (!fleet_is_period(*(enum fleet_by *)by) && a->node_s != b->node_s)
         return a->node_s > b->node_s ? -1 : 1;
     return strverscmp(a->name, b->name);
 }
@@ -163,6 +158,12 @@ static int read_options(struct fleet *fleet, const struct options *options, stru
     return run_filter_read(&fleet->filter, options, error);
 }
 
+static int read_runs(struct fleet *fleet, struct request *request)
+{
+    return request->options.engine ? fleet_read_engine(fleet, &request->options, &request->error)
+                                   : fleet_read_stores(fleet, request);
+}
+
 static int print(struct request *request)
 {
     CLEANUP(fleet_clear) struct fleet fleet = {0};
@@ -171,7 +172,7 @@ static int print(struct request *request)
     struct column columns[COLUMN_TOTAL];
     const struct listing listing = lay_out(fleet.by, columns);
     AUTO_SORTER struct sorter sorter = {0};
-    if (sorter_init(&sorter, request, &listing) < 0 || fleet_read_stores(&fleet, request) < 0)
+    if (sorter_init(&sorter, request, &listing) < 0 || read_runs(&fleet, request) < 0)
         return -1;
 
     bool is_table = request->options.format == FORMAT_TABLE;
@@ -197,13 +198,14 @@ const struct report report_fleet = {
     .name = "fleet",
     .purpose = "Across jobs: who takes the node hours, what is lost, slow nodes",
     .help = "It sums the finished runs of the store. Where the site has a store for each\n"
-            "user, it takes all that you may read; --store can have such a path, with %u.\n\n"
+            "user, it takes all that you may read; --store can have such a path, with %u.\n"
+            "With --engine it sums the runs there that your account may see.\n\n"
             "  --by WHAT         program (the default), user, node, day, week or "
             "month\n" RUN_FILTER_HELP "Examples:\n"
             "  perfq fleet --since 30d                    Who takes the node hours\n"
             "  perfq fleet --by user --sort mpi_hours     Who loses most to MPI\n"
             "  perfq fleet --by node                      Which nodes are often slow\n"
             "  perfq fleet --program lmp --by week        One program over time\n",
-    .options = OPTIONS_OF_ROWS | OPTION_BY | RUN_FILTER_OPTIONS,
+    .options = OPTIONS_OF_ROWS | OPTION_BY | RUN_FILTER_OPTIONS | OPTIONS_OF_ENGINE,
     .print = print,
 };
