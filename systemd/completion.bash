@@ -42,6 +42,7 @@ _perfq() {
     case "${report[*]} $3" in
     "waits --kind") _perfd_offer "$word" < <(printf '%s\n' late_sender late_receiver collective) ;;
     "waits --by") _perfd_offer "$word" < <(printf '%s\n' site cause rank) ;;
+    "commmatrix --by") _perfd_offer "$word" < <(printf '%s\n' rank node) ;;
     "fleet --by") _perfd_offer "$word" < <(printf '%s\n' program user node day week month) ;;
     "export --to") _perfd_offer "$word" < <(printf '%s\n' otf2 perfetto folded) ;;
     *) false ;;

@@ -15,6 +15,9 @@ struct metric {
  * it is a table. */
 struct grid;
 
+/* How many it would have, without the totals. The run must be open. */
+int64_t grid_cells(const struct request *request);
+
 /* Sends the rows to a renderer in the requested format. NULL on failure. */
 struct grid *grid_create(struct request *request, const struct metric *metric);
 struct renderer *grid_renderer(const struct grid *grid);

@@ -4,13 +4,16 @@
 #include "cli/perfq/matrix.h"
 #include "sql/read/report_sql.h"
 
+#define MOST_CELLS ((int64_t)1 << 28)
+
 struct grid {
     struct request *request;
     const struct metric *metric;
     int64_t size;
     bool by_receivers;
-    bool *measured;         /* for each rank: whether we have what it counted */
-    wide_int *row, *totals; /* for each receiver */
+    bool *measured;           /* for each rank: whether we have what it counted */
+    wide_int *row, *totals;   /* for each receiver */
+    ARRAY(int64_t) receivers; /* those with a column */
     struct texts names;
     ARRAY(struct column) columns;
     struct cell *cells;
@@ -50,6 +53,7 @@ static void make_renderer(struct grid *grid)
     for (int64_t dst = 0; dst < grid->size; dst++) {
         if (!has_column(grid, dst))
             continue;
+        *array_push(&grid->receivers) = dst;
         texts_add(&grid->names, "%lld", (long long)dst);
         const char *name = grid->names.items[grid->names.count - 1];
         *array_push(&grid->columns) = (struct column){name, name, type, IN_ALL};
@@ -71,9 +75,8 @@ static bool add_row(struct grid *grid, struct cell label, const wide_int *values
     struct cell *cell = grid->cells;
     wide_int total = 0;
     *cell++ = label;
-    for (int64_t dst = 0; dst < grid->size; dst++) {
-        if (!has_column(grid, dst))
-            continue;
+    for (size_t i = 0; i < grid->receivers.count; i++) {
+        int64_t dst = grid->receivers.items[i];
         bool known = grid->by_receivers ? grid->measured[dst] : measured;
         *cell++ = known ? cell_wide(&values[dst]) : missing;
         total += values[dst];
@@ -87,7 +90,8 @@ static int add_rows(struct grid *grid, sqlite3_stmt *pairs)
 {
     int result = sqlite3_step(pairs);
     for (int64_t src = 0; src < grid->size; src++) {
-        memset(grid->row, 0, (size_t)grid->size * sizeof *grid->row);
+        for (size_t i = 0; has_row(grid, src) && i < grid->receivers.count; i++)
+            grid->row[grid->receivers.items[i]] = 0;
         for (; result == SQLITE_ROW && sqlite3_column_int64(pairs, 0) <= src;
              result = sqlite3_step(pairs)) {
             int64_t dst = sqlite3_column_int64(pairs, 1);
@@ -105,8 +109,31 @@ static int add_rows(struct grid *grid, sqlite3_stmt *pairs)
     return 0;
 }
 
+int64_t grid_cells(const struct request *request)
+{
+    int64_t size = request->status.ranks_expected;
+    bool is_part = request->options.given & OPTION_RANK;
+    return size * (is_part ? rank_set_place(&request->options.ranks, size) : size);
+}
+
+static int check_size(struct request *request)
+{
+    if (request_open_run(request) < 0)
+        return -1;
+    if (grid_cells(request) <= MOST_CELLS)
+        return 0;
+    error_set(&request->error,
+              "the grid would have %s cells, and the limit is %s; choose ranks with --rank, or "
+              "see: --pairs, --by node",
+              SPELL(cell_integer(grid_cells(request)), COLUMN_COUNT),
+              SPELL(cell_integer(MOST_CELLS), COLUMN_COUNT));
+    return request_misused(request);
+}
+
 struct grid *grid_create(struct request *request, const struct metric *metric)
 {
+    if (check_size(request) < 0)
+        return NULL;
     AUTO_STATEMENT sqlite3_stmt *pairs = request_query(request, sql_reports_commmatrix);
     if (!pairs)
         return NULL;
@@ -138,6 +165,7 @@ void grid_destroy(struct grid *grid)
         return;
     renderer_destroy(grid->renderer);
     texts_clear(&grid->names);
+    free(grid->receivers.items);
     free(grid->columns.items);
     free(grid->cells);
     free(grid->measured);

@@ -10,6 +10,7 @@
 
 /* Beyond this, nobody reads a grid that they did not ask for, however wide the page. */
 #define MOST_RANKS_UNASKED 32
+#define MOST_TABLE_CELLS (1 << 20) /* a table is held in memory */
 
 /* The columns of commmatrix-total.sql. */
 enum {
@@ -239,7 +240,8 @@ static bool grid_might_fit(const struct request *request)
     size_t size = (size_t)request->status.ranks_expected;
     if (output_width() != SIZE_MAX)
         return size <= output_width() / strlen("  0");
-    return size <= MOST_RANKS_UNASKED || (request->options.given & OPTION_GRID);
+    return size <= MOST_RANKS_UNASKED ||
+           (request->options.given & OPTION_GRID && grid_cells(request) <= MOST_TABLE_CELLS);
 }
 
 /* The grid of `first`, and of `second` unless that is NULL; or else the map of `first`. */

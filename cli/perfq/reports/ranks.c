@@ -36,7 +36,8 @@ const struct report report_ranks = {
     .name = "ranks",
     .purpose = "Each rank's node, state, time and memory, and the call that it is in",
     .help = "A rank is running, exited, killed (an MPI rank that died; its totals are kept),\n"
-            "ended (any other process that did), or lost (its node stopped publishing).\n\n"
+            "ended (any other process that did), or lost (its node stopped publishing).\n"
+            "Of more than 200 ranks, a table has those that stand out (see: --limit all).\n\n"
             "Examples:\n"
             "  perfq ranks --sort mpi_s --limit 5\n"
             "  perfq ranks --columns rank,in_call,peer,tag,site,waiting_s\n",
