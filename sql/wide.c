@@ -70,20 +70,36 @@ static void take_away(sqlite3_context *context, int count, sqlite3_value **value
     change_sum(context, values[0], -1);
 }
 
+/* False if it does not fit. */
+static bool spell(wide_int number, char digits[DIGITS + 1])
+{
+    digits[DIGITS] = '\0';
+    wide_int rest = number;
+    for (int i = DIGITS; i-- > 0; rest /= 10)
+        digits[i] = (char)('0' + rest % 10);
+    return number >= 0 && rest == 0;
+}
+
+void wide_bind(sqlite3_stmt *statement, int place, wide_int number)
+{
+    char digits[DIGITS + 1];
+    if (number == (int64_t)number)
+        sqlite3_bind_int64(statement, place, (int64_t)number);
+    else if (spell(number, digits))
+        sqlite3_bind_blob(statement, place, digits, sizeof digits, SQLITE_TRANSIENT);
+    else
+        sqlite3_bind_double(statement, place, (double)number);
+}
+
 static void yield(sqlite3_context *context)
 {
     const struct sum *sum = sqlite3_aggregate_context(context, 0);
     if (!sum || sum->count == 0)
         return;
-    wide_int rest = sum->exact;
-    if (!sum->is_real && rest == (int64_t)rest) {
-        sqlite3_result_int64(context, (int64_t)rest);
-        return;
-    }
-    char digits[DIGITS + 1] = "";
-    for (int i = DIGITS; i-- > 0; rest /= 10)
-        digits[i] = (char)('0' + rest % 10);
-    if (sum->is_real || sum->exact < 0 || rest > 0)
+    char digits[DIGITS + 1];
+    if (!sum->is_real && sum->exact == (int64_t)sum->exact)
+        sqlite3_result_int64(context, (int64_t)sum->exact);
+    else if (sum->is_real || !spell(sum->exact, digits))
         sqlite3_result_double(context, sum->real + (double)sum->exact);
     else
         sqlite3_result_blob(context, digits, sizeof digits, SQLITE_TRANSIENT);

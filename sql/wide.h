@@ -18,3 +18,5 @@ wide_int wide_from_digits(const char *digits);
 
 /* An integer column, which may be such a sum. */
 wide_int wide_column(sqlite3_stmt *row, int column);
+
+void wide_bind(sqlite3_stmt *statement, int place, wide_int number);

@@ -4,6 +4,8 @@
 #include "cli/perfq/render.h"
 #include "support/alloc.h"
 
+#define BEST_MOST_ROWS 1000 /* of a sort with a limit; more are left to SQLite */
+
 /* In place of a sort: the rows that come first. */
 #define BEST_FIRST ((struct sort){.column = -1})
 

@@ -113,6 +113,18 @@ static wide_int integer_of(struct cell cell)
     return cell.kind == CELL_WIDE ? *cell.wide : cell.integer;
 }
 
+void cell_bind(struct cell cell, sqlite3_stmt *statement, int place)
+{
+    if (cell.kind == CELL_MISSING)
+        sqlite3_bind_null(statement, place);
+    else if (cell.kind == CELL_REAL)
+        sqlite3_bind_double(statement, place, cell.real);
+    else if (cell.kind == CELL_TEXT)
+        sqlite3_bind_text(statement, place, cell.text, -1, SQLITE_TRANSIENT);
+    else
+        wide_bind(statement, place, integer_of(cell));
+}
+
 double cell_number(struct cell cell)
 {
     if (cell.kind == CELL_MISSING || cell.kind == CELL_TEXT)

@@ -65,6 +65,9 @@ static inline struct cell cell_text(const char *text)
 /* Its text lasts until the statement's next step. An infinity is missing. */
 struct cell cell_from_row(sqlite3_stmt *row, int column);
 
+/* So that cell_from_row gives it back. */
+void cell_bind(struct cell cell, sqlite3_stmt *statement, int place);
+
 /* A cell that owns what it points to, until cell_free. */
 struct cell cell_copy(struct cell cell);
 void cell_free(struct cell copy);

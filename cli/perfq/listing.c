@@ -6,7 +6,6 @@
 #include "cli/perfq/suggest.h"
 
 #define USUAL_TABLE_ROWS 200
-#define MOST_ROWS_KEPT 1000 /* of a sort with a limit; more are left to SQLite */
 
 /* Only the report's own name for a column goes into the SQL. The LIMIT makes SQLite keep the inner
  * order, which then settles ties. */
@@ -123,7 +122,7 @@ int lister_add_rows(struct lister *lister, sqlite3_stmt *rows)
 static bool keeps_best(const struct lister *lister)
 {
     return lister->sort && lister->listing->promise != WALK_MERGED &&
-           lister->limit <= MOST_ROWS_KEPT;
+           lister->limit <= BEST_MOST_ROWS;
 }
 
 struct walk *lister_walk(struct lister *lister)

@@ -157,7 +157,7 @@ int merge_error(sqlite3 *db, struct error *error)
     if (code != SQLITE_FULL && code != SQLITE_CANTOPEN && code != SQLITE_IOERR)
         return error_set(error, "the query failed: %s", error->text);
     return error_set(error,
-                     "cannot merge the nodes' data in a temporary file: %s (TMPDIR names its "
+                     "cannot merge or sort the data in a temporary file: %s (TMPDIR names its "
                      "directory)",
                      error->text);
 }

@@ -251,7 +251,7 @@ int by_metric_print(struct request *request)
                                    state.breakdown == BY_JOB ? merge_profile : add_profile, &state);
     if (result == 0) {
         add_job(&state);
-        sorter_finish(&sorter);
+        result = sorter_finish(&sorter);
     }
     free(state.extremes.items);
     return result;

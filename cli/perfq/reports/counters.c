@@ -102,7 +102,8 @@ static int print(struct request *request)
     struct values values = {&sorter, &measures, breakdown};
     if (subjects_each(request, &measures, breakdown, add_values, &values) < 0)
         return -1;
-    sorter_finish(&sorter);
+    if (sorter_finish(&sorter) < 0)
+        return -1;
     if (is_table && !options->columns)
         screen_print_meanings(&measures);
     return 0;

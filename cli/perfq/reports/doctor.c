@@ -94,9 +94,9 @@ static int print(struct request *request)
         }
     }
     free(verdicts.all.items);
-    if (!in_sentences)
-        sorter_finish(&sorter);
-    else if (faults.count == 0)
+    if (!in_sentences && sorter_finish(&sorter) < 0)
+        return -1;
+    if (in_sentences && faults.count == 0)
         output_line(STYLE_BOLD, "No faults: perfd can record jobs here.");
     AUTO_FREE char *names = texts_join(&faults, ", ", SIZE_MAX);
     return faults.count ? error_set(&request->error, "node %s has faults: %s", node, names) : 0;

@@ -217,7 +217,8 @@ static int print(struct request *request)
         if (is_shown && !add_row(&sorter, offer))
             break;
     }
-    sorter_finish(&sorter);
+    if (sorter_finish(&sorter) < 0)
+        return -1;
     if (is_plain_table)
         (is_overview ? print_overview : print_details)(&shelf);
     return 0;

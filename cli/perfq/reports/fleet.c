@@ -190,8 +190,7 @@ static int print(struct request *request)
     }
     for (size_t i = 0; i < fleet.groups.count && add_row(&sorter, &fleet.groups.items[i]);)
         i++;
-    sorter_finish(&sorter);
-    return 0;
+    return sorter_finish(&sorter);
 }
 
 const struct report report_fleet = {

@@ -297,8 +297,7 @@ static int print(struct request *request)
     else
         add_ranks(&sorter, &hang, by == 1);
     json_auto_t *more = options->format == FORMAT_JSON ? json_of_hang(&hang, &story) : NULL;
-    sorter_finish_with(&sorter, more);
-    return 0;
+    return sorter_finish_with(&sorter, more);
 }
 
 const struct report report_stuck = {

@@ -139,8 +139,7 @@ static int print(struct request *request)
             !add_row(&sorter, run.contents, strand, &next.event))
             break;
     }
-    sorter_finish(&sorter);
-    return 0;
+    return sorter_finish(&sorter);
 }
 
 const struct report report_trace = {

@@ -185,8 +185,7 @@ static int print(struct request *request)
         if (!add_row(&sorter, run.contents->routines, &ledger.rows.items[i++]))
             break;
     }
-    sorter_finish(&sorter);
-    return 0;
+    return sorter_finish(&sorter);
 }
 
 const struct report report_waits = {
