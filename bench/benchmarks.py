@@ -12,6 +12,7 @@ from fleet import fleet
 from heap import heap
 from html_report import html
 from lab import MELT, PERFD, TOOLS, BenchError, Lab
+from large_reports import growth, reports
 from large_store import store
 from live import live
 from load_costs import collector, generator, storeload
@@ -109,6 +110,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         live,
         store,
         *(generator, collector, storeload),
+        *(reports, growth),
         *(tracing, disk, reading),
         *(lammps, startup, memory, query, days, service, srun),
     )

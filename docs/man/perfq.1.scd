@@ -21,6 +21,10 @@ longest from outside, and names the others on standard error.
 Missing, running, killed and lost ranks, unreadable files and whatever could not
 be measured are warnings on standard error. The report has the rest.
 
+A table that cannot have every rank has those that stand out, and says so.
+*--limit all*, CSV and JSON have every row. A report that takes over a second
+draws a progress bar, if standard error is a terminal.
+
 # REPORTS
 
 *summary*
@@ -93,14 +97,16 @@ be measured are warnings on standard error. The report has the rest.
 	The time waited for locks, by call site. It needs *perfd-wrap -g pthreads*
 	or *omp*.
 
-*commmatrix* [*--kind* *p2p*|*rma*|*shmem*] [*--side* *send*|*recv*] [*--grid*|*--pairs*|*--by rank*]
+*commmatrix* [*--kind* *p2p*|*rma*|*shmem*] [*--side* *send*|*recv*] [*--grid*|*--pairs*|*--by* *rank*|*node*]
 	Point-to-point messages and bytes between ranks, as the senders or the
 	receivers counted them; or with *--kind*, one-sided traffic from origin to
 	target. *--grid*, a table's default, has senders down,
 	receivers across, and totals; it becomes a shaded map if it is too wide.
 	*--metric* *bytes*|*messages* chooses one grid. *--pairs*, the default in CSV
 	and JSON, lists each pair with its shortest, longest and average message.
-	*--by rank* gives the same for each rank.
+	*--by rank* gives the same for each rank. *--by node* gives what each node
+	sends, and the share of it that leaves the node; CSV, JSON and *--pairs* then
+	list each pair of nodes.
 
 *heap* [*--by rank*]
 	For a run with *perfd-wrap -g heap*: each call site's allocations, bytes, bytes
