@@ -19,8 +19,10 @@ rollup AS (
                WHERE (region.id << 32 | rank) NOT IN (SELECT region << 32 | rank FROM times)
            ) END
     FROM times JOIN region ON region.id = times.region
-    JOIN (SELECT region, min(excl_s) AS min_s, rank AS min_rank FROM times GROUP BY 1) USING (region)
-    JOIN (SELECT region, max(excl_s) AS max_s, rank AS max_rank FROM times GROUP BY 1) USING (region)
+    JOIN (SELECT region, min(excl_s) AS min_s, rank AS min_rank FROM times GROUP BY 1)
+        USING (region)
+    JOIN (SELECT region, max(excl_s) AS max_s, rank AS max_rank FROM times GROUP BY 1)
+        USING (region)
     GROUP BY region.id
 ),
 sample_rollup AS (

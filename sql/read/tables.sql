@@ -65,7 +65,9 @@ CREATE TABLE merged_busiest_probes (
     rank INTEGER, probe_s REAL, timed_probe_s REAL, untimed_probe_s REAL
 );
 
-CREATE TABLE merged_busiest_rollup (name TEXT, "group" TEXT, excl_max_s REAL, excl_max_rank INTEGER);
+CREATE TABLE merged_busiest_rollup (
+    name TEXT, "group" TEXT, excl_max_s REAL, excl_max_rank INTEGER
+);
 
 CREATE TABLE merged_busiest_samples (function TEXT, object TEXT, event TEXT, weight_max REAL);
 

@@ -1,5 +1,5 @@
--- Goes on from a WITH that has the rows of diff-side.sql as `b`; those of the other run as `a`, after
--- one without a key; and `asked`, with `sampled`: 0 for no such rows, 1 for some, 2 for all.
+-- Goes on from a WITH that has the rows of diff-side.sql as `b`; those of the other run as `a`,
+-- after one without a key; and `asked`, with `sampled`: 0 for no such rows, 1 for some, 2 for all.
 , sides AS MATERIALIZED (
     SELECT 1 AS is_b, key, name, "group", calls, estimated, time_s, samples FROM b
     UNION ALL

@@ -1,8 +1,8 @@
 -- Each rank of a small run; of a larger one, those that are busy longest and shortest. The second
 -- node's extreme is a bound for them.
 WITH times AS NOT MATERIALIZED (
-    SELECT rank, node, run_s, communication_s AS mpi_s, not_mpi_s AS compute_s FROM merged_rank_usage
-    WHERE not_mpi_s IS NOT NULL
+    SELECT rank, node, run_s, communication_s AS mpi_s, not_mpi_s AS compute_s
+    FROM merged_rank_usage WHERE not_mpi_s IS NOT NULL
 ),
 longest AS (
     SELECT * FROM times

@@ -1,5 +1,5 @@
--- How each rank's time divides, and from that each node's and the whole run's. The rules of findings
--- start here. usage.c works the first two out, for the selected ranks.
+-- How each rank's time divides, and from that each node's and the whole run's. The rules of
+-- findings start here. usage.c works the first two out, for the selected ranks.
 
 CREATE VIEW roles AS SELECT DISTINCT * FROM merged_roles;
 
