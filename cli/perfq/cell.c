@@ -39,23 +39,20 @@ static PRINTF(2, 3) char *spell(struct spelling *room, const char *format, ...)
     return room->text;
 }
 
-static char *put_digit(char *at, unsigned digit, bool grouped, unsigned *digits)
+/* Not printf, which would dominate a large CSV. Writes backwards from `at`. */
+static char *spell_before(char *at, wide_int high, bool is_negative)
 {
-    if (grouped && *digits > 0 && *digits % 3 == 0)
-        *--at = ',';
-    *--at = (char)('0' + digit);
-    ++*digits;
-    return at;
-}
-
-/* Not printf, which has no separator in the C locale, and would dominate a large CSV. */
-static const char *spell_before(char *at, wide_int high, bool is_negative, bool grouped)
-{
-    unsigned digits = 0;
     for (; high >> 64; high /= 10) /* which is slow */
-        at = put_digit(at, (unsigned)(high % 10), grouped, &digits);
-    for (uint64_t rest = (uint64_t)high; rest > 0 || digits == 0; rest /= 10)
-        at = put_digit(at, (unsigned)(rest % 10), grouped, &digits);
+        *--at = (char)('0' + high % 10);
+    uint64_t rest = (uint64_t)high;
+    for (; rest >= 100; rest /= 100) {
+        unsigned pair = (unsigned)(rest % 100);
+        *--at = (char)('0' + pair % 10);
+        *--at = (char)('0' + pair / 10);
+    }
+    *--at = (char)('0' + rest % 10);
+    if (rest >= 10)
+        *--at = (char)('0' + rest / 10);
     if (is_negative)
         *--at = '-';
     return at;
@@ -65,7 +62,12 @@ static const char *spell_integer(wide_int integer, bool grouped, struct spelling
 {
     char *end = room->text + sizeof room->text - 1;
     *end = '\0';
-    return spell_before(end, integer < 0 ? -integer : integer, integer < 0, grouped);
+    wide_int rest = integer < 0 ? -integer : integer;
+    for (; grouped && rest >= 1000; rest /= 1000) {
+        end = spell_before(end, 1000 + rest % 1000, false);
+        *end = ',';
+    }
+    return spell_before(end, rest, integer < 0);
 }
 
 /* As few digits as give the same number back. */
@@ -96,13 +98,14 @@ static const char *spell_decimal(double real, struct spelling *room)
 
     char *at = room->text + sizeof room->text;
     *--at = '\0';
-    for (int64_t place = 1, rest = billionths; place < BILLION; place *= 10, rest /= 10) {
-        if (rest % 10 || *at)
-            *--at = (char)('0' + rest % 10);
+    if (billionths % BILLION) {
+        char *end = at;
+        at = spell_before(end, BILLION + billionths, false);
+        *at = '.';
+        while (end[-1] == '0')
+            *--end = '\0';
     }
-    if (*at)
-        *--at = '.';
-    return spell_before(at, whole + billionths / BILLION, real < 0, false);
+    return spell_before(at, whole + billionths / BILLION, real < 0);
 }
 
 /* For a cell that is a whole number. */

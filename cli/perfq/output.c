@@ -137,7 +137,7 @@ void output_hanging_line(enum style style, size_t hang, const char *format, ...)
 
 bool output_failed(void)
 {
-    if (!write_errno && ferror(stdout))
+    if (!write_errno && ferror_unlocked(stdout))
         write_errno = errno ? errno : EIO;
     return write_errno != 0;
 }
