@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "sql/read/mount.h"
@@ -18,14 +19,18 @@
 #define HEADER_SIZE 100
 #define PAGE_SIZE_AT 16
 #define CHANGE_COUNTER_AT 24
+#define SCHEMA_COOKIE_AT 40
 #define USER_VERSION_AT 60
 #define APPLICATION_ID_AT 68
 #define VALID_FOR_AT 92
+
+#define MOST_SCHEMA_BYTES (1 << 17)
 
 struct disk {
     int fd;
     off_t size;
     unsigned char header[HEADER_SIZE];
+    struct drive_span read; /* covers all that has been, but for the first page */
 };
 
 /* To SQLite, each new disk looks like a change to the one database, so it drops its cache. */
@@ -46,8 +51,11 @@ static int slot_close(sqlite3_file *file)
 
 static int slot_read(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset)
 {
-    const struct disk *disk = &((struct slot *)file)->disk;
+    struct disk *disk = &((struct slot *)file)->disk;
     ssize_t got = size;
+    if (offset >= HEADER_SIZE)
+        disk->read = (struct drive_span){disk->read.end ? MIN(disk->read.start, offset) : offset,
+                                         MAX(disk->read.end, offset + size)};
     while (offset + size > HEADER_SIZE &&
            (got = pread(disk->fd, bytes, (size_t)size, offset)) < 0) {
         if (errno != EINTR) {
@@ -210,6 +218,35 @@ static bool scan_schema(struct drive *drive, const struct disk *disk, bool notes
     return is_same && result == SQLITE_DONE && at == drive->schema.count;
 }
 
+static off_t page_size_of(const struct disk *disk)
+{
+    return disk->header[PAGE_SIZE_AT] << 8 | disk->header[PAGE_SIZE_AT + 1] << 16;
+}
+
+/* The first page, without what differs in its header, and the span; NULL if it cannot be read. */
+static char *read_schema_pages(const struct disk *disk, struct drive_span span, size_t *size)
+{
+    ssize_t first = page_size_of(disk), rest = span.end - span.start;
+    *size = (size_t)(first + rest);
+    if (first < HEADER_SIZE || *size > MOST_SCHEMA_BYTES)
+        return NULL;
+    AUTO_FREE char *pages = must_resize(NULL, *size);
+    if (pread(disk->fd, pages, (size_t)first, 0) != first ||
+        pread(disk->fd, pages + first, (size_t)rest, span.start) != rest)
+        return NULL;
+    memset(pages + CHANGE_COUNTER_AT, 0, SCHEMA_COOKIE_AT - CHANGE_COUNTER_AT);
+    memset(pages + VALID_FOR_AT, 0, HEADER_SIZE - VALID_FOR_AT);
+    return TAKE(pages);
+}
+
+/* Published files mostly have their schema in the very same pages, which is quick to see. */
+static bool has_same_pages(const struct drive *drive, const struct disk *disk)
+{
+    size_t size;
+    AUTO_FREE char *pages = drive->pages ? read_schema_pages(disk, drive->span, &size) : NULL;
+    return pages && size == drive->pages_size && memcmp(pages, drive->pages, size) == 0;
+}
+
 static void insert(struct drive *drive, struct disk *disk)
 {
     for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(drive->db, each));)
@@ -236,13 +273,17 @@ static int connect_to(struct drive *drive, struct disk *disk, struct error *erro
         return -1;
     if (!scan_schema(drive, disk, true))
         return db_error(drive->db, error);
+    const struct slot *slot;
+    sqlite3_file_control(drive->db, "main", SQLITE_FCNTL_FILE_POINTER, &slot);
+    drive->span = slot->disk.read;
+    drive->pages = read_schema_pages(&slot->disk, drive->span, &drive->pages_size);
     return set_up(drive, error);
 }
 
 /* SQLite notices missing pages, but fills a part of one with zeros. */
 static int check_length(const struct disk *disk, struct error *error)
 {
-    off_t page_size = disk->header[PAGE_SIZE_AT] << 8 | disk->header[PAGE_SIZE_AT + 1] << 16;
+    off_t page_size = page_size_of(disk);
     errno = 0;
     return page_size && disk->size % page_size == 0 ? 0 : error_set(error, "it is cut short");
 }
@@ -268,8 +309,9 @@ int drive_load(struct drive *drive, const char *path, struct error *error)
     if (disk_open(&disk, path, error) < 0)
         return -1;
     if (drive->db) {
+        bool is_same = has_same_pages(drive, &disk);
         insert(drive, &disk);
-        if (scan_schema(drive, &disk, false))
+        if (is_same || scan_schema(drive, &disk, false))
             return check_length(&disk, error);
         drive_close(drive);
         if (disk_open(&disk, path, error) < 0)
@@ -286,6 +328,7 @@ void drive_close(struct drive *drive)
     KEEP_ERRNO;
     db_drop_kept(drive->db);
     sqlite3_close_v2(drive->db);
+    free(TAKE(drive->pages));
     free(drive->schema.items);
     memset(&drive->schema, 0, sizeof drive->schema);
     drive->db = NULL;

@@ -12,10 +12,17 @@
 /* Called for each new connection, to add functions or temporary views. */
 typedef int drive_set_up(sqlite3 *db, void *context, struct error *error);
 
+struct drive_span {
+    int64_t start, end;
+};
+
 /* All zeros is an empty drive. */
 struct drive {
     sqlite3 *db;
-    ARRAY(char) schema;   /* what `db` was opened with */
+    ARRAY(char) schema;     /* what `db` was opened with */
+    struct drive_span span; /* where that was in its file, after the first page */
+    char *pages;            /* NULL, or a copy of both */
+    size_t pages_size;
     drive_set_up *set_up; /* may be NULL */
     void *context;
 };
