@@ -64,6 +64,8 @@ static bool can_test(const struct sheet *sheet, sqlite3_index_info *info, int wh
         return !is_text || sqlite3_stricmp(sqlite3_vtab_collation(info, which), "BINARY") == 0;
     case SQLITE_INDEX_CONSTRAINT_GT:
     case SQLITE_INDEX_CONSTRAINT_GE:
+    case SQLITE_INDEX_CONSTRAINT_LT:
+    case SQLITE_INDEX_CONSTRAINT_LE:
         return !is_text;
     default:
         return asked->op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL;
@@ -108,14 +110,27 @@ static int close_cursor(sqlite3_vtab_cursor *cursor)
     return SQLITE_OK;
 }
 
+static bool holds(const struct test *test, double value)
+{
+    switch (test->operation) {
+    case SQLITE_INDEX_CONSTRAINT_EQ:
+        return value == test->value;
+    case SQLITE_INDEX_CONSTRAINT_GT:
+        return value > test->value;
+    case SQLITE_INDEX_CONSTRAINT_LT:
+        return value < test->value;
+    case SQLITE_INDEX_CONSTRAINT_LE:
+        return value <= test->value;
+    default:
+        return value >= test->value;
+    }
+}
+
 static bool passes(const struct cursor *cursor)
 {
     for (size_t i = 0; i < cursor->test_count; i++) {
         const struct test *test = &cursor->tests[i];
-        double value = sheet_get(cursor->sheet, cursor->row, test->column);
-        if (test->operation == SQLITE_INDEX_CONSTRAINT_EQ   ? value != test->value
-            : test->operation == SQLITE_INDEX_CONSTRAINT_GT ? !(value > test->value)
-                                                            : !(value >= test->value))
+        if (!holds(test, sheet_get(cursor->sheet, cursor->row, test->column)))
             return false;
     }
     return true;

@@ -13,19 +13,19 @@
     REAL(collective_s) INT(collective_bytes) INT(collectives) REAL(poll_s) INT(polls)             \
     REAL(collective_file_s) REAL(mpi_file_s) REAL(file_s) INT(omp_threads) REAL(omp_region_s)     \
     REAL(omp_barrier_s) REAL(omp_lock_s) INT(lock_threads) REAL(lock_s)
-#define DIVIDED(REAL)                                                                             \
+#define DIVIDED(INT, REAL)                                                                        \
     REAL(startup_s) REAL(run_s) REAL(compute_s) REAL(communication_s) REAL(omp_s) REAL(io_s)      \
     REAL(busy_s) REAL(work_s) REAL(queued_busy_s) REAL(queued_mpi_s) REAL(asleep_s) REAL(own_io_s) \
-    REAL(not_mpi_s)
+    REAL(not_mpi_s) INT(moved_bytes)
 
 #define PLACE(name) AT_##name,
 #define AS_INTEGER(name) {#name, SQLITE_INTEGER},
 #define AS_REAL(name) {#name, SQLITE_FLOAT},
 #define AS_TEXT(name) {#name, SQLITE_TEXT},
 
-enum { RECORDED(PLACE, PLACE, PLACE) DIVIDED(PLACE) };
+enum { RECORDED(PLACE, PLACE, PLACE) DIVIDED(PLACE, PLACE) };
 static const struct sheet_heading rank_headings[] = {
-    RECORDED(AS_INTEGER, AS_REAL, AS_TEXT) DIVIDED(AS_REAL)
+    RECORDED(AS_INTEGER, AS_REAL, AS_TEXT) DIVIDED(AS_INTEGER, AS_REAL)
 };
 
 /* A node's columns after `node` and `ranks`. Each is of one column of its ranks, and is taken from
@@ -147,6 +147,7 @@ static void divide(struct sheet *ranks, size_t row, double stretch)
     double outside_s = most(GET(elapsed_s) - most(mpi_s - GET(mpi_file_s), startup_s), 0);
     SET(communication_s, most(mpi_s - startup_s - GET(collective_file_s) - GET(mpi_file_s), 0));
     SET(not_mpi_s, GET(run_s) - GET(communication_s));
+    SET(moved_bytes, GET(read_bytes) + GET(write_bytes));
     SET(own_io_s, least(GET(file_s) + GET(mpi_file_s), outside_s));
     SET(io_s, GET(own_io_s) + GET(collective_file_s));
     SET(omp_s, least(or_zero(GET(omp_barrier_s) + GET(omp_lock_s)), outside_s - GET(own_io_s)));

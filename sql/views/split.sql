@@ -15,7 +15,7 @@ FROM merged_rank_usage;
 CREATE VIEW rank_split AS
 SELECT rank, node, state, startup_s, run_s, compute_s, communication_s AS mpi_s, omp_s, io_s,
        busy_s, work_s, queued_busy_s, queued_mpi_s, asleep_s, own_io_s,
-       threads, cpus, cpu_s, sampled_s, read_bytes, write_bytes,
+       threads, cpus, cpu_s, sampled_s, read_bytes, write_bytes, moved_bytes,
        message_s, message_bytes, message_calls, messages, small_messages,
        collective_s, collective_bytes, collectives, poll_s, polls,
        omp_threads, omp_region_s, omp_barrier_s, lock_threads, lock_s

@@ -232,6 +232,7 @@ def test_the_split_answers_sql_as_a_table_would(box):
     assert count("JOIN rank_split USING (rank)") == 64
     assert count("JOIN rank_split USING (node)") == 8 * 64
     assert count("WHERE rank = '7'") == count("WHERE rank > 62.5") == 1
+    assert count("WHERE rank < 3") == count("WHERE rank <= 2") == 3
     assert count("WHERE mpi_s >= 0.5 AND node = 'n4'") == 8
     assert count("WHERE node = 'N4' COLLATE NOCASE") == 8
     assert count("WHERE node = 'none'") == count("WHERE rank = NULL") == 0

@@ -28,5 +28,8 @@ FROM own CROSS JOIN waits
 WHERE rank = coalesce(
     (SELECT rank FROM waits WHERE rank = (SELECT busiest_rank FROM run_split)
          AND seconds >= max(:least_s, :least_share * whole_s)),
-    (SELECT rank FROM waits ORDER BY wait_s DESC, rank LIMIT 1))
+    (SELECT rank FROM waits
+     WHERE collective_s >= (SELECT coalesce(max(wait_s), 0) FROM waits
+                            WHERE rank = (SELECT idlest_rank FROM run_split)) -- spares most ranks
+     ORDER BY wait_s DESC, rank LIMIT 1))
 ORDER BY effect_s DESC LIMIT 1

@@ -3,11 +3,13 @@
 WITH traced AS (SELECT max(max_own_io_s) >= :least_share * :run_s / sum(ranks) AS is_traced
                 FROM node_split),
 doers AS MATERIALIZED (
-    SELECT rank, is_traced, read_bytes + write_bytes AS moved_bytes, busy_s / work_s AS stretch,
+    SELECT rank, is_traced, moved_bytes, busy_s / work_s AS stretch,
            iif(is_traced, own_io_s, max(1 - sampled_s / work_s, 0) * busy_s) AS io_s,
            mpi_s - (message_bytes + collective_bytes) / :slow_rate_bytes - :blamed_stalled AS wait_s
-    FROM traced CROSS JOIN rank_split
-    WHERE iif(is_traced, own_io_s > 0, read_bytes + write_bytes >= :least_bytes)
+    FROM (SELECT * FROM traced CROSS JOIN rank_split WHERE is_traced AND own_io_s > 0
+          UNION ALL
+          SELECT * FROM traced CROSS JOIN rank_split
+          WHERE NOT is_traced AND moved_bytes >= :least_bytes)
 ),
 whole AS (SELECT count(*) AS io_ranks, total(io_s) AS all_s, total(moved_bytes) AS all_bytes
           FROM doers)

@@ -5,8 +5,8 @@ WITH traced AS (
     WHERE own_io_s >= :least_share * :run_s / 100
 ),
 counted AS (
-    SELECT rank, max(read_bytes + write_bytes) AS own, total(read_bytes + write_bytes) AS whole
-    FROM rank_split
+    SELECT rank, max(moved_bytes) AS own, total(moved_bytes) AS whole FROM rank_split
+    WHERE EXISTS (SELECT * FROM rank_split WHERE moved_bytes >= :least_bytes)
 ),
 suspect AS (
     SELECT *, 1 AS is_traced FROM traced WHERE own >= max(:least_s, :least_share * :run_s)

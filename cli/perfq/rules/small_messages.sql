@@ -1,7 +1,8 @@
 -- No fix can gain more than the time that the busiest rank spends in MPI.
 WITH chattiest AS (
     SELECT *, min(message_s, small_messages * :latency_s) AS cost_s FROM rank_split
-    WHERE small_messages >= :least_messages ORDER BY cost_s DESC LIMIT 1
+    WHERE small_messages >= :least_messages AND message_s >= :least_share * :run_s
+    ORDER BY cost_s DESC LIMIT 1
 )
 SELECT min(cost_s, (SELECT mpi_s FROM rank_split, run_split WHERE rank = busiest_rank)
                    - :blamed_busy_polling)
