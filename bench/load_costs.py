@@ -38,7 +38,7 @@ def generator(lab: Lab) -> Iterator[Figure]:
 def collector(lab: Lab) -> Iterator[Figure]:
     """a collector's whole life, with 256 ranks that each change 200 paths every second"""
     # MPI_Init and MPI_Finalize do not change.
-    job = LoadJob(nodes=1, ranks_per_node=256, paths=202, peers=26, seconds=90)
+    job = LoadJob(nodes=1, ranks_per_node=256, paths=202, peers=26, seconds=120)
     store = play(lab, job, "--real-time", "--no-counters")
     _check(lab, store.path, job)
     ((cpu_s,),) = store.made.numbers_after("collector_cpu_s")
