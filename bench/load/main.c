@@ -67,11 +67,12 @@ static void allow_many_descriptors(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+/* Two for each core, since a node ends by waiting for its file to reach the disk. */
 static long player_count(const struct job *job)
 {
     cpu_set_t cpus;
     long count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    return job->is_real_time ? job->played_nodes : MIN(count, job->played_nodes);
+    return job->is_real_time ? job->played_nodes : MIN(2 * count, job->played_nodes);
 }
 
 static void fail(struct progress *progress, const struct error *error)
