@@ -21,5 +21,9 @@ bool marks_exist(int store);
 /* Makes the mark first if it is missing, and the store is the caller's. False if there is none. */
 bool mark_read(int store, unsigned mark, struct stat *status);
 
+/* The job that was given a run last, which the caller frees. Since `quiet`, no other job has been
+ * given one, and no other name has come into the store. NULL unless that is known. */
+char *marks_last_job(int store, double *quiet);
+
 /* Removes them all if nothing else is left in the store. */
 void marks_drop_unused(int store);

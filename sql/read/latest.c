@@ -2,7 +2,9 @@
  * are opened newest first, until the rest are older than the best start so far.
  *
  * In a large store, even asking for each directory's time is too slow. There the search starts from
- * a shortlist, and adds the jobs that are new in the store or whose mark has been set. */
+ * a shortlist, and adds the jobs that are new in the store or whose mark has been set. If the
+ * marks tell that only one job has come since its own start, even the store's names are not read.
+ */
 #include "sql/read/latest.h"
 
 #include <fcntl.h>
@@ -17,6 +19,9 @@
 
 /* Some file systems keep only whole seconds. */
 #define MTIME_STEP_S 1
+
+/* The others' times lag by up to a tick of the kernel. */
+#define TICKS_S 0.02
 
 /* From this many jobs on, a shortlist is kept. */
 #define LARGE_STORE 4096
@@ -239,16 +244,40 @@ static void open_contenders(struct search *search, struct job *best, struct text
     open_first(search, SIZE_MAX, best, problems);
 }
 
-static bool search_shortlist(struct search *search, struct job *job, struct texts *problems)
+/* Whether no job beside the contenders can have started later, given that none did after `bound`.
+ */
+static bool contenders_win(struct search *search, double bound, struct job *job,
+                           struct texts *problems)
 {
     AUTO_TEXTS struct texts own_problems = {0};
-    if (!shortlist_load(&search->old, search->store) || !look_at_changes(search))
-        return false;
     open_contenders(search, job, &own_problems);
-    if (latest_start(job) < search->list.facts.horizon)
+    if (latest_start(job) < MAX(bound, search->old.facts.horizon))
         return false;
     texts_merge(problems, &own_problems);
     return true;
+}
+
+/* What it finds is not saved, since it passes over the jobs that came before. */
+static bool search_last_job(struct search *search, struct job *job, struct texts *problems)
+{
+    double quiet;
+    AUTO_FREE char *name = marks_last_job(dirfd(search->entries), &quiet);
+    if (!name)
+        return false;
+    look_at_shortlisted(search);
+    if (!shortlist_find(&search->old, name))
+        look_at(search, name, NULL, false);
+    bool is_found = contenders_win(search, quiet + TICKS_S, job, problems);
+    shortlist_clear(&search->list);
+    search->has_news = false;
+    return is_found;
+}
+
+static bool search_shortlist(struct search *search, struct job *job, struct texts *problems)
+{
+    return shortlist_load(&search->old, search->store) &&
+           (search_last_job(search, job, problems) ||
+            (look_at_changes(search) && contenders_win(search, -INFINITY, job, problems)));
 }
 
 static bool is_large(DIR *entries)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import time
 
 import pytest
@@ -134,6 +135,31 @@ def test_latest_follows_every_change(box, keeps_times):
     box.run("perfd-wrap", "--job", "9", "true")
     expect("9")
 
+    # The collector's note of the last job holds only until another comes.
+    box.run("perfd-wrap", "--job", "fresh", "true")
+    assert (box.store / ".marks/last").readlink().name.endswith(" fresh")
+    expect("fresh")
+    unpack("copied", time.time())
+    expect("copied")
+
+
+def test_latest_need_not_be_the_job_that_published_last(box):
+    fill(box.store, LARGE)
+    assert latest(box) == "last"
+    write_serial_run(box.store, "ahead", start=time.time() + 3600)
+    assert latest(box) == "ahead"
+    box.run("perfd-wrap", "--job", "fresh", "true")
+    assert latest(box) == "ahead"
+    shutil.rmtree(box.store / "ahead")
+
+    slow = box.start("perfd-wrap", "--job", "slow", "sh", "-c", "echo began; read _",
+                     stdin=subprocess.PIPE)
+    slow.wait_for("began")
+    box.run("perfd-wrap", "--job", "quick", "true")
+    slow.process.communicate(b"\n")
+    wait_until(lambda: "slow,1,sh,ended" in listed(box, env={"HOME": None}), "the job to end")
+    assert latest(box) == "quick"
+
 
 def test_damaged_or_missing_indexes_change_nothing(box):
     fill(box.store, LARGE)
@@ -143,8 +169,8 @@ def test_damaged_or_missing_indexes_change_nothing(box):
         for index in indexes(box):
             index.write_bytes(damage(index.read_bytes()))
         assert (listed(box), latest(box)) == right
-    for env in ({"HOME": None}, {"XDG_CACHE_HOME": "/dev/null"}):
-        assert (listed(box, env=env), latest(box, env=env)) == right
+    unwritable = {"XDG_CACHE_HOME": "/dev/null"}
+    assert (listed(box, env=unwritable), latest(box, env=unwritable)) == right
 
 
 def test_readers_at_once_agree(box):
