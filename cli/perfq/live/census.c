@@ -8,6 +8,12 @@
 #include "sql/read/node.h"
 #include "sql/read/read_sql.h"
 
+/* As array_push, where one element is usual: room for more would take most of the census. */
+#define push_rarely(array)                                     \
+    ((array)->items ? array_push(array)                        \
+                    : ((array)->count = (array)->capacity = 1, \
+                       (array)->items = must_calloc(1, sizeof *(array)->items)))
+
 const char *const rank_state_names[RANK_STATES] = {"running", "lost", "killed", "ended", "exited"};
 
 /* One node's file, whose processes are the census's last ranks. */
@@ -86,7 +92,7 @@ static void take_thread(struct reading *reading, sqlite3_stmt *row)
 {
     struct census_rank *rank = owner_of(reading, row);
     if (rank)
-        *array_push(&rank->threads) = (struct census_thread){
+        *push_rarely(&rank->threads) = (struct census_thread){
             .number = number_at(row, 1),
             .call = text_at(reading->census, row, 2),
             .polls = number_at(row, 3) > 0,
@@ -102,7 +108,7 @@ static void take_awaited(struct reading *reading, sqlite3_stmt *row)
     int64_t kind = number_at(row, 2);
     for (size_t i = 0; rank && i < rank->threads.count; i++) {
         if (rank->threads.items[i].number == number_at(row, 1))
-            *array_push(&rank->threads.items[i].awaited) = (struct awaited){
+            *push_rarely(&rank->threads.items[i].awaited) = (struct awaited){
                 kind > 0 && kind < AWAITED_KINDS ? (enum awaited_kind)kind : AWAITED_UNKNOWN,
                 number_at(row, 3), number_at(row, 4), number_at(row, 5), number_at(row, 6)};
     }
@@ -112,7 +118,7 @@ static void take_comm(struct reading *reading, sqlite3_stmt *row)
 {
     struct census_rank *rank = owner_of(reading, row);
     if (rank)
-        *array_push(&rank->comms) =
+        *push_rarely(&rank->comms) =
             (struct census_comm){number_at(row, 1), number_at(row, 2), number_at(row, 3),
                                  number_at(row, 4), text_at(reading->census, row, 5)};
 }
