@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from figures import Figure
@@ -31,8 +32,9 @@ def two_shards(lab: Lab) -> Iterator[tuple[Word, ...]]:
 
 
 def engine(lab: Lab) -> Iterator[Figure]:
-    """pushing 10 million rows of 65,536 ranks to two shards on this machine, and reports on them"""
-    store = play(lab, usual_job(65536), "--no-counters", "--batches", "1").path
+    """pushing 10 million rows of 32,768 ranks to two shards on this machine, and reports on them"""
+    job = replace(usual_job(32768), paths=256)
+    store = play(lab, job, "--no-counters", "--batches", "1").path
     reports = {"timing": 1.0, "timing --by rank --rank 7": None, "commmatrix": None}
     pushes: list[float] = []
     seconds: dict[str, list[float]] = {report: [] for report in reports}
