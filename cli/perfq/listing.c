@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/perfq/output.h"
+#include "cli/perfq/relay.h"
 #include "cli/perfq/suggest.h"
 
 #define USUAL_TABLE_ROWS 200
@@ -188,8 +189,10 @@ static int add_from(struct lister *lister, struct walk *walk, sqlite3_stmt *row)
     } else if (lister->request->narrowing) {
         add_shares(lister, &reader, walk, row);
     } else {
-        while (row && renderer_add(lister->renderer, cells_of(&reader, lister, row)))
+        struct relay *relay = relay_start(lister->renderer, lister->listing->columns.count);
+        while (row && relay_add(relay, cells_of(&reader, lister, row)))
             row = walk_next(walk);
+        relay_finish(relay);
     }
     return request_check_walk(lister->request, walk);
 }

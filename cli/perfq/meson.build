@@ -91,6 +91,7 @@ executable(
     'outliers.c',
     'output.c',
     'overhead.c',
+    'relay.c',
     'render.c',
     'render_csv.c',
     'render_json.c',

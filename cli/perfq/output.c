@@ -21,12 +21,16 @@
 static size_t width = SIZE_MAX;
 static bool coloured;
 static int write_errno;
+static char buffer[1 << 16]; /* for a parallel file system, which is slow at small writes */
 
 void output_open(void)
 {
     /* As errors instead, these leave us alive to print the warnings. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 
     long columns;
     struct winsize window;

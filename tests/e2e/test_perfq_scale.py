@@ -254,7 +254,10 @@ def test_rows_stream_without_a_temporary_file(box, many_pairs):
         assert result.stderr == ""
         return result.stdout.split()
 
-    assert piped("--format csv", "wc -l") == ["262145"]
+    assert piped("--format csv --columns src,dst", "cat")[1:] == [
+        f"{src},{dst}" for src in range(512) for dst in range(512)]
+    assert piped("--format csv --limit 10000", "wc -l") == ["10001"]
+    assert piped("--format csv --columns src", "sed -n '50000{p;q}'") == ["97"]
     assert piped("--format json --rank 100-399", "grep -c src") == [str(300 * 512)]
     assert piped("--format csv --sort bytes --limit 2 --columns src,bytes", "cat") == [
         "src,bytes", f"511,{512 * 512}", f"510,{511 * 512}"]
