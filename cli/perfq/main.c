@@ -48,9 +48,9 @@ int main(int argc, char **argv)
     /* Threads share no connection, and SQLite's count of memory takes a lock at each allocation. */
     sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    sqlite3_initialize(); /* now, and not in several threads at once */
     /* Else each small table that a query makes on its way would start with room for 20 pages. */
     sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+    sqlite3_initialize(); /* now, and not in several threads at once */
     output_open();
 
     CLEANUP(request_clear) struct request request = {0};
