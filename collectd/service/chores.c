@@ -64,6 +64,7 @@ static void start_push(const struct sweep *sweep, const struct passwd *user)
     AUTO_FREE char *store = config_expand(sweep->config->store, user->pw_uid, sweep->node);
     if (access(store, F_OK) < 0 && errno != EACCES)
         _exit(EXIT_SUCCESS);
+    unsetenv("PERFD_ENGINE"); /* the site's password goes only to the site's engine */
     start_perfq((char *[]){(char *)sweep->perfq, "push", "--all", "--store", store, "--user", name,
                            "--credentials", (char *)sweep->credentials, NULL});
 }
