@@ -22,11 +22,15 @@ def _fill(url: str, credentials: Path) -> None:
     account = settings["engine"]
     headers = {"X-ClickHouse-User": account["user"], "X-ClickHouse-Key": account["password"]}
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    address = f"{url}/?database=perfd&insert_distributed_sync=1"
+
+    def run(sql: str) -> None:
+        opener.open(urllib.request.Request(address, sql.encode(), headers)).close()
+
     # The first rows go twice, as after a push that was killed.
     for first in (*range(0, JOBS, JOBS_AT_A_TIME), 0):
-        sql = HISTORY.read_text().replace("FIRST, COUNT", f"{first}, {JOBS_AT_A_TIME}")
-        address = f"{url}/?database=perfd&insert_distributed_sync=1"
-        opener.open(urllib.request.Request(address, sql.encode(), headers)).close()
+        run(HISTORY.read_text().replace("FIRST, COUNT", f"{first}, {JOBS_AT_A_TIME}"))
+    run("INSERT INTO receipts SELECT user, job, alias, id FROM runs FINAL")
 
 
 def fleet(lab: Lab) -> Iterator[Figure]:

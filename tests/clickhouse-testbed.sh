@@ -9,7 +9,8 @@
 #
 # The accounts are those of docs/engine.md, and DIR/NAME.conf has the credentials of each: admin
 # may do anything, staff reads all runs, kim only those of kim, and guest none. The profile of
-# careless skips shards that are down. Logs are in DIR/1 and DIR/2.
+# careless skips shards that are down, and that of hasty cuts long answers short.
+# Logs are in DIR/1 and DIR/2.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -52,12 +53,14 @@ write_users() {
     <reader><readonly>1</readonly><prefer_localhost_replica>0</prefer_localhost_replica>
       <enable_optimize_predicate_expression>1</enable_optimize_predicate_expression></reader>
     <careless><skip_unavailable_shards>1</skip_unavailable_shards></careless>
+    <hasty><result_overflow_mode>break</result_overflow_mode></hasty>
   </profiles>
   <quotas><default/></quotas>
   <users>
 $(account default default)
 $(account admin default)
 $(account careless careless)
+$(account hasty hasty)
 $(account staff reader perfd)
 $(account kim reader perfd_of_kim)
 $(account guest reader default)

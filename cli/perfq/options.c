@@ -54,6 +54,8 @@ static const struct option long_options[] = {
     {"init", no_argument, NULL, CODE_OF(OPTION_INIT)},
     {"cluster", required_argument, NULL, CODE_OF(OPTION_CLUSTER)},
     {"again", no_argument, NULL, CODE_OF(OPTION_AGAIN)},
+    {"prune", no_argument, NULL, CODE_OF(OPTION_PRUNE)},
+    {"forget-lost", no_argument, NULL, CODE_OF(OPTION_FORGET_LOST)},
     {"all", no_argument, NULL, CODE_OF(OPTION_ALL)},
     {"help", no_argument, NULL, CODE_OF(OPTION_HELP)},
     {"version", no_argument, NULL, CODE_OF(OPTION_VERSION)},
@@ -256,6 +258,8 @@ static int choose_source(struct options *options, struct error *error)
         return error_set(error, "%s reads either --store or --engine", report->name);
     if (!reads_files && !options->engine)
         options->engine = text_from_environment("PERFD_ENGINE");
+    if (options->credentials && !options->engine && report != &report_push)
+        return error_set(error, "--credentials is for an engine; name one with --engine");
     return 0;
 }
 

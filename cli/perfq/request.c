@@ -81,10 +81,36 @@ static int find_latest_job(struct request *request)
                      request->store);
 }
 
+/* Whoever has PERFD_ENGINE from a login script may not know where a report has looked. */
+static void note_unpushed(struct request *request, const char *name)
+{
+    char store[PATH_MAX];
+    if (request->options.given & (OPTION_ENGINE | OPTION_USER) ||
+        context_store(store, NULL, &(struct error){0}) < 0)
+        return;
+    AUTO_JOB struct job own = {0};
+    AUTO_TEXTS struct texts problems = {0};
+    if (name)
+        store_find_job(store, name, &own, &problems);
+    else
+        store_latest_job(store, &own, &problems);
+    const struct job *pushed = &request->job;
+    if (own.runs.count == 0)
+        return;
+    const struct run *latest = job_latest_run(&own);
+    if (pushed->runs.count == 0 || latest->start > job_latest_run(pushed)->start)
+        texts_add(&request->notes,
+                  "PERFD_ENGINE is set, and the engine lacks the latest run of job %s; read it "
+                  "with --store %s",
+                  latest->job, store);
+}
+
 static int find_in_engine(struct request *request, const char *name)
 {
     const char *user = request->options.user;
     int number = remote_find_job(request->remote, name, user, &request->job, &request->error);
+    if (number >= 0)
+        note_unpushed(request, name);
     if (number < 0 || request->job.runs.count > 0)
         return number;
     return error_set(

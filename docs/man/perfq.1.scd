@@ -201,6 +201,14 @@ draws a progress bar, if standard error is a terminal.
 	of each, parted by commas. *--user* adds a database that shows only that
 	user's runs.
 
+*push --prune* [*--older-than* _AGE_]
+	Has the engine remove the rows of killed and replaced pushes that began
+	longer ago than _AGE_, by default 7d.
+
+*push --forget-lost*
+	Gives up the runs that a shard has lost. Until then, or until they are pushed
+	again, a report that could mean them fails.
+
 # OPTIONS
 
 *--job* _ID_[._RUN_]
@@ -211,8 +219,8 @@ draws a progress bar, if standard error is a terminal.
 
 *--engine* _URL_
 	A ClickHouse server, such as http://host:8123. *push* sends there, and
-	*jobs*, *timing*, *commmatrix*, *counters* and *diff* read there in place of
-	the store. *--user* then chooses among users with the same job id.
+	*jobs*, *timing*, *commmatrix*, *counters*, *diff* and *fleet* read there in
+	place of the store. *--user* then chooses among users with the same job id.
 
 *--credentials* _FILE_
 	An INI file with _user_, _password_, _url_, _database_, _ca_file_ and

@@ -11,6 +11,7 @@ CREATE TABLE IF NOT EXISTS runs (
     job String,
     run_key String,
     began Int64,          -- `start` in microseconds, as first pushed: a key may come round again
+    id UInt64,            -- stands for those four; see history_id()
     version UInt64,       -- rises when a run is pushed again with more in it
     upload UInt64,        -- its upper half is the moment of the push
     alias String,         -- the job's second name, escaped as a file's name is, or ''
@@ -37,6 +38,10 @@ CREATE TABLE IF NOT EXISTS runs (
     table_names Array(String),
     table_rows Array(Int64)
 ) ENGINE = ReplacingMergeTree(version) ORDER BY (user, job, run_key, began);
+
+-- Written after a run's row, and to the next shard. One without that row shows that it was lost.
+CREATE TABLE IF NOT EXISTS receipts (user String, job String, alias String, id UInt64)
+ENGINE = ReplacingMergeTree ORDER BY (user, job, id);
 
 -- Each of these has the rows of a table in the run's node files, with ranks and names beside its
 -- ids, numbered by `ordinal`. `node_file` is even for a whole file. A lost node may have left a

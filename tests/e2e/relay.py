@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 
 
 @contextmanager
-def relay(url, meddle=lambda body, forward: forward(), certificate=None):
-    """Yields its URL. `meddle` returns the answer, or None to hang up; `forward` gets the server's.
-    `certificate` is the files of a certificate and its key."""
+def relay(url, meddle=lambda body, forward: forward(), certificate=None, headers=()):
+    """Yields its URL. `meddle` returns the answer, or None to hang up; `forward` gets the server's,
+    also to another query. `certificate` is the files of a certificate and its key. Each answer has
+    `headers`."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -20,12 +21,14 @@ def relay(url, meddle=lambda body, forward: forward(), certificate=None):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             self.status = 200
-            answer = meddle(body, lambda: self.forward(body))
+            answer = meddle(body, lambda query=body: self.forward(query))
             if answer is None:
                 self.close_connection = True
                 return
             self.send_response(self.status)
             self.send_header("Content-Length", str(len(answer)))
+            for header in headers:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(answer)
 
@@ -34,7 +37,8 @@ def relay(url, meddle=lambda body, forward: forward(), certificate=None):
 
         def forward(self, body):
             server = http.client.HTTPConnection(urlsplit(url).netloc)
-            server.request("POST", self.path, body, dict(self.headers))
+            server.request("POST", self.path, body,
+                           {**self.headers, "Content-Length": len(body)})
             response = server.getresponse()
             self.status, answer = response.status, response.read()
             server.close()

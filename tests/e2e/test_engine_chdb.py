@@ -16,7 +16,8 @@ CONFIG = """<clickhouse><tcp_port>1</tcp_port><remote_servers><perfd><shard><rep
 
 # The row policy of docs/engine.md, in the one form that an embedded engine takes.
 USERS = """<clickhouse><profiles><default/></profiles><users><default><password/><databases>
-<granted><runs><filter>user = currentUser()</filter></runs></granted>
+<granted><runs><filter>user = currentUser()</filter></runs>
+<receipts><filter>user = currentUser()</filter></receipts></granted>
 </databases></default></users></clickhouse>"""
 
 REPORTS = (
@@ -56,6 +57,8 @@ def test_current_engine_gives_the_same_reports(box):
         fill(database, cluster)
         assert ("cluster" in box.perfq("push", "--init", *engine).stdout) == (cluster != "none")
         assert "had 8 already" in box.perfq("push", "--all", *engine).stdout
+        assert "Sent 1 run" in box.perfq("push", "--again", "--job", "1234", *engine).stdout
+        assert "Removing 36 rows" in box.perfq("push", "--prune", "--older-than=0s", *engine).stdout
         for report in REPORTS:
             assert box.perfq(*report.split(), *engine) == from_files[report]
 

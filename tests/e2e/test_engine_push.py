@@ -5,6 +5,7 @@ import threading
 from contextlib import closing
 
 from clickhouse import Engine, Servers
+from processes import wait_until
 from relay import relay
 from site_service import KIM, LEE
 from synthetic_store import START, Node, write_ring, write_serial_run, write_stencil
@@ -14,6 +15,13 @@ RING_CALLS = {"app": 4, "MPI_Send": 104, "MPI_Bcast": 2}
 
 def calls(engine, *arguments):
     return {row["name"]: row["calls"] for row in engine.rows("timing", *arguments)}
+
+
+def wait_for_removal(engine):
+    database = f"{engine.database}_shard"
+    query = f"SELECT count() FROM mutations WHERE database = '{database}' AND NOT is_done"
+    for shard in (1, 2):
+        wait_until(lambda: engine.servers.sql(query, shard=shard) == "0", "the rows to go")
 
 
 def test_plain_server_needs_only_its_url(box, tmp_path):
@@ -103,6 +111,8 @@ def test_pushes_at_once_leave_one_run(box, engine):
         for push in [box.start("perfq", "push", "--engine", url) for _ in range(3)]:
             assert "Sent 1 run" in push.finish().stdout
     assert engine.sql("SELECT count() FROM nodes") == "6"
+    assert "Removing 72 rows" in engine.perfq("push", "--prune", "--older-than", "0s").stdout
+    wait_for_removal(engine)
     assert calls(engine) == RING_CALLS
     assert engine.sql("SELECT count(), sum(ranks) FROM runs FINAL") == "1\t4"
     assert engine.push() == {"known": 1}
@@ -126,7 +136,44 @@ def test_push_that_is_killed_after_any_insert_leaves_all_or_nothing(box, engine)
             pushes[0].finish(status=-9)
     assert engine.push() == {"known": 1}
     assert calls(engine) == RING_CALLS
+
+    assert "Removing 0 rows" in engine.perfq("push", "--prune").stdout
+    assert engine.sql("SELECT count() FROM nodes") == "14"
+    engine.perfq("push", "--prune", "--older-than", "0s")
+    wait_for_removal(engine)
+    for table in ("nodes", "ranks", "regions", "totals", "paths", "peers"):
+        assert engine.sql(f"SELECT uniqExact(upload) FROM {table}") == "1"
+    assert calls(engine) == RING_CALLS
     engine.assert_same("commmatrix --format csv")
+
+
+def test_runs_that_a_shard_has_lost_are_an_error_until_pushed_again_or_given_up(box, engine):
+    jobs = [str(number) for number in range(8)]
+    for job in jobs:
+        write_serial_run(box.store, job)
+    engine.push("--all")
+    shard = f"{engine.database}_shard"
+    lost = engine.sql(f"SELECT job FROM {shard}.runs", shard=2).split()
+    kept = sorted(set(jobs) - set(lost))
+
+    def lose():
+        for table in ("runs", "receipts"):
+            assert engine.sql(f"TRUNCATE TABLE {shard}.{table}", shard=2) == ""
+
+    lose()
+    for command in ("jobs", "fleet", "timing", "push --prune --older-than 0s"):
+        result = engine.perfq(*command.split(), status=1)
+        assert result.stdout == "" and f"has lost {len(lost)} of the runs" in result.stderr
+    assert f"job {lost[0]} of kim" in engine.perfq("timing", "--job", lost[0], status=1).stderr
+    assert [row["job"] for row in engine.rows("jobs", "--job", kept[0])] == kept[:1]
+    assert engine.push("--all") == {"sent": len(lost), "known": len(kept)}
+    engine.assert_same("jobs --format csv")
+    assert engine.sql("SELECT uniqExact(id) FROM receipts") == "8"
+
+    lose()
+    assert f"Forgetting {len(lost)} lost" in engine.perfq("push", "--forget-lost").stdout
+    wait_for_removal(engine)
+    assert sorted(row["job"] for row in engine.rows("jobs")) == kept
 
 
 def test_late_node_replaces_the_run_and_a_key_may_come_round_again(box, engine):
@@ -172,6 +219,34 @@ def test_answer_that_ends_badly_is_an_error(box, engine):
         with relay(engine.url, meddle) as url:
             result = box.perfq("timing", "--engine", url, status=1)
         assert result.stdout == "" and says in result.stderr
+
+
+def test_answer_that_ends_between_rows_is_an_error(box, engine):
+    write_ring(box.store)
+    write_serial_run(box.store, "more", start=START - 1)
+    engine.push("--all")
+    for command, query in (("jobs", b"ORDER BY user"), ("timing", b"FROM totals"),
+                           ("commmatrix --format csv --rank 0-1", b"FROM peers")):
+        def meddle(body, forward):
+            if query not in body or b"count()" in body:
+                return forward()
+            return forward(body.replace(b"\nFORMAT", b" LIMIT 1 FORMAT"))
+
+        with relay(engine.url, meddle) as url:
+            result = box.perfq(*command.split(), "--engine", url, status=1)
+        assert len(result.stdout.splitlines()) <= 1 and "breaks off" in result.stderr
+    hasty = engine.perfq("jobs", "--credentials", engine.credentials("hasty"), status=1)
+    assert "result_overflow_mode = break" in hasty.stderr
+
+
+def test_page_of_a_proxy_is_named(box, engine):
+    page = [("Content-Type", "text/html; charset=utf-8")]
+    with relay(engine.url, lambda *_: b"<html>Please log in</html>", headers=page) as url:
+        assert "web page and status 200" in box.perfq("jobs", "--engine", url, status=1).stderr
+
+
+def test_store_that_is_named_must_be_there(box, engine):
+    assert "there is no store" in engine.perfq("push", "--all", "--store", "typo", status=1).stderr
 
 
 def test_passwords_come_only_from_a_private_file(box, engine):
@@ -255,7 +330,9 @@ def test_site_pushes_each_store_as_its_owner(site, servers):
     (site.stores / LEE.name).chmod(0o700)
 
     assert "link: Permission denied" in box.run("perfd", "--push").stderr
-    assert box.run("perfd", "--push").stdout.count("Sent 0 runs") == 2
+    box.env["PERFD_ENGINE"] = servers.urls[1]
+    again = box.run("perfd", "--push").stdout
+    assert again.count("Sent 0 runs") == again.count(engine.url) == 2
     assert engine.sql("SELECT user, job FROM runs ORDER BY job").split() == [
         KIM.name, "mislabelled", LEE.name, f"of-{LEE.name}", KIM.name, f"of-{KIM.name}",
     ]

@@ -125,8 +125,13 @@ def test_job_of_several_users_needs_a_name(box, engine):
 def test_variable_chooses_the_engine_and_other_reports_read_files(box, engine):
     write_ring(box.directory / "old")
     engine.push("--store", box.directory / "old")
-    write_serial_run(box.store, "new")
+    write_serial_run(box.store, "new", start=START + 60)
+    assert "name one with --engine" in box.perfq("jobs", "--credentials", "x", status=2).stderr
     box.env["PERFD_ENGINE"] = engine.url
+    hint = f"the engine lacks the latest run of job new; read it with --store {box.store}\n"
+    assert hint in box.perfq("timing").stderr
+    assert hint in box.perfq("timing", "--job", "new", status=1).stderr
+    assert box.perfq("timing", "--job", "1234").stderr == ""
     assert box.report.json("timing")["run"]["job"] == "1234"
     assert box.report.json("timing", "--store", box.store)["run"]["job"] == "new"
     ranks = box.perfq("ranks")

@@ -31,6 +31,7 @@ static int take_entry(void *owner, struct ini_entry *entry, struct error *error)
         if (!quantity_seconds(entry->value, 1, &account->timeout_s) || account->timeout_s < 1 ||
             account->timeout_s > INT_MAX)
             return error_set(error, "timeout takes a time of a second or more, such as 30s");
+        account->first_timeout_s = account->timeout_s;
         return 0;
     }
     for (size_t i = 0; i < LENGTH(places); i++) {
@@ -71,7 +72,7 @@ static int read_file(struct account *account, const char *path, struct error *er
 
 int account_read(struct account *account, const char *flag, struct error *error)
 {
-    *account = (struct account){.timeout_s = USUAL_TIMEOUT_S};
+    *account = (struct account){.timeout_s = USUAL_TIMEOUT_S, .first_timeout_s = CONNECT_WAIT_S};
     const char *named = flag ? flag : text_from_environment("PERFD_CREDENTIALS");
     AUTO_FREE char *path = named ? must_strdup(named) : default_path();
     bool is_absent = !named && (!path || (access(path, F_OK) < 0 && errno == ENOENT));

@@ -8,7 +8,8 @@
 /* Texts are NULL where the file is silent, but there is always a database. */
 struct account {
     char *url, *user, *password, *database, *ca_file;
-    double timeout_s; /* for an engine that sends and takes nothing */
+    double timeout_s;       /* for an engine that sends and takes nothing */
+    double first_timeout_s; /* the same for the queries that only look whether it is there */
 };
 
 /* Reads `flag` (may be NULL), else PERFD_CREDENTIALS, else the default file, which alone may be

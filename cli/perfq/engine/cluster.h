@@ -5,6 +5,9 @@
 #include "cli/perfq/engine/init.h"
 #include "cli/perfq/engine/native.h"
 
+/* After a database's name, this names the one with a server's own rows. */
+#define CLUSTER_SHARD_SUFFIX "_shard"
+
 /* Reached in one of the two ways. */
 struct server {
     struct engine *engine;

@@ -19,6 +19,7 @@ struct engine {
     struct account account;
     struct http *http;
     char *url, *database;
+    bool is_checked; /* until then, no query gives the engine much to do */
     ARRAY(struct engine_column) columns;
 };
 
@@ -90,6 +91,8 @@ static int post(struct engine *engine, struct http_request request, struct error
         wire_put_raw(&query, *at == '+' ? "%2B" : at, *at == '+' ? strlen("%2B") : 1);
     wire_put_raw(&query, request.query, strlen(request.query) + 1);
     request.query = query.items;
+    request.timeout_s = engine->is_checked || !request.answer ? engine->account.timeout_s
+                                                              : engine->account.first_timeout_s;
     int result = http_post(engine->http, &request, error);
     free(query.items);
     return result;
@@ -97,14 +100,14 @@ static int post(struct engine *engine, struct http_request request, struct error
 
 int engine_run(struct engine *engine, const char *sql, struct error *error)
 {
-    return post(engine, (struct http_request){"", sql, strlen(sql), NULL}, error);
+    return post(engine, (struct http_request){"", sql, strlen(sql), NULL, 0}, error);
 }
 
 /* By default, the server would take the rows for a shard that is down, and send them later. */
 int engine_insert(struct engine *engine, const struct wire_bytes *body, struct error *error)
 {
     static const char settings[] = "&insert_distributed_sync=1&skip_unavailable_shards=0";
-    return post(engine, (struct http_request){settings, body->items, body->count, NULL}, error);
+    return post(engine, (struct http_request){settings, body->items, body->count, NULL, 0}, error);
 }
 
 static FILE *open_spool(struct error *error)
@@ -118,6 +121,11 @@ static FILE *open_spool(struct error *error)
     return spool;
 }
 
+int engine_broke_off(const struct engine *engine, struct error *error)
+{
+    return error_set(error, "the answer of the engine at %s breaks off", engine->url);
+}
+
 static int check_rows(struct engine *engine, struct engine_answer *answer, struct error *error)
 {
     struct wire_value row[ENGINE_MOST_COLUMNS];
@@ -125,7 +133,7 @@ static int check_rows(struct engine *engine, struct engine_answer *answer, struc
         if (*at != ROW_MARK)
             return exception_tell(engine->url, at, (size_t)(answer->end - at), error);
         if (!(at = engine_answer_row(answer, at, row)))
-            return error_set(error, "the answer of the engine at %s breaks off", engine->url);
+            return engine_broke_off(engine, error);
     }
     return 0;
 }
@@ -142,7 +150,7 @@ int engine_fetch(struct engine *engine, const char *sql, const char *types,
     FILE *spool = open_spool(error);
     if (!spool)
         return -1;
-    int result = post(engine, (struct http_request){"", marked, strlen(marked), spool}, error);
+    int result = post(engine, (struct http_request){"", marked, strlen(marked), spool, 0}, error);
     off_t size = ftello(spool);
     if (result == 0 && size > 0) {
         const char *start = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fileno(spool), 0);
@@ -232,13 +240,12 @@ static int lacks_tables(const struct engine *engine, struct error *error)
 }
 
 /* An account that only reads may change no setting, so all that perfq can do is to refuse. */
-static int refuse_skipping(const struct wire_value *row, void *context, struct error *error)
+static int refuse_setting(const struct wire_value *row, void *context, struct error *error)
 {
-    (void)row;
     return error_set(error,
-                     "this account's profile on %s has skip_unavailable_shards, so a shard that is "
-                     "down would go unnoticed",
-                     engine_url(context));
+                     "this account's profile on %s has %s = %s, so a part of an answer could pass "
+                     "for the whole",
+                     engine_url(context), row[0].text, row[1].text);
 }
 
 static int check_format(const struct wire_value *row, void *context, struct error *error)
@@ -251,26 +258,32 @@ static int check_format(const struct wire_value *row, void *context, struct erro
                      format < ENGINE_FORMAT ? "see: perfq push --init" : "use a newer perfd");
 }
 
-struct engine *engine_open(const char *url, const char *credentials, struct error *error)
+int engine_check(struct engine *engine, struct error *error)
 {
-    AUTO_ENGINE struct engine *engine = engine_create(url, credentials, error);
-    if (!engine)
-        return NULL;
+    static const char lossy_settings[] =
+        "SELECT name, value FROM system.settings"
+        " WHERE (name IN ('skip_unavailable_shards', 'limit', 'offset') AND value != '0')"
+        " OR (name LIKE '%overflow_mode%' AND value IN ('break', 'any'))";
     AUTO_FREE char *database = wire_quote(engine->account.database, '\'');
     AUTO_FREE char *columns =
         must_format("SELECT table, name, type FROM system.columns WHERE database = %s", database);
     engine_use(engine, "system");
-    if (engine_select(engine, columns, "ttt", take_column, engine, error) < 0 ||
-        (engine->columns.count == 0 && lacks_tables(engine, error) < 0))
-        return NULL;
+    if (engine_select(engine, lossy_settings, "tt", refuse_setting, engine, error) < 0 ||
+        engine_select(engine, columns, "ttt", take_column, engine, error) < 0)
+        return -1;
+    if (engine->columns.count == 0)
+        return lacks_tables(engine, error);
     *array_push(&engine->columns) = (struct engine_column){0};
     engine_use(engine, engine->account.database);
-    if (engine_select(engine,
-                      "SELECT name FROM system.settings"
-                      " WHERE name = 'skip_unavailable_shards' AND value != '0'",
-                      "t", refuse_skipping, engine, error) < 0 ||
-        engine_select(engine, "SELECT max(number) FROM migrations", "w", check_format, engine,
+    if (engine_select(engine, "SELECT max(number) FROM migrations", "w", check_format, engine,
                       error) < 0)
-        return NULL;
-    return TAKE(engine);
+        return -1;
+    engine->is_checked = true;
+    return 0;
+}
+
+struct engine *engine_open(const char *url, const char *credentials, struct error *error)
+{
+    AUTO_ENGINE struct engine *engine = engine_create(url, credentials, error);
+    return !engine || engine_check(engine, error) < 0 ? NULL : TAKE(engine);
 }

@@ -18,8 +18,11 @@ struct engine;
 struct engine *engine_create(const char *url, const char *credentials, struct error *error);
 void engine_destroy(struct engine *engine);
 
-/* The same for reading and pushing: it also checks that every shard answers, that it has this
- * release's tables, and that the account's settings would not hide a shard that is down. */
+/* Before reading or pushing: checks that every shard answers, that it has this release's tables,
+ * and that the account's settings would not hide a part of an answer. */
+int engine_check(struct engine *engine, struct error *error);
+
+/* Both of those. */
 struct engine *engine_open(const char *url, const char *credentials, struct error *error);
 
 const char *engine_url(const struct engine *engine);
@@ -53,6 +56,10 @@ const char *engine_answer_row(const struct engine_answer *answer, const char *at
                               struct wire_value *row);
 
 void engine_answer_clear(struct engine_answer *answer);
+
+/* For an answer with too few rows: a proxy can pass on a dying server's last bytes as a whole
+ * answer. Returns -1. */
+int engine_broke_off(const struct engine *engine, struct error *error);
 
 /* Its texts end with a NUL, and last for the call. A failure ends the visits. */
 typedef int engine_visitor(const struct wire_value *row, void *context, struct error *error);

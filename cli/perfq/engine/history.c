@@ -4,6 +4,10 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "support/hash.h"
+
+#define PERIOD_BITS 38 /* of microseconds */
+
 #define FACTS "user, job, program, state, start, updated, elapsed_s, ranks, ranks_reported, nodes"
 #define FACT_TYPES "ttttddDiii"
 #define ENTRY "run_key, alias, began, version, upload"
@@ -50,11 +54,19 @@ static void put_rows(struct wire_bytes *insert, const struct history_entry *entr
     PUT_EACH(wire_put_integer, 'i', entry->rows[i]);
 }
 
+uint64_t history_id(const struct run *run, const struct history_entry *entry)
+{
+    uint64_t hash = hash_text(hash_text(HASH_START, run->user), run->job);
+    uint64_t began = (uint64_t)entry->began;
+    hash = hash_spread(hash_number(hash_text(hash, entry->run_key), began));
+    return began >> PERIOD_BITS << HISTORY_HASH_BITS | hash >> (64 - HISTORY_HASH_BITS);
+}
+
 void history_put(struct wire_bytes *insert, const struct run *run,
                  const struct history_entry *entry, const struct fleet_figures *figures)
 {
     static const char head[] =
-        "INSERT INTO runs (" FACTS ", " ENTRY ", run_s, mpi_s, imbalance_s, load_balance,"
+        "INSERT INTO runs (" FACTS ", " ENTRY ", id, run_s, mpi_s, imbalance_s, load_balance,"
         " node_names, node_run_s, node_mpi_s, node_ratios, node_is_slow, table_names, table_rows)"
         " FORMAT RowBinary\n";
     if (insert->count == 0)
@@ -75,13 +87,14 @@ void history_put(struct wire_bytes *insert, const struct run *run,
         {.integer = entry->began},
         {.integer = entry->version},
         {.integer = (int64_t)entry->upload},
+        {.integer = (int64_t)history_id(run, entry)},
         wire_real(figures->run_s),
         wire_real(figures->mpi_s),
         wire_real(figures->imbalance_s),
         wire_real(figures->load_balance),
     };
     for (size_t i = 0; i < LENGTH(row); i++)
-        wire_put(insert, (FACT_TYPES ENTRY_TYPES "DDDD")[i], &row[i]);
+        wire_put(insert, (FACT_TYPES ENTRY_TYPES "iDDDD")[i], &row[i]);
     put_nodes(insert, figures);
     put_rows(insert, entry);
 }
@@ -92,11 +105,13 @@ struct reading {
     bool with_rows;
     char *user, *job; /* of the run before */
     int number;
+    int64_t rows;
 };
 
 static int take_row(const struct wire_value *row, void *context, struct error *error)
 {
     struct reading *reading = context;
+    reading->rows++;
     if (!reading->job || strcmp(reading->job, row[JOB].text) != 0 ||
         strcmp(reading->user, row[USER].text) != 0) {
         free(reading->user);
@@ -143,9 +158,13 @@ int history_each(struct engine *engine, const char *condition, bool with_rows,
     AUTO_FREE char *list = texts_join(&columns, ", ", SIZE_MAX);
     AUTO_FREE char *sql = must_format(
         "SELECT %s FROM runs FINAL WHERE %s ORDER BY user, job, start, run_key", list, condition);
-    struct reading reading = {visit, context, with_rows, NULL, NULL, 0};
+    AUTO_FREE char *count = must_format("SELECT count() FROM runs FINAL WHERE %s", condition);
+    int64_t at_least; /* pushes go on meanwhile */
+    if (engine_number(engine, count, &at_least, error) < 0)
+        return -1;
+    struct reading reading = {.visit = visit, .context = context, .with_rows = with_rows};
     int result = engine_select(engine, sql, types, take_row, &reading, error);
     free(reading.user);
     free(reading.job);
-    return result;
+    return result == 0 && reading.rows < at_least ? engine_broke_off(engine, error) : result;
 }

@@ -4,6 +4,9 @@
 #include "cli/perfq/engine/tables.h"
 #include "cli/perfq/fleet/figures.h"
 
+#define HISTORY_HASH_BITS 50
+#define HISTORY_PERIODS (1 << (64 - HISTORY_HASH_BITS))
+
 /* What a run's row has beside the run's own facts. */
 struct history_entry {
     const char *run_key, *alias;
@@ -11,6 +14,10 @@ struct history_entry {
     uint64_t upload;
     int64_t rows[KEPT_TABLES];
 };
+
+/* The same for each push of a run. Above a hash, it has the period of three days in which the run
+ * began. */
+uint64_t history_id(const struct run *run, const struct history_entry *entry);
 
 /* Adds the row to an INSERT, which it starts if `insert` is empty. */
 void history_put(struct wire_bytes *insert, const struct run *run,

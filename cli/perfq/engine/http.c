@@ -71,6 +71,13 @@ static long status_of(const struct http *http)
     return status;
 }
 
+static bool is_web_page(const struct http *http)
+{
+    const char *type = NULL;
+    curl.easy_getinfo(http->handle, CURLINFO_CONTENT_TYPE, &type);
+    return type && strncasecmp(type, "text/html", strlen("text/html")) == 0;
+}
+
 static size_t take_bytes(char *bytes, size_t one, size_t size, void *context)
 {
     struct http *http = context;
@@ -93,7 +100,7 @@ static bool set_up(struct http *http, const struct account *account)
            SET(ERRORBUFFER, http->fault) && SET(WRITEFUNCTION, take_bytes) &&
            SET(WRITEDATA, http) && SET(BUFFERSIZE, (long)CURL_MAX_READ_SIZE) &&
            SET(CONNECTTIMEOUT, (long)MIN(CONNECT_WAIT_S, account->timeout_s)) &&
-           SET(LOW_SPEED_LIMIT, 1L) && SET(LOW_SPEED_TIME, (long)account->timeout_s) &&
+           SET(LOW_SPEED_LIMIT, 1L) &&
            (!account->ca_file || (SET(CAINFO, account->ca_file) && SET(CAPATH, NULL))) &&
            (!account->user || (SET(USERNAME, account->user) &&
                                SET(PASSWORD, account->password ? account->password : "")));
@@ -130,13 +137,19 @@ int http_post(struct http *http, const struct http_request *request, struct erro
     http->answer = request->answer;
     http->refusal_size = 0;
     *http->fault = '\0';
-    CURLcode result = SET(URL, url) && SET(POSTFIELDS, request->body) &&
+    CURLcode result = SET(URL, url) && SET(LOW_SPEED_TIME, (long)request->timeout_s) &&
+                              SET(POSTFIELDS, request->body) &&
                               SET(POSTFIELDSIZE_LARGE, (curl_off_t)request->size)
                           ? curl.easy_perform(http->handle)
                           : CURLE_OUT_OF_MEMORY;
     long status = status_of(http);
     if (request->answer && (ferror(request->answer) || fflush(request->answer) != 0))
         return error_errno(error, "cannot keep the engine's answer in a file of TMPDIR");
+    if (is_web_page(http))
+        return error_set(error,
+                         "%s answers with a web page and status %ld, so that is another server "
+                         "than the engine, or a proxy (see: no_proxy)",
+                         http->url, status);
     if (result != CURLE_OK)
         return error_set(error, "%s the engine at %s: %s",
                          status ? "only a part of an answer came from" : "no answer from",

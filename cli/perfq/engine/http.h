@@ -12,7 +12,8 @@ struct http_request {
     const char *query; /* of the URL, already escaped */
     const void *body;
     size_t size;
-    FILE *answer; /* gets the body of an answer with status 200 */
+    FILE *answer;     /* gets the body of an answer with status 200 */
+    double timeout_s; /* for a server that sends and takes nothing */
 };
 
 /* Sends nothing yet. The account must outlive it. A URL that is refused is not in the message,

@@ -75,11 +75,14 @@ static int migrate(const struct server *server, const char *database, struct err
     return 0;
 }
 
-/* All rows of a run's key meet on one shard, where FINAL can choose among them. */
+/* All rows of a run's key meet on one shard, where FINAL can choose among them. Its receipt
+ * goes to the next shard. */
 static const char *sharding_key(const char *table)
 {
     if (strcmp(table, "migrations") == 0)
         return "number";
+    if (strcmp(table, "receipts") == 0)
+        return "cityHash64(user, job) + 1";
     return strcmp(table, "runs") == 0 ? "cityHash64(user, job)" : "cityHash64(upload, node_file)";
 }
 
@@ -124,10 +127,9 @@ static int make_front(const struct server *server, const struct front *front, st
     if (check_front(server, front->database, error) < 0 ||
         enter_database(server, front->database, error) < 0)
         return -1;
-    for (size_t i = 0; i < KEPT_TABLES + 2; i++) {
-        const char *table = i < KEPT_TABLES    ? kept_tables[i].name
-                            : i == KEPT_TABLES ? "runs"
-                                               : "migrations";
+    static const char *const others[] = {"runs", "receipts", "migrations"};
+    for (size_t i = 0; i < KEPT_TABLES + LENGTH(others); i++) {
+        const char *table = i < KEPT_TABLES ? kept_tables[i].name : others[i - KEPT_TABLES];
         if (server_run(server, must_format("DROP TABLE IF EXISTS %s", table), NULL, error) < 0 ||
             server_run(server, definition(front, table), NULL, error) < 0)
             return -1;
@@ -139,7 +141,7 @@ static int make_front(const struct server *server, const struct front *front, st
 static int init_cluster(const struct cluster *cluster, const char *database, const char *front,
                         const char *user, struct error *error)
 {
-    AUTO_FREE char *shard = must_format("%s_shard", database);
+    AUTO_FREE char *shard = must_format("%s" CLUSTER_SHARD_SUFFIX, database);
     AUTO_FREE char *views = user ? must_format("%s_view_%s", database, user) : NULL;
     const struct front of_user = {views, shard, .user = user};
     const struct front spread = {front, shard, cluster->name, user ? views : shard, NULL};

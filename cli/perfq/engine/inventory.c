@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "cli/perfq/engine/receipts.h"
 #include "support/hash.h"
 
 /* Keeps a clock that is far off within 64 bits. */
@@ -49,6 +50,8 @@ int inventory_read(struct inventory *inventory, struct engine *engine, const cha
     AUTO_FREE char *condition =
         must_format("user = %s%s%s", who, job ? " AND job = " : "", job ? what : "");
     texts_add(&inventory->users, "%s", user);
+    if (receipts_read(engine, condition, &inventory->receipts, error) < 0)
+        return -1;
     return history_each(engine, condition, true, take_run, inventory, error);
 }
 
@@ -79,5 +82,6 @@ void inventory_clear(struct inventory *inventory)
         free(inventory->lines.items[i].run_key);
     free(inventory->lines.items);
     map_clear(&inventory->last);
+    map_clear(&inventory->receipts);
     texts_clear(&inventory->users);
 }

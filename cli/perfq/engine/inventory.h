@@ -14,7 +14,8 @@ struct inventory_line {
 struct inventory {
     struct texts users; /* whose runs have been read */
     ARRAY(struct inventory_line) lines;
-    struct map last; /* of each job */
+    struct map last;     /* of each job */
+    struct map receipts; /* by id */
 };
 
 /* Reads the user's runs: of one job, or with NULL of all. */

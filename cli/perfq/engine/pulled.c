@@ -69,7 +69,18 @@ static void forget(struct table *table)
     table->is_fetched = false;
 }
 
-/* The count shows a shard that answers, but has lost its rows. */
+struct counts {
+    int64_t all, chosen;
+};
+
+static int take_counts(const struct wire_value *row, void *context, struct error *error)
+{
+    (void)error;
+    *(struct counts *)context = (struct counts){row[0].integer, row[1].integer};
+    return 0;
+}
+
+/* The counts show a shard that answers but has lost its rows, and an answer cut between two. */
 static int fetch(struct pulled *pulled, size_t index, struct error *error)
 {
     const struct kept_table *kept = &kept_tables[index];
@@ -82,19 +93,24 @@ static int fetch(struct pulled *pulled, size_t index, struct error *error)
     AUTO_FREE char *names = kept_columns_text(&table->columns);
     AUTO_FREE char *types = must_format("ww%s", table->columns.types);
     AUTO_FREE char *all = must_format("FROM %s WHERE %s", kept->name, pulled->of_upload);
-    AUTO_FREE char *count = must_format("SELECT count() %s", all);
+    AUTO_FREE char *count =
+        must_format("SELECT count(), countIf(1 = 1%s%s) %s", of_ranks, of_side, all);
     AUTO_FREE char *sql =
         must_format("SELECT node_file, ordinal, %s %s%s%s", names, all, of_ranks, of_side);
     if (engine_fetch(pulled->engine, sql, types, &table->answer, error) < 0)
         return -1;
-    int64_t rows = table->answer.rows;
-    if ((*of_ranks || *of_side) && engine_number(pulled->engine, count, &rows, error) < 0)
+    struct counts counts = {table->answer.rows, table->answer.rows};
+    if ((*of_ranks || *of_side || counts.all != table->rows) &&
+        engine_select(pulled->engine, count, "ii", take_counts, &counts, error) < 0)
         return -1;
-    if (rows != table->rows)
+    if (counts.chosen != table->answer.rows)
+        return engine_broke_off(pulled->engine, error);
+    if (counts.all != table->rows)
         return error_set(error,
                          "the engine at %s has %" PRId64 " rows of job %s in %s, where %" PRId64
                          " were pushed; a shard may have lost them (see: perfq push --again)",
-                         engine_url(pulled->engine), rows, pulled->job, kept->name, table->rows);
+                         engine_url(pulled->engine), counts.all, pulled->job, kept->name,
+                         table->rows);
     find_stretches(table);
     return 0;
 }

@@ -90,6 +90,8 @@ static int push_run(struct push *push, struct run run)
     if (adopt(push, &run) < 0)
         return -1;
     if (!inventory_wants(&push->inventory, &run, &entry) && !push->is_forced) {
+        if (!map_get(&push->inventory.receipts, history_id(&run, &entry)))
+            upload_add_receipt(push->upload, &run, &entry);
         push->known++;
         return 0;
     }

@@ -4,6 +4,7 @@
 #include <pwd.h>
 #include <string.h>
 
+#include "cli/perfq/engine/receipts.h"
 #include "cli/perfq/engine/stand_in.h"
 #include "cli/perfq/pattern.h"
 #include "sql/layout.h"
@@ -41,6 +42,8 @@ void remote_destroy(struct remote *remote)
 int remote_each_run(struct remote *remote, history_visitor *visit, void *context,
                     struct error *error)
 {
+    if (receipts_check(remote->engine, "1 = 1", error) < 0)
+        return -1;
     return history_each(remote->engine, "1 = 1", false, visit, context, error);
 }
 
@@ -89,22 +92,28 @@ static int take_match(const struct wire_value *row, void *context, struct error 
 }
 
 /* As in a store, a job's id goes before an alias, and of those the latest holds. */
-static char *query_for_matches(const char *id)
+static int find_matches(struct engine *engine, const char *id, struct matches *matches,
+                        struct error *error)
 {
     AUTO_FREE char *escaped = layout_escape(id ? id : "");
     AUTO_FREE char *job = wire_quote(id ? id : "", '\''), *alias = wire_quote(escaped, '\'');
-    AUTO_FREE char *named = must_format("job = %s OR (alias = %s AND alias != '')", job, alias);
-    return must_format("SELECT user, argMax(job, (job = %s, start)) FROM runs WHERE %s"
-                       " GROUP BY user ORDER BY max(start) DESC",
-                       job, id ? named : "1 = 1");
+    AUTO_FREE char *named = id ? must_format("job = %s OR (alias = %s AND alias != '')", job, alias)
+                               : must_strdup("1 = 1");
+    AUTO_FREE char *sql =
+        must_format("SELECT user, argMax(job, (job = %s, start)) FROM runs WHERE %s"
+                    " GROUP BY user ORDER BY max(start) DESC",
+                    job, named);
+    if (receipts_check(engine, named, error) < 0)
+        return -1;
+    return engine_select(engine, sql, "tt", take_match, matches, error);
 }
 
 static int read_job(struct remote *remote, const char *id, const char *user, struct error *error)
 {
     const struct passwd *caller = getpwuid(geteuid());
-    AUTO_FREE char *me = must_strdup(caller ? caller->pw_name : ""), *sql = query_for_matches(id);
+    AUTO_FREE char *me = must_strdup(caller ? caller->pw_name : "");
     CLEANUP(matches_clear) struct matches matches = {.pattern = user, .me = me};
-    if (engine_select(remote->engine, sql, "tt", take_match, &matches, error) < 0)
+    if (find_matches(remote->engine, id, &matches, error) < 0)
         return -1;
     if (!matches.condition)
         return 0;

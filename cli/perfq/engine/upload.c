@@ -5,6 +5,7 @@
 #include <sys/random.h>
 #include <time.h>
 
+#include "cli/perfq/engine/receipts.h"
 #include "cli/perfq/engine/sender.h"
 #include "sql/read/node.h"
 #include "support/text.h"
@@ -21,7 +22,7 @@ struct batch {
 struct upload {
     struct sender sender;
     struct batch batches[KEPT_TABLES];
-    struct wire_bytes runs;
+    struct wire_bytes runs, receipts;
     struct fleet_reader fleet;
 
     /* Of the run that is being read. */
@@ -72,6 +73,7 @@ void upload_destroy(struct upload *upload)
         free(upload->batches[i].insert.items);
     }
     free(upload->runs.items);
+    free(upload->receipts.items);
     fleet_reader_clear(&upload->fleet);
     free(upload);
 }
@@ -174,7 +176,14 @@ int upload_add(struct upload *upload, const struct run *run, struct history_entr
     if (read_files(upload, &figures, error) < 0)
         return sender_wait(&upload->sender, error) < 0 ? -1 : 1;
     history_put(&upload->runs, run, entry, &figures);
+    upload_add_receipt(upload, run, entry);
     return 0;
+}
+
+void upload_add_receipt(struct upload *upload, const struct run *run,
+                        const struct history_entry *entry)
+{
+    receipts_put(&upload->receipts, run, entry);
 }
 
 int upload_commit(struct upload *upload, struct error *error)
@@ -183,7 +192,8 @@ int upload_commit(struct upload *upload, struct error *error)
         if (sender_send(&upload->sender, &upload->batches[i].insert, error) < 0)
             return -1;
     }
-    if (sender_send(&upload->sender, &upload->runs, error) < 0)
+    if (sender_send(&upload->sender, &upload->runs, error) < 0 ||
+        sender_send(&upload->sender, &upload->receipts, error) < 0)
         return -1;
     return sender_wait(&upload->sender, error);
 }

@@ -15,5 +15,9 @@ void upload_destroy(struct upload *upload);
 int upload_add(struct upload *upload, const struct run *run, struct history_entry *entry,
                struct error *error);
 
+/* For a run that the engine has without its receipt. */
+void upload_add_receipt(struct upload *upload, const struct run *run,
+                        const struct history_entry *entry);
+
 /* Makes the runs added so far visible. The engine is then free for other requests. */
 int upload_commit(struct upload *upload, struct error *error);

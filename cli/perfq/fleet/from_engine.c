@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "cli/perfq/engine/engine.h"
+#include "cli/perfq/engine/receipts.h"
 #include "cli/perfq/fleet/fleet.h"
 #include "cli/perfq/pattern.h"
 #include "sql/engine_sql.h"
@@ -159,7 +159,9 @@ static int take_sums(const struct wire_value *row, void *context, struct error *
 int fleet_read_engine(struct fleet *fleet, const struct options *options, struct error *error)
 {
     AUTO_ENGINE struct engine *engine = engine_open(options->engine, options->credentials, error);
-    AUTO_FREE char *condition = engine ? condition_of(&fleet->filter, engine, error) : NULL;
+    if (!engine || receipts_check(engine, "1 = 1", error) < 0)
+        return -1;
+    AUTO_FREE char *condition = condition_of(&fleet->filter, engine, error);
     AUTO_FREE char *key = condition ? key_of(fleet->by, engine, error) : NULL;
     if (!key)
         return -1;

@@ -6,9 +6,15 @@
 
 #include "cli/perfq/context.h"
 #include "cli/perfq/engine/init.h"
+#include "cli/perfq/engine/removal.h"
 #include "cli/perfq/listing.h"
+#include "cli/perfq/moment.h"
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
+#include "support/quantity.h"
+
+#define OPTIONS_OF_REMOVAL (OPTION_PRUNE | OPTION_OLDER_THAN | OPTION_FORGET_LOST)
+#define USUAL_AGE "7d" /* no push takes so long, and no clock is so far off */
 
 static const struct column columns[] = {
     {"job", "Job", COLUMN_TEXT, IN_ALL},         {"run", "Run", COLUMN_ID, IN_ALL},
@@ -38,6 +44,27 @@ static int init(struct request *request, bool goes_on)
                                    options->user};
     AUTO_FREE char *outcome = init_engine(&plan, &request->notes, &request->error);
     if (outcome && options->format == FORMAT_TABLE)
+        output_line(STYLE_PLAIN, "%s", outcome);
+    return outcome ? 0 : -1;
+}
+
+static int remove_rows(struct request *request)
+{
+    const struct options *options = &request->options;
+    struct error *error = &request->error;
+    bool prunes = options->given & OPTION_PRUNE;
+    uint64_t wanted = prunes ? OPTION_PRUNE | OPTION_OLDER_THAN : OPTION_FORGET_LOST;
+    if (options_refuse(options, ~(wanted | OPTION_ENGINE | OPTION_CREDENTIALS),
+                       prunes ? "--prune" : "--forget-lost", error) < 0)
+        return request_misused(request);
+    const char *age = options->older_than ? options->older_than : USUAL_AGE;
+    struct moment latest;
+    if (moment_parse(&latest, "--older-than", age, error) < 0 || quantity_check_age(age, error) < 0)
+        return request_misused(request);
+    const struct init_plan plan = {.urls = options->engine, .credentials = options->credentials};
+    AUTO_FREE char *outcome =
+        prunes ? removal_prune(&plan, latest.first, error) : removal_forget_lost(&plan, error);
+    if (outcome)
         output_line(STYLE_PLAIN, "%s", outcome);
     return outcome ? 0 : -1;
 }
@@ -72,6 +99,8 @@ static int open_store(struct request *request)
 
 static int send_runs(struct request *request, struct push *push)
 {
+    if (request->options.store && access(request->store, F_OK) < 0 && errno == ENOENT)
+        return error_set(&request->error, "there is no store %s", request->store);
     if (request->options.given & OPTION_ALL)
         return push_store(push, &request->error);
     const char *name = request->options.job ? request->options.job : context_job();
@@ -111,9 +140,12 @@ static int print(struct request *request)
 {
     const struct options *options = &request->options;
     struct error *error = &request->error;
+    if (options->given & (OPTION_PRUNE | OPTION_FORGET_LOST))
+        return remove_rows(request);
     bool inits = options->given & OPTION_INIT;
     bool sends = !inits || options->given & (OPTION_JOB | OPTION_ALL);
-    if ((!inits && options_refuse(options, OPTION_CLUSTER, "push without --init", error) < 0) ||
+    if (options_refuse(options, OPTION_OLDER_THAN, "push without --prune", error) < 0 ||
+        (!inits && options_refuse(options, OPTION_CLUSTER, "push without --init", error) < 0) ||
         (options->job && options_refuse(options, OPTION_ALL, "one job", error) < 0))
         return request_misused(request);
     if (inits && init(request, sends) < 0)
@@ -157,12 +189,15 @@ const struct report report_push = {
             "  --init            Make the tables, or bring them up to date\n"
             "    --cluster NAME  On all servers of this cluster, or 'none'. Default: the\n"
             "                    cluster that the server is in, if any\n"
-            "    --user NAME     Also a database that shows only this user's runs\n\n"
+            "    --user NAME     Also a database that shows only this user's runs\n"
+            "  --prune           Remove the rows that killed and replaced pushes have left\n"
+            "    --older-than AGE  Only of pushes that began so long ago. Default: " USUAL_AGE "\n"
+            "  --forget-lost     Let reports do without the runs that a shard has lost\n\n"
             "Examples:\n"
             "  perfq push --init --engine http://history:8123\n"
             "  perfq push --all --engine http://history:8123\n"
             "  perfq timing --job 1234 --engine http://history:8123\n",
-    .options =
-        OPTIONS_OF_ENGINE | OPTION_INIT | OPTION_CLUSTER | OPTION_ALL | OPTION_AGAIN | OPTION_LIMIT,
+    .options = OPTIONS_OF_ENGINE | OPTION_INIT | OPTION_CLUSTER | OPTION_ALL | OPTION_AGAIN |
+               OPTION_LIMIT | OPTIONS_OF_REMOVAL,
     .print = print,
 };
