@@ -76,7 +76,6 @@ report_sql = custom_target(
     '../reports/io-by-rank.sql',
     '../reports/io-recorded.sql',
     '../reports/io.sql',
-    '../reports/jobs.sql',
     '../reports/locks-by-thread.sql',
     '../reports/locks.sql',
     '../reports/mpi-sizes.sql',

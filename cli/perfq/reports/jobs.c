@@ -1,16 +1,25 @@
 #include "cli/perfq/engine/remote.h"
 #include "cli/perfq/fleet/store_walk.h"
-#include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/run_filter.h"
-#include "sql/read/report_sql.h"
+#include "cli/perfq/sorter.h"
+#include "sql/read/index_file.h"
 
-/* The table of runs, as it is filled. */
+/* A run. They are sorted here, since SQLite would take as long over it as finding them does. */
+struct row {
+    double start, elapsed_s;
+    int64_t ranks, ranks_reported, nodes;
+    size_t texts; /* where its job, program and user are, one after the other */
+    const char *state;
+    int number;
+};
+
 struct inventory {
     struct request *request;
-    sqlite3_stmt *insert;
     struct run_filter filter;
-    size_t seen, listed;
+    size_t seen;
+    ARRAY(struct row) rows;
+    struct index_bytes texts;
 };
 
 static const struct column columns[] = {
@@ -27,7 +36,6 @@ static const struct column columns[] = {
 };
 
 static const struct listing listing = {
-    .sql = sql_reports_jobs,
     .columns = COLUMNS(columns),
     .table_rows = 30,
 };
@@ -38,25 +46,6 @@ static bool is_wanted(const struct inventory *inventory, const struct run *run)
     return (!request->run || run == request->run) && run_filter_passes(&inventory->filter, run);
 }
 
-static int insert_run(struct request *request, sqlite3_stmt *insert, const struct run *run)
-{
-    texts_merge(&request->warnings, &run->problems);
-    sqlite3_clear_bindings(insert);
-    sqlite3_bind_text(insert, 1, run->job, -1, SQLITE_STATIC);
-    sqlite3_bind_int(insert, 2, run->number);
-    sqlite3_bind_text(insert, 3, run->program, -1, SQLITE_STATIC);
-    sqlite3_bind_text(insert, 4, run->user, -1, SQLITE_STATIC);
-    sqlite3_bind_double(insert, 5, run->start);
-    if (run->elapsed_s >= 0)
-        sqlite3_bind_double(insert, 6, run->elapsed_s);
-    sqlite3_bind_int64(insert, 7, run->ranks_expected);
-    sqlite3_bind_int64(insert, 8, run->ranks_reported);
-    sqlite3_bind_int64(insert, 9, run->nodes);
-    sqlite3_bind_text(insert, 10, run_state(run), -1, SQLITE_STATIC);
-    sqlite3_step(insert);
-    return sqlite3_reset(insert) == SQLITE_OK ? 0 : request_query_failed(request, insert);
-}
-
 static int take_run(const struct run *run, const struct fleet_figures *figures, void *context)
 {
     (void)figures;
@@ -64,11 +53,18 @@ static int take_run(const struct run *run, const struct fleet_figures *figures, 
     inventory->seen++;
     if (!is_wanted(inventory, run))
         return 0;
-    inventory->listed++;
-    return insert_run(inventory->request, inventory->insert, run);
+    texts_merge(&inventory->request->warnings, &run->problems);
+    *array_push(&inventory->rows) = (struct row){
+        run->start, run->elapsed_s,         run->ranks_expected, run->ranks_reported,
+        run->nodes, inventory->texts.count, run_state(run),      run->number,
+    };
+    const char *const texts[] = {run->job, run->program, run->user};
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        index_bytes_add(&inventory->texts, texts[i], strlen(texts[i]) + 1);
+    return 0;
 }
 
-static int insert_job(struct inventory *inventory)
+static int take_job(struct inventory *inventory)
 {
     const struct job *job = &inventory->request->job;
     for (size_t i = 0; i < job->runs.count; i++) {
@@ -85,7 +81,7 @@ static int take_pushed_run(const struct run *run, const struct history_entry *en
     return take_run(run, NULL, context);
 }
 
-static int insert_all_jobs(struct inventory *inventory)
+static int take_all_jobs(struct inventory *inventory)
 {
     struct request *request = inventory->request;
     if (request->remote)
@@ -100,21 +96,12 @@ static int insert_all_jobs(struct inventory *inventory)
     return 0;
 }
 
-static int fill_runs(struct inventory *inventory, sqlite3 *db)
+static int fill_runs(struct inventory *inventory)
 {
     struct request *request = inventory->request;
-    if (db_run(db,
-               "BEGIN; CREATE TABLE runs (job, run, program, user, start, elapsed_s, ranks,"
-               " ranks_reported, nodes, state)",
-               &request->error) < 0)
-        return -1;
-    AUTO_STATEMENT sqlite3_stmt *insert = inventory->insert =
-        db_prepare(db, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", &request->error);
-    if (!insert)
-        return -1;
     if (!request->options.job)
-        return insert_all_jobs(inventory);
-    return request_find_job(request, request->options.job) < 0 ? -1 : insert_job(inventory);
+        return take_all_jobs(inventory);
+    return request_find_job(request, request->options.job) < 0 ? -1 : take_job(inventory);
 }
 
 static void note_if_empty(const struct inventory *inventory)
@@ -122,27 +109,57 @@ static void note_if_empty(const struct inventory *inventory)
     struct request *request = inventory->request;
     if (inventory->seen == 0)
         texts_add(&request->notes, "no jobs in %s", request->store);
-    else if (inventory->listed == 0)
+    else if (inventory->rows.count == 0)
         texts_add(&request->notes, "the filters leave none of %zu run%s", inventory->seen,
                   plural((int64_t)inventory->seen));
 }
 
+static int compare_newest_first(const void *left, const void *right, void *texts)
+{
+    const struct row *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start > b->start ? -1 : 1;
+    int order = strcmp((char *)texts + a->texts, (char *)texts + b->texts);
+    return order ? order : b->number - a->number;
+}
+
+static bool add_row(struct sorter *sorter, const struct row *row, const char *texts)
+{
+    const char *job = texts + row->texts, *program = strchr(job, '\0') + 1;
+    int64_t missing = row->ranks - row->ranks_reported;
+    const struct cell cells[LENGTH(columns)] = {
+        cell_text(job),           cell_integer(row->number),
+        cell_text(program),       cell_text(strchr(program, '\0') + 1),
+        cell_real(row->start),    row->elapsed_s >= 0 ? cell_real(row->elapsed_s) : cell_missing(),
+        cell_integer(row->ranks), missing > 0 ? cell_integer(missing) : cell_missing(),
+        cell_integer(row->nodes), cell_text(row->state),
+    };
+    return sorter_add(sorter, cells);
+}
+
+static void inventory_free(struct inventory *inventory)
+{
+    free(inventory->rows.items);
+    free(inventory->texts.items);
+}
+
 static int print(struct request *request)
 {
-    struct inventory inventory = {.request = request};
+    CLEANUP(inventory_free) struct inventory inventory = {.request = request};
     if (run_filter_read(&inventory.filter, &request->options, &request->error) < 0)
         return request_misused(request);
-    AUTO_LISTER struct lister lister = {0};
-    if (lister_init(&lister, request, &listing) < 0 || request_open_source(request) < 0)
-        return -1;
-    AUTO_DB sqlite3 *db = db_open("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &request->error);
-    if (!db || fill_runs(&inventory, db) < 0)
+    AUTO_SORTER struct sorter sorter = {0};
+    if (sorter_init(&sorter, request, &listing) < 0 || request_open_source(request) < 0 ||
+        fill_runs(&inventory) < 0)
         return -1;
     note_if_empty(&inventory);
-    AUTO_STATEMENT sqlite3_stmt *rows = db_prepare(db, lister.sql, &request->error);
-    if (!rows || lister_add_rows(&lister, rows) < 0)
-        return -1;
-    lister_finish(&lister, NULL);
+    struct row *rows = inventory.rows.items;
+    size_t count = inventory.rows.count;
+    if (count > 1)
+        qsort_r(rows, count, sizeof *rows, compare_newest_first, inventory.texts.items);
+    for (size_t i = 0; i < count && add_row(&sorter, &rows[i], inventory.texts.items);)
+        i++;
+    sorter_finish(&sorter);
     return 0;
 }
 
