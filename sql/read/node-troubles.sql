@@ -1,4 +1,7 @@
 -- One node file's ranks that have not come to a good end. node_ranks is node-ranks.sql.
 SELECT state, iif(state = 'killed', in_call, NULL) AS in_call, min(rank) AS first, peer, site,
        updated, rank_runs(rank) AS ranks
-FROM node_ranks WHERE state IN ('running', 'lost', 'killed') GROUP BY 1, 2
+FROM node_ranks
+WHERE EXISTS (SELECT * FROM process WHERE state != 'exited') -- which is quicker to see
+    AND state IN ('running', 'lost', 'killed')
+GROUP BY 1, 2

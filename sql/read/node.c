@@ -23,7 +23,7 @@ struct pass {
     struct drive digests[NODE_READERS], wholes[NODE_READERS];
 
     pthread_mutex_t lock;
-    pthread_cond_t has_moved_on;
+    pthread_cond_t is_due[NODE_READERS]; /* by a node's number, of which as many are open */
     size_t current; /* the node whose turn it is, which alone may change what follows */
     size_t read;
     struct texts *problems;
@@ -69,7 +69,7 @@ static void await(const struct turn *turn)
     struct pass *pass = turn->pass;
     pthread_mutex_lock(&pass->lock);
     while (pass->current != turn->number)
-        pthread_cond_wait(&pass->has_moved_on, &pass->lock);
+        pthread_cond_wait(&pass->is_due[turn->number % NODE_READERS], &pass->lock);
     pthread_mutex_unlock(&pass->lock);
 }
 
@@ -173,8 +173,8 @@ static void take_node(size_t number, size_t reader, void *context)
     progress_advance(&pass->progress, 1);
     pthread_mutex_lock(&pass->lock);
     pass->current++;
-    pthread_cond_broadcast(&pass->has_moved_on);
     pthread_mutex_unlock(&pass->lock);
+    pthread_cond_signal(&pass->is_due[(number + 1) % NODE_READERS]);
 }
 
 bool node_is_file_name(const char *name)
@@ -222,12 +222,13 @@ size_t node_read(const char *directory, struct node_reading reading, struct text
     struct pass pass = {
         .reading = reading,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .has_moved_on = PTHREAD_COND_INITIALIZER,
         .problems = problems,
     };
-    for (size_t i = 0; i < NODE_READERS; i++)
+    for (size_t i = 0; i < NODE_READERS; i++) {
+        pass.is_due[i] = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
         pass.digests[i] = pass.wholes[i] =
             (struct drive){.set_up = reading.set_up, .context = reading.context};
+    }
     swap_with_spare(&pass.wholes[0]);
     find_stems(&pass, directory);
     size_t count = pass.stems.count;
