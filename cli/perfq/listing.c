@@ -245,10 +245,11 @@ bool listing_lacks_mpi(struct request *request)
 static bool say_it_is_empty(struct request *request, const struct listing *listing)
 {
     bool is_table = request->options.format == FORMAT_TABLE;
+    const char *text = request_lacks_detail(request) ? NO_DETAIL : listing->if_empty;
     if (is_table)
-        output_line(STYLE_PLAIN, "%s", listing->if_empty);
+        output_line(STYLE_PLAIN, "%s", text);
     else
-        texts_add_once(&request->notes, listing->if_empty);
+        texts_add_once(&request->notes, text);
     return is_table;
 }
 

@@ -17,6 +17,7 @@ struct grid {
     struct texts names;
     ARRAY(struct column) columns;
     struct cell *cells;
+    bool has_measured; /* any rank */
     struct renderer *renderer;
 };
 
@@ -41,7 +42,7 @@ static int read_measured(struct grid *grid, sqlite3_stmt *ranks)
     int result;
     while ((result = sqlite3_step(ranks)) == SQLITE_ROW) {
         if (has_rank(grid, sqlite3_column_int64(ranks, 0)))
-            grid->measured[sqlite3_column_int64(ranks, 0)] = true;
+            grid->has_measured = grid->measured[sqlite3_column_int64(ranks, 0)] = true;
     }
     return result == SQLITE_DONE ? 0 : request_query_failed(grid->request, ranks);
 }
@@ -81,7 +82,7 @@ static bool add_row(struct grid *grid, struct cell label, const wide_int *values
         *cell++ = known ? cell_wide(&values[dst]) : missing;
         total += values[dst];
     }
-    *cell = grid->by_receivers || measured ? cell_wide(&total) : missing;
+    *cell = (grid->by_receivers ? grid->has_measured : measured) ? cell_wide(&total) : missing;
     return renderer_add(grid->renderer, grid->cells);
 }
 
@@ -105,7 +106,7 @@ static int add_rows(struct grid *grid, sqlite3_stmt *pairs)
         if (has_row(grid, src) && !add_row(grid, cell_integer(src), grid->row, grid->measured[src]))
             return 0;
     }
-    add_row(grid, cell_text("total"), grid->totals, true);
+    add_row(grid, cell_text("total"), grid->totals, grid->has_measured);
     return 0;
 }
 

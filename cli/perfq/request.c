@@ -8,6 +8,7 @@
 #include "cli/perfq/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/utf8.h"
+#include "sql/read/copy.h"
 #include "sql/read/latest.h"
 #include "sql/read/node.h"
 #include "sql/read/report_sql.h"
@@ -336,6 +337,19 @@ sqlite3_stmt *request_row(struct request *request, const char *sql)
 bool request_selects(const struct request *request, int64_t rank)
 {
     return !selection(request) || rank_set_has(selection(request), rank);
+}
+
+bool request_lacks_detail(const struct request *request)
+{
+    return request->merge && merge_target(request->merge)->lacks_detail;
+}
+
+int request_need_detail(struct request *request)
+{
+    return request_lacks_detail(request)
+               ? error_set(&request->error, "this is not in the totals, and a running node "
+                                            "publishes its detail later (see: perfq timing)")
+               : 0;
 }
 
 static char *describe_ranks(const struct run_status *status)

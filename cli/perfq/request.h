@@ -81,6 +81,14 @@ int request_query_failed(struct request *request, sqlite3_stmt *statement);
 /* Whether --rank lets this rank in. */
 bool request_selects(const struct request *request, int64_t rank);
 
+/* Whether some node has published only its totals. What a report does not find in the detail is
+ * then unknown, and it says NO_DETAIL and not that there is none. */
+bool request_lacks_detail(const struct request *request);
+#define NO_DETAIL "This is not in the totals, and a running node publishes its detail later."
+
+/* For a report that has found nothing in the detail: if that may be why, fails and says so. */
+int request_need_detail(struct request *request);
+
 /* Prints the line that names the run above a table. */
 void request_print_headline(const struct request *request);
 

@@ -349,6 +349,7 @@ static int run_pass(struct copy_target *target, uint64_t tables, const char *nam
         return error_set(error, "nothing in %s can be read", target->directory);
     texts_clear(&target->detail_warnings);
     describe_detail(&pass, &target->detail_warnings);
+    target->lacks_detail = pass.without_detail.count > 0;
     if (pass.reads_detail)
         texts_merge(target->warnings, &target->detail_warnings);
     if (pass.selects[USAGE])

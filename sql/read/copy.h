@@ -11,6 +11,7 @@ struct copy_target {
     struct merge_scope scope;
     struct texts *warnings;
     struct texts detail_warnings; /* for whatever reads detail, as of the last pass */
+    bool lacks_detail;            /* then, some node had published only its digest */
     struct hosts hosts;           /* once the status has been copied */
     struct usage usage;
     uint64_t copied; /* a set of tables */

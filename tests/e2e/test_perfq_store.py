@@ -187,6 +187,24 @@ def test_newer_digest_gives_totals_and_the_whole_file_gives_detail(box):
     assert box.perfq("mpi").stderr == ""
 
 
+@pytest.mark.parametrize("report", [
+    "commmatrix", "commmatrix --pairs", "commmatrix --by node", "commmatrix --kind rma", "locks",
+    "omp", "heap", "io", "callers MPI_Send", "timing --metric PAPI_TOT_CYC"])
+def test_digests_alone_do_not_say_that_there_is_nothing(box, report):
+    write_state(box.store, 20, digest=True)
+    done = box.start("perfq", *report.split()).finish(None)
+    said = done.stdout + done.stderr
+    assert "is not in the totals" in said
+    assert not re.search(r"were seen|were traced|not recorded|was recorded|no routine|has no", said)
+
+
+def test_grid_of_digests_alone_has_no_totals(box):
+    write_state(box.store, 20, digest=True)
+    for side in ("send", "recv"):
+        grid = box.perfq("commmatrix", "--grid", "--side", side, "--format", "csv").stdout
+        assert grid.split() == ["src,0,total", "0,,", "total,,"]
+
+
 def test_damaged_digest_leaves_the_whole_file(box):
     write_state(box.store, 10)
     digest = write_state(box.store, 20, digest=True)

@@ -22,6 +22,8 @@ static void refuse_absent(const struct measures *measures, struct request *reque
         request_misused(request);
         return;
     }
+    if (known.count == 0 && request_need_detail(request) < 0)
+        return;
     AUTO_FREE char *others = texts_join(&known, ", ", MOST_NAMED);
     AUTO_FREE char *quoted = quote_for_shell(is_real ? word : "LIST");
     error_set(&request->error,

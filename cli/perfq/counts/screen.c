@@ -175,7 +175,7 @@ static void print_lines(const struct screen *screen)
     }
 }
 
-static void print_legend(const struct screen *screen)
+static void print_legend(const struct screen *screen, bool lacks_detail)
 {
     const struct measures *measures = screen->measures;
     if (screen->has_estimates)
@@ -193,7 +193,7 @@ static void print_legend(const struct screen *screen)
     if (measures->in_paths)
         output_line(STYLE_DIM, "Counts are inclusive%s (exclusive: perfq timing --metric EVENT)",
                     (const char *[]){" sums", " sums over threads", ""}[screen->breakdown]);
-    else if (measures->counted)
+    else if (measures->counted && !lacks_detail)
         output_line(STYLE_DIM,
                     "For each routine's counts, run the program with: perfd-wrap -c LIST");
     notes_print_reasons(measures);
@@ -214,7 +214,7 @@ int screen_print(struct request *request, const struct measures *measures, enum 
     if (subjects_each(request, measures, breakdown, take_subject, &screen) < 0)
         return -1;
     print_lines(&screen);
-    print_legend(&screen);
+    print_legend(&screen, request_lacks_detail(request));
     return 0;
 }
 

@@ -132,6 +132,8 @@ json_t *part_matrix(struct request *request)
     CLEANUP(matrix_clear) struct matrix matrix = {0};
     if (read_pairs(&matrix, request) < 0)
         return NULL;
+    if (matrix.blocks.count == 0 && request_lacks_detail(request))
+        return value_missing(NO_DETAIL, NULL);
     if (matrix.blocks.count == 0)
         return value_missing(request->status.has_mpi
                                  ? "No point-to-point or one-sided messages were seen. The bytes "

@@ -37,6 +37,8 @@ static int by_routine(const struct branch *a, const struct branch *b, const void
 
 static int no_such_routine(struct request *request, const struct calls *calls)
 {
+    if (request_need_detail(request) < 0)
+        return -1;
     const char *wanted = request->options.operand;
     AUTO_FREE const char **names = must_calloc(calls->routines.count + 1, sizeof *names);
     for (size_t i = 0; i < calls->routines.count; i++)

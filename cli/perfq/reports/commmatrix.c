@@ -110,12 +110,16 @@ static const struct metric metrics[] = {
     {"messages", "Messages", COLUMN_COUNT, 2},
 };
 
+#define NO_MESSAGES                                                                           \
+    "No point-to-point messages were seen. For collectives, see: perfq mpi; for one-sided calls: " \
+    "--kind rma or shmem"
+
 /* What is said of each side of the view `peers`. */
 static const struct traffic {
     const char *side, *verb, *if_none;
 } traffics[] = {
-    {"send", "sent", NULL},
-    {"recv", "received", NULL},
+    {"send", "sent", NO_MESSAGES},
+    {"recv", "received", NO_MESSAGES},
     {"rma", "put, got or updated by MPI", "No one-sided calls of MPI were seen."},
     {"shmem", "put, got or updated by OpenSHMEM",
      "No OpenSHMEM traffic was seen (see: perfd-wrap -g shmem)."},
@@ -138,11 +142,8 @@ static void print_total(const struct request *request, sqlite3_stmt *total)
 {
     wide_int messages = wide_column(total, MESSAGES);
     if (messages == 0) {
-        const char *own = traffic_of(request)->if_none;
         output_line(STYLE_PLAIN, "%s",
-                    own ? own
-                        : "No point-to-point messages were seen. For collectives, see: perfq mpi; "
-                          "for one-sided calls: --kind rma or shmem");
+                    request_lacks_detail(request) ? NO_DETAIL : traffic_of(request)->if_none);
         return;
     }
     putchar('\n');

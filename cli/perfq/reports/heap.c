@@ -77,7 +77,10 @@ static int print(struct request *request)
     AUTO_WALK struct walk *rows = marks ? lister_walk(&lister) : NULL;
     if (!rows)
         return -1;
-    if (sqlite3_column_int64(marks, RANKS) == 0)
+    bool is_recorded = sqlite3_column_int64(marks, RANKS) > 0;
+    if (!is_recorded && request_need_detail(request) < 0)
+        return -1;
+    if (!is_recorded)
         return error_set(&request->error, "the heap was not recorded in this run; to record it, "
                                           "run: perfd-wrap -g heap PROGRAM");
     if (sqlite3_column_bytes(marks, UNFINISHED))

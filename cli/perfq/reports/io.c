@@ -71,6 +71,8 @@ static int print(struct request *request)
         return -1;
     bool is_recorded = sqlite3_column_int(any, 0);
     sqlite3_finalize(TAKE(any));
+    if (!is_recorded && request_need_detail(request) < 0)
+        return -1;
     if (!is_recorded)
         return error_set(&request->error, "no I/O was recorded in this run; to record it, run: "
                                           "perfd-wrap -g io PROGRAM");
