@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#define LONG_RUN_S 10
+#define LEAST_WATCHED 0.1 /* of such a run */
+
 /* clang-format off */
 /* The columns of a node file's view rank_usage, and then those that are worked out here. */
 #define RECORDED(INT, REAL, TEXT)                                                                 \
@@ -129,9 +132,12 @@ static double set_start_up_aside(struct sheet *ranks)
 static void divide_queueing(struct sheet *ranks, size_t row, double outside_s)
 {
     double run_s = GET(run_s), queued_s = GET(queued_s), inside_s = run_s - outside_s;
-    /* The kernel's figures may cover less than the run, or MPI_Finalize as well. */
+    /* The kernel's figures may cover less than the run, or MPI_Finalize as well. A glimpse of a
+     * long run says nothing of the rest. */
     double all_s = or_zero(least(queued_s * most(over(run_s, GET(watched_s)), 1),
                                  over(run_s * queued_s, GET(running_s) + queued_s)));
+    if (run_s > LONG_RUN_S && GET(watched_s) < LEAST_WATCHED * run_s)
+        all_s = 0;
     SET(asleep_s, most(or_zero(GET(watched_s) - GET(running_s) - queued_s), 0));
     double outer_gap_s = most(
         outside_s - or_zero(over(GET(sampled_s), GET(threads))) - GET(asleep_s), 1e-6 * outside_s);

@@ -150,6 +150,13 @@ def test_ranks_that_share_a_cpu_are_not_imbalanced(box):
     assert findings(box)["oversubscription"]["title"] == "Oversubscription: 2 ranks share 1 CPU"
 
 
+@pytest.mark.parametrize("watched_s, is_found", [(5, False), (7, True)])
+def test_queueing_in_a_glimpse_of_a_long_run_is_not_spread_over_it(box, watched_s, is_found):
+    usage = {"watched_s": watched_s, "queued_s": watched_s / 2, "running_s": watched_s / 2}
+    write_run(box, [rank({"MPI_Wait": 1}, usage={**usage, "cpus": "0"}, elapsed_s=60)] * 2)
+    assert ("oversubscription" in findings(box)) == is_found
+
+
 def test_imbalance_and_oversubscription_add_up_to_the_whole_gain(box):
     usage = {"queued_s": 5, "cpus": "0"}
     write_run(box, [rank(usage=usage), rank({"MPI_Wait": 8}, usage=usage)])
