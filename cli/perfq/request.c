@@ -252,12 +252,15 @@ static int read_status(struct request *request)
         .has_mpi = sqlite3_column_int(row, 3),
         .command = must_strdup(row_text(row, 4)),
     };
+    texts_remove(&request->warnings, &request->gaps);
+    texts_clear(&request->gaps);
     int result;
     while ((result = sqlite3_step(warning)) == SQLITE_ROW) {
-        texts_add_once(&request->warnings, row_text(warning, 0));
+        texts_add_once(&request->gaps, row_text(warning, 0));
         if (sqlite3_column_int(warning, 1) == ESTIMATES_PLACE && !request->status.estimates)
             request->status.estimates = must_strdup(row_text(warning, 0));
     }
+    texts_merge(&request->warnings, &request->gaps);
     return result == SQLITE_DONE ? 0 : request_query_failed(request, warning);
 }
 
@@ -419,6 +422,7 @@ void request_clear(struct request *request)
     free(request->status.estimates);
     free(request->narrowing);
     texts_clear(&request->warnings);
+    texts_clear(&request->gaps);
     texts_clear(&request->notes);
     options_clear(&request->options);
 }

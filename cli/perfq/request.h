@@ -32,6 +32,7 @@ struct request {
     char *narrowing;          /* which ranks perfq itself has chosen to show, if it has */
 
     struct texts warnings; /* how the data falls short */
+    struct texts gaps;     /* those of them that came with `status`, and go with it */
     struct texts notes;    /* other things to say on stderr */
     struct error error;
     bool misused; /* the failure is wrong usage */

@@ -33,6 +33,18 @@ void texts_merge(struct texts *texts, const struct texts *more)
         texts_add_once(texts, more->items[i]);
 }
 
+void texts_remove(struct texts *texts, const struct texts *unwanted)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < texts->count; i++) {
+        if (texts_contain(unwanted, texts->items[i]))
+            free(texts->items[i]);
+        else
+            texts->items[kept++] = texts->items[i];
+    }
+    texts->count = kept;
+}
+
 bool texts_contain(const struct texts *texts, const char *text)
 {
     for (size_t i = 0; i < texts->count; i++) {

@@ -22,6 +22,9 @@ void texts_add_once(struct texts *texts, const char *text);
 /* Adds those of `more` that the list lacks. */
 void texts_merge(struct texts *texts, const struct texts *more);
 
+/* Drops those that `unwanted` has. */
+void texts_remove(struct texts *texts, const struct texts *unwanted);
+
 bool texts_contain(const struct texts *texts, const char *text);
 
 /* Sorts the list and drops repeats. */

@@ -192,7 +192,7 @@ def test_newer_digest_gives_totals_and_the_whole_file_gives_detail(box):
     "omp", "heap", "io", "callers MPI_Send", "timing --metric PAPI_TOT_CYC"])
 def test_digests_alone_do_not_say_that_there_is_nothing(box, report):
     write_state(box.store, 20, digest=True)
-    done = box.start("perfq", *report.split()).finish(None)
+    done = box.perfq(*report.split(), status=None)
     said = done.stdout + done.stderr
     assert "is not in the totals" in said
     assert not re.search(r"were seen|were traced|not recorded|was recorded|no routine|has no", said)
@@ -236,22 +236,35 @@ def test_damaged_file_is_named_and_the_rest_reported(box, damage):
         assert str(first) in box.perfq(*arguments, status=1).stderr
 
 
+def wipe_peers(path):
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'peer'").fetchone()
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+    with open(path, "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+
+
 @pytest.mark.parametrize(
     "report", [["commmatrix"], ["sql", "SELECT * FROM peers WHERE side = 'send'"]]
 )
 def test_file_that_fails_half_way_leaves_no_rows(box, report):
     _, second = write_ring(box.store)
-    with closing(sqlite3.connect(second)) as db:
-        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'peer'").fetchone()
-        (size,) = db.execute("PRAGMA page_size").fetchone()
-    with open(second, "r+b") as file:
-        file.seek((page - 1) * size)
-        file.write(bytes(size))
+    wipe_peers(second)
     result = box.report.json(*report)
     named, missing = result["run"]["warnings"]
     assert str(second) in named and "2 of 4 ranks" in missing
     assert result["run"]["ranks_reported"] == 2 and result["rows"]
     assert not [row for row in result["rows"] if (row["src"], row["dst"]) in ((2, 3), (3, 0))]
+
+
+def test_file_that_fails_late_leaves_one_count_of_the_ranks(box):
+    for n in range(2):
+        with Node(box.store, name=f"n{n}", world_size=3) as node:
+            node.rank(n)
+    wipe_peers(node.path)
+    _, missing = box.report.json("commmatrix")["run"]["warnings"]
+    assert missing == "data from 1 of 3 ranks: ranks 1-2 are missing"
 
 
 def test_unfinished_copies_are_ignored(box):
