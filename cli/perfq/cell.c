@@ -8,8 +8,6 @@
 #include <sys/param.h>
 #include <time.h>
 
-#include "support/alloc.h"
-
 #define BAR_WIDTH 20
 #define BILLION 1000000000
 
@@ -40,34 +38,44 @@ static PRINTF(2, 3) char *spell(struct spelling *room, const char *format, ...)
 }
 
 /* Not printf, which would dominate a large CSV. Writes backwards from `at`. */
-static char *spell_before(char *at, wide_int high, bool is_negative)
+static inline char *spell_before(char *at, uint64_t rest)
 {
-    for (; high >> 64; high /= 10) /* which is slow */
-        *--at = (char)('0' + high % 10);
-    uint64_t rest = (uint64_t)high;
-    for (; rest >= 100; rest /= 100) {
-        unsigned pair = (unsigned)(rest % 100);
-        *--at = (char)('0' + pair % 10);
-        *--at = (char)('0' + pair / 10);
-    }
-    *--at = (char)('0' + rest % 10);
-    if (rest >= 10)
-        *--at = (char)('0' + rest / 10);
-    if (is_negative)
-        *--at = '-';
-    return at;
+#define TEN(tens)                                                                             \
+    tens "0", tens "1", tens "2", tens "3", tens "4", tens "5", tens "6", tens "7", tens "8", \
+        tens "9"
+    static const char pairs[100][3] = {TEN("0"), TEN("1"), TEN("2"), TEN("3"), TEN("4"),
+                                       TEN("5"), TEN("6"), TEN("7"), TEN("8"), TEN("9")};
+#undef TEN
+    for (; rest >= 100; rest /= 100)
+        memcpy(at -= 2, pairs[rest % 100], 2);
+    memcpy(at - 2, pairs[rest], 2);
+    return at - (rest >= 10 ? 2 : 1);
+}
+
+static char *spelling_end(struct spelling *room)
+{
+    char *end = room->text + sizeof room->text - 1;
+    *end = '\0';
+    return end;
+}
+
+static char *sign_before(char *at, bool is_negative)
+{
+    at[-1] = '-';
+    return at - is_negative;
 }
 
 static const char *spell_integer(wide_int integer, bool grouped, struct spelling *room)
 {
-    char *end = room->text + sizeof room->text - 1;
-    *end = '\0';
+    char *at = spelling_end(room);
     wide_int rest = integer < 0 ? -integer : integer;
     for (; grouped && rest >= 1000; rest /= 1000) {
-        end = spell_before(end, 1000 + rest % 1000, false);
-        *end = ',';
+        at = spell_before(at, (uint64_t)(1000 + rest % 1000));
+        *at = ',';
     }
-    return spell_before(end, rest, integer < 0);
+    for (; rest >> 64; rest /= 10)
+        *--at = (char)('0' + rest % 10);
+    return sign_before(spell_before(at, (uint64_t)rest), integer < 0);
 }
 
 /* As few digits as give the same number back. */
@@ -96,16 +104,15 @@ static const char *spell_decimal(double real, struct spelling *room)
     scaled += ((wide_int)1 << (shift - 1)) - 1 + (scaled >> shift & 1);
     int64_t billionths = (int64_t)(scaled >> shift);
 
-    char *at = room->text + sizeof room->text;
-    *--at = '\0';
+    char *at = spelling_end(room);
     if (billionths % BILLION) {
         char *end = at;
-        at = spell_before(end, BILLION + billionths, false);
+        at = spell_before(end, (uint64_t)(BILLION + billionths));
         *at = '.';
         while (end[-1] == '0')
             *--end = '\0';
     }
-    return spell_before(at, whole + billionths / BILLION, real < 0);
+    return sign_before(spell_before(at, (uint64_t)(whole + billionths / BILLION)), real < 0);
 }
 
 /* For a cell that is a whole number. */
@@ -155,23 +162,6 @@ int cell_compare(struct cell a, struct cell b, bool downwards)
     return downwards ? -order_of(a, b) : order_of(a, b);
 }
 
-struct cell cell_copy(struct cell cell)
-{
-    if (cell.kind == CELL_TEXT || cell.kind == CELL_DIGITS)
-        cell.text = must_strdup(cell.text);
-    else if (cell.kind == CELL_WIDE)
-        cell.wide = must_copy(cell.wide, sizeof *cell.wide);
-    return cell;
-}
-
-void cell_free(struct cell copy)
-{
-    if (copy.kind == CELL_TEXT || copy.kind == CELL_DIGITS)
-        free((void *)copy.text);
-    else if (copy.kind == CELL_WIDE)
-        free((void *)copy.wide);
-}
-
 static const char *spell_moment(double moment, bool local, struct spelling *room)
 {
     time_t seconds = fabs(moment) < 1e15 ? (time_t)moment : 0;
@@ -193,6 +183,8 @@ const char *cell_for_programs(struct cell cell, enum column_type type, struct sp
         return spell_moment(cell_number(cell), false, room);
     if (type == COLUMN_FLAG || type == COLUMN_MARK)
         return cell_number(cell) != 0 ? "true" : "false";
+    if (cell.kind == CELL_INTEGER && cell.integer >= 0) /* most cells, without wide arithmetic */
+        return spell_before(spelling_end(room), (uint64_t)cell.integer);
     if (cell.kind != CELL_REAL)
         return spell_integer(integer_of(cell), false, room);
     return type == COLUMN_ANY || type == COLUMN_MEASURE ? spell_real(cell.real, room)

@@ -3,9 +3,11 @@
 
 #include <sqlite3.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "cli/perfq/column.h"
 #include "sql/wide.h"
+#include "support/alloc.h"
 
 struct cell {
     enum {
@@ -69,8 +71,22 @@ struct cell cell_from_row(sqlite3_stmt *row, int column);
 void cell_bind(struct cell cell, sqlite3_stmt *statement, int place);
 
 /* A cell that owns what it points to, until cell_free. */
-struct cell cell_copy(struct cell cell);
-void cell_free(struct cell copy);
+static inline struct cell cell_copy(struct cell cell)
+{
+    if (cell.kind == CELL_TEXT || cell.kind == CELL_DIGITS)
+        cell.text = must_strdup(cell.text);
+    else if (cell.kind == CELL_WIDE)
+        cell.wide = must_copy(cell.wide, sizeof *cell.wide);
+    return cell;
+}
+
+static inline void cell_free(struct cell copy)
+{
+    if (copy.kind == CELL_TEXT || copy.kind == CELL_DIGITS)
+        free((void *)copy.text);
+    else if (copy.kind == CELL_WIDE)
+        free((void *)copy.wide);
+}
 
 /* NAN for text, and for a missing value. */
 double cell_number(struct cell cell);

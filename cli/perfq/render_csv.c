@@ -22,13 +22,6 @@ static size_t control_at(const char *text)
     return bytes[0] == 0x7f || (bytes[0] < ' ' && !strchr("\t\r\n", bytes[0]));
 }
 
-/* For a few bytes, this is twice as fast as fputs. */
-static void put_plain(const char *text)
-{
-    for (FILE *out = stdout; *text; text++)
-        putc_unlocked(*text, out);
-}
-
 /* Empty text is quoted, which tells it from a missing value. */
 static void put_text(const char *text)
 {
@@ -54,25 +47,42 @@ static void put_header(struct renderer *renderer)
             putchar_unlocked(',');
         put_text(renderer->columns.items[i].name);
     }
-    put_plain("\r\n");
+    fputs_unlocked("\r\n", stdout);
+}
+
+/* Numbers are gathered here, since stdio is slow for a few bytes at a time. */
+struct line {
+    char *end;
+    char text[8 * sizeof(struct spelling)];
+};
+
+static void flush(struct line *line)
+{
+    fwrite_unlocked(line->text, 1, (size_t)(line->end - line->text), stdout);
+    line->end = line->text;
 }
 
 static void put_row(struct renderer *renderer)
 {
+    struct line line;
+    line.end = line.text;
     for (size_t i = 0; i < renderer->columns.count; i++) {
         struct spelling room;
         struct cell cell = renderer->cells[i];
         const char *text = cell_for_programs(cell, renderer->columns.items[i].type, &room);
         if (i > 0)
-            putchar_unlocked(',');
-        if (text && cell.kind != CELL_TEXT)
-            put_plain(text);
-        else if (text)
-            put_text(text);
-        else if (renderer->columns.count == 1)
-            put_text(""); /* readers skip an empty line */
+            *line.end++ = ',';
+        if (text && cell.kind != CELL_TEXT) {
+            line.end = stpcpy(line.end, text);
+        } else if (text || renderer->columns.count == 1) { /* readers skip an empty line */
+            flush(&line);
+            put_text(text ? text : "");
+        }
+        if (line.end > line.text + sizeof line.text - 2 * sizeof room)
+            flush(&line);
     }
-    put_plain("\r\n");
+    line.end = mempcpy(line.end, "\r\n", 2);
+    flush(&line);
 }
 
 const struct format_methods csv_format = {.begin = put_header, .row = put_row};

@@ -25,19 +25,21 @@ enum origin {
 static const struct source {
     const char *table; /* in tables.sql */
     enum origin origin;
-    const char *query; /* on a node file; see copy_node_sql */
-    const char *fold;  /* see struct fold */
+    const char *query;     /* on a node file; see copy_node_sql */
+    const char *fold;      /* see struct fold */
+    bool is_of_unfinished; /* it has no rows if all ranks have exited, which is quicker to see */
 } sources[] = {
     {USAGE_RANKS, .origin = STATE, "SELECT * FROM rank_usage WHERE selected(rank)"}, /* at USAGE */
     {"merged_nodes", .origin = STATUS, "SELECT * FROM nodes"},
     {"merged_hosts", .origin = STATUS, sql_read_node_host},
-    {"merged_troubles", .origin = STATUS, sql_read_node_troubles},
+    {"merged_troubles", .origin = STATUS, sql_read_node_troubles, .is_of_unfinished = true},
     {"merged_loss_sums", .origin = STATUS,
      "SELECT kind, description, sum(count) AS count, min(rank) AS first, rank_runs(rank) AS ranks"
      " FROM losses GROUP BY kind, description"},
     {"merged_ranks", .origin = STATE, "SELECT * FROM node_ranks"},
     {"merged_stalls", .origin = STATE,
-     "SELECT * FROM process WHERE state != 'exited' AND in_call NOT NULL AND selected(rank)"},
+     "SELECT * FROM process WHERE state != 'exited' AND in_call NOT NULL AND selected(rank)",
+     .is_of_unfinished = true},
     {"merged_losses", .origin = STATE, "SELECT * FROM losses"},
     {"merged_launchers", .origin = STATE, "SELECT * FROM launchers"},
     {"merged_rank_counts", .origin = STATE, "SELECT * FROM rank_counts"},
@@ -215,25 +217,34 @@ static int read_source(struct pass *pass, size_t source, const struct node *node
     return result == SQLITE_DONE ? 0 : node_file_error(file, error);
 }
 
+/* True in case of doubt: the queries that follow will tell what is wrong. */
+static bool has_any(const struct node_file *file, const char *sql)
+{
+    struct error ignored;
+    int64_t found;
+    sqlite3_stmt *query = db_prepare_kept(file->db, sql, &ignored);
+    return !query || db_step(query, &found, &ignored, "") < 0 || found;
+}
+
 /* Most of a large run's detail is of no use to a report on a few ranks. */
 static bool has_wanted_detail(const struct pass *pass, const struct node *node)
 {
     if (!node->detail || !pass->reads_detail || !pass->target->scope.ranks)
         return node->detail != NULL;
-    struct error ignored;
-    int64_t count;
-    sqlite3_stmt *query = db_prepare_kept(
-        node->detail->db, "SELECT count(*) FROM process WHERE selected(rank)", &ignored);
-    return !query || db_step(query, &count, &ignored, "") < 0 || count > 0;
+    return has_any(node->detail, "SELECT 1 FROM process WHERE selected(rank) LIMIT 1");
 }
 
 static int read_sources(struct pass *pass, const struct node *node, bool bulk, struct error *error)
 {
     bool has_detail = has_wanted_detail(pass, node);
+    bool has_unfinished =
+        !bulk && has_any(node->state, "SELECT 1 FROM process WHERE state != 'exited' LIMIT 1");
     for (size_t i = 0; i < LENGTH(sources); i++) {
         if (!pass->selects[i] || (sources[i].origin == BULK) != bulk)
             continue;
         pass->rows[node->reader][i].count = 0;
+        if (sources[i].is_of_unfinished && !has_unfinished)
+            continue;
         if ((has_detail || !is_detail(pass, i)) && read_source(pass, i, node, error) < 0)
             return -1;
     }

@@ -2,6 +2,5 @@
 SELECT state, iif(state = 'killed', in_call, NULL) AS in_call, min(rank) AS first, peer, site,
        updated, rank_runs(rank) AS ranks
 FROM node_ranks
-WHERE EXISTS (SELECT * FROM process WHERE state != 'exited') -- which is quicker to see
-    AND state IN ('running', 'lost', 'killed')
+WHERE state IN ('running', 'lost', 'killed')
 GROUP BY 1, 2

@@ -56,18 +56,16 @@ static void make_room(struct sheet *sheet, size_t more)
     }
 }
 
-void sheet_set(struct sheet *sheet, size_t row, size_t column, double value)
+void sheet_set_apart(struct sheet *sheet, size_t row, size_t column, double value)
 {
     struct sheet_column *own = &sheet->columns[column];
-    if (!own->values) {
-        if (row == 0)
-            own->common = value;
-        if (value == own->common || (isnan(value) && isnan(own->common)))
-            return;
-        own->values = must_resize(NULL, sheet->capacity * sizeof *own->values);
-        for (size_t i = 0; i < row; i++)
-            own->values[i] = own->common;
+    if (row == 0) {
+        own->common = value;
+        return;
     }
+    own->values = must_resize(NULL, sheet->capacity * sizeof *own->values);
+    for (size_t i = 0; i < row; i++)
+        own->values[i] = own->common;
     own->values[row] = value;
 }
 
@@ -79,26 +77,37 @@ void sheet_add(struct sheet *sheet, const double *values)
     sheet->count++;
 }
 
-static double number_for(struct sheet *sheet, size_t column, const struct node_rows *rows,
-                         const struct value *value)
+static void add_texts(struct sheet *sheet, size_t column, const struct node_rows *rows)
 {
-    if (sheet->headings[column].type == SQLITE_TEXT)
-        return value_has_bytes(value) ? sheet_add_text(sheet, node_rows_bytes(rows, value)) : NAN;
-    return value->type == SQLITE_NULL || value_has_bytes(value) ? NAN : value_number(value);
+    const struct value *last = NULL;
+    double number = NAN;
+    for (size_t row = 0; row < rows->count; row++) {
+        const struct value *value = &node_rows_at(rows, row)[column];
+        if (!last || !value_is_same(rows, last, rows, value))
+            number =
+                value_has_bytes(value) ? sheet_add_text(sheet, node_rows_bytes(rows, value)) : NAN;
+        last = value;
+        sheet_set(sheet, sheet->count + row, column, number);
+    }
+}
+
+static void add_numbers(struct sheet *sheet, size_t column, const struct node_rows *rows)
+{
+    for (size_t row = 0; row < rows->count; row++) {
+        const struct value *value = &node_rows_at(rows, row)[column];
+        bool is_number = value->type == SQLITE_INTEGER || value->type == SQLITE_FLOAT;
+        sheet_set(sheet, sheet->count + row, column, is_number ? value_number(value) : NAN);
+    }
 }
 
 void sheet_add_rows(struct sheet *sheet, const struct node_rows *rows)
 {
     make_room(sheet, rows->count);
     for (size_t column = 0; column < rows->width; column++) {
-        const struct value *last = NULL;
-        double number = NAN;
-        for (size_t row = 0; row < rows->count; row++) {
-            const struct value *value = &node_rows_at(rows, row)[column];
-            if (!last || !value_is_same(rows, last, rows, value))
-                number = number_for(sheet, column, rows, last = value);
-            sheet_set(sheet, sheet->count + row, column, number);
-        }
+        if (sheet->headings[column].type == SQLITE_TEXT)
+            add_texts(sheet, column, rows);
+        else
+            add_numbers(sheet, column, rows);
     }
     sheet->count += rows->count;
 }

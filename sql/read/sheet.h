@@ -2,6 +2,8 @@
  * many are in a table of ranks. Every value is a double: NAN for NULL, and for text, its number. */
 #pragma once
 
+#include <math.h>
+
 #include "sql/read/node_rows.h"
 #include "sql/read/texts.h"
 
@@ -31,8 +33,18 @@ struct sheet sheet_start(const struct sheet_heading *headings, size_t width);
 void sheet_add(struct sheet *sheet, const double *values);
 void sheet_add_rows(struct sheet *sheet, const struct node_rows *rows);
 
+/* For sheet_set: the first value of a column that is not its common one. */
+void sheet_set_apart(struct sheet *sheet, size_t row, size_t column, double value);
+
 /* Fills in a column that sheet_add_rows has left out. It must be done row by row from the first. */
-void sheet_set(struct sheet *sheet, size_t row, size_t column, double value);
+static inline void sheet_set(struct sheet *sheet, size_t row, size_t column, double value)
+{
+    struct sheet_column *own = &sheet->columns[column];
+    if (own->values)
+        own->values[row] = value;
+    else if (value != own->common && !(isnan(value) && isnan(own->common)))
+        sheet_set_apart(sheet, row, column, value);
+}
 
 /* The number of a text, or NAN if no row has it. */
 double sheet_find_text(const struct sheet *sheet, const char *text);

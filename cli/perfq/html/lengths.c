@@ -25,7 +25,8 @@ static json_t *read_histograms(struct request *request, struct walk_query query,
     if (request_check_walk(request, walk) < 0)
         return NULL;
     if (histograms.all.count == 0)
-        return request_lacks_detail(request) ? value_missing(NO_DETAIL, NULL) : value_missing(if_none, remedy);
+        return request_lacks_detail(request) ? value_missing(NO_DETAIL, NULL)
+                                             : value_missing(if_none, remedy);
     return json_pack("{s:b, s:o}", "traced", false, "routines", histograms_json(&histograms));
 }
 

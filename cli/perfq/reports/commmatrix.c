@@ -110,7 +110,7 @@ static const struct metric metrics[] = {
     {"messages", "Messages", COLUMN_COUNT, 2},
 };
 
-#define NO_MESSAGES                                                                           \
+#define NO_MESSAGES                                                                                \
     "No point-to-point messages were seen. For collectives, see: perfq mpi; for one-sided calls: " \
     "--kind rma or shmem"
 
