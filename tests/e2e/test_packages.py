@@ -35,7 +35,8 @@ def test_packages_are_lintian_clean_and_profile_lammps(box):
     source = box.directory / "perfd"
     shutil.copytree(TOP, source, ignore=shutil.ignore_patterns(".*", "build*", "__pycache__"))
     system = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "PERFD_CONFIG": None}
-    options = f"nocheck noautodbgsym parallel={len(os.sched_getaffinity(0))}"
+    # The other tests use an optimised build, and this one compiles much sooner without.
+    options = f"nocheck noopt noautodbgsym parallel={len(os.sched_getaffinity(0))}"
     build = ["dpkg-buildpackage", "--no-sign"]
     box.run(*build, cwd=source, env={**system, "DEB_BUILD_OPTIONS": options}, timeout=BUILD_TIMEOUT)
     shutil.rmtree(source)
