@@ -76,6 +76,7 @@ static const struct source {
     {"merged_path_events", .origin = DETAIL, sql_sums_path_events, "="},
     {"merged_mpi_sums", .origin = DETAIL, sql_sums_mpi, "==+++"},
     {"merged_size_sums", .origin = DETAIL, sql_sums_sizes, "===+"},
+    {"merged_thread_sums", .origin = DETAIL, sql_sums_threads},
     {"merged_peer_sums", .origin = DETAIL, sql_sums_peers},
     {"merged_node_pairs", .origin = DETAIL, sql_sums_node_pairs},
     {"merged_function_sums", .origin = DETAIL, sql_sums_functions, "=======++++<>+<>"},

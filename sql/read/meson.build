@@ -20,6 +20,7 @@ read_sql = custom_target(
     'sums/peers.sql',
     'sums/sampling.sql',
     'sums/sizes.sql',
+    'sums/threads.sql',
     'tables.sql',
     '../views/balance.sql',
     '../views/derived.sql',

@@ -165,6 +165,14 @@ CREATE TABLE merged_mpi_sums (name TEXT, site TEXT, calls INTEGER, time_s REAL, 
 
 CREATE TABLE merged_size_sums (name TEXT, min_bytes INTEGER, max_bytes INTEGER, messages INTEGER);
 
+-- An id is a rank and a thread. The last four columns are of all of the node's threads.
+CREATE TABLE merged_thread_sums (
+    node TEXT, name TEXT, "group" TEXT, mains INTEGER, others INTEGER, sum_s REAL, min_s REAL,
+    min_id INTEGER, max_s REAL, max_id INTEGER, idle_main INTEGER, idle_other INTEGER,
+    estimated INTEGER, node_mains INTEGER, node_others INTEGER, first_main INTEGER,
+    first_other INTEGER
+);
+
 CREATE TABLE merged_peer_sums (
     messages INTEGER, bytes INTEGER, min_bytes INTEGER, max_bytes INTEGER
 );

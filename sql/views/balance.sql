@@ -38,31 +38,39 @@ FROM spread;
 -- A routine that only main threads ran, or only the others, is compared among those alone:
 -- otherwise all serial code would crowd out the uneven parallel code. An id is a rank and a thread.
 CREATE VIEW thread_balance AS
-WITH times AS MATERIALIZED (
-    SELECT name, "group", thread, rank << 32 | thread AS id, total(excl_s) AS excl_s,
-           max(estimated) AS estimated
-    FROM paths GROUP BY name, "group", rank, thread
+WITH hosts AS MATERIALIZED (
+    SELECT node, node_mains, node_others, first_main, first_other
+    FROM merged_thread_sums GROUP BY node
 ),
-everyone AS MATERIALIZED (SELECT id, thread FROM times GROUP BY id),
 most AS (
-    SELECT name, "group", count(*) AS threads, total(excl_s) AS sum_s, max(excl_s) AS max_s,
-           id AS max_id, sum(thread = 0) > 0 AS in_main, sum(thread > 0) > 0 AS in_other,
-           sum(estimated) > 0 AS estimated
-    FROM times GROUP BY name, "group"
+    SELECT name, "group", max(max_s) AS max_s, max_id FROM merged_thread_sums GROUP BY name, "group"
 ),
 least AS (
-    SELECT name, "group", min(excl_s) AS min_s, id AS least_id FROM times GROUP BY name, "group"
+    SELECT name, "group", min(min_s) AS min_s, min_id AS least_id
+    FROM merged_thread_sums GROUP BY name, "group"
+),
+sums AS (
+    SELECT name, "group", sum(mains + others) AS threads, total(sum_s) AS sum_s,
+           sum(mains) > 0 AS in_main, sum(others) > 0 AS in_other, min(idle_main) AS idle_main,
+           min(idle_other) AS idle_other, sum(estimated) > 0 AS estimated
+    FROM merged_thread_sums GROUP BY name, "group"
 ),
 compared AS (
     SELECT *, in_main * mains + in_other * others - threads AS idle
-    FROM most JOIN least USING (name, "group")
-    JOIN (SELECT sum(thread = 0) AS mains, sum(thread > 0) AS others FROM everyone)
+    FROM sums JOIN most USING (name, "group") JOIN least USING (name, "group")
+    JOIN (SELECT sum(node_mains) AS mains, sum(node_others) AS others FROM hosts)
 ),
+-- The first idle thread is one that a node has named, or the first of a node without the routine.
 spread AS MATERIALIZED (
     SELECT *, sum_s / (threads + idle) AS avg_s, CASE idle WHEN 0 THEN least_id ELSE (
-        SELECT id FROM everyone
-        WHERE iif(thread = 0, in_main, in_other) AND printf('%d%Q%Q', id, name, "group")
-            NOT IN (SELECT printf('%d%Q%Q', id, name, "group") FROM times)
+        SELECT min(id) FROM (
+            SELECT idle_main AS id WHERE in_main
+            UNION ALL SELECT idle_other WHERE in_other
+            UNION ALL SELECT iif(is_main, first_main, first_other)
+            FROM hosts CROSS JOIN (SELECT 1 AS is_main UNION ALL SELECT 0)
+            WHERE iif(is_main, in_main, in_other) AND printf('%Q%Q%Q', node, name, "group")
+                NOT IN (SELECT printf('%Q%Q%Q', node, name, "group") FROM merged_thread_sums)
+        )
     ) END AS min_id
     FROM compared
 )

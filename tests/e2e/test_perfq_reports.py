@@ -1,5 +1,7 @@
 """Each report's figures, from stores whose values are known."""
 
+import random
+
 import pytest
 
 from synthetic_store import Node, write_ring, write_serial_run, write_stencil
@@ -150,6 +152,36 @@ def test_balance_of_threads(box):
     assert rows["set_up"] == "set_up,1,1,0,0,1,0,0,0,0"
     assert "work,4.5,3,1,6,0,1.5,25" in lines(box, "balance")
     assert "--by thread" in box.perfq("balance").stdout
+
+
+def test_balance_of_threads_spans_nodes(box):
+    """Routines run on main threads, the others or both, and from hardly anywhere to everywhere."""
+    chance = random.Random(1)
+    seconds = iter(chance.sample(range(1, 10000), 2000))
+    kinds = {"main": (0,), "other": (1, 2), "both": (0, 1, 2)}
+    routines = {f"{k}{p}": (kinds[k], p / 100) for k in kinds for p in (10, 25, 50, 90, 100)}
+    spent, everyone = {}, []
+    for number in range(4):
+        with Node(box.store, name=f"n{number}", world_size=8) as node:
+            for r in (number, number + 4):
+                rank = node.rank(r, elapsed_s=1e6)
+                for t in range(1 if number == 0 else 3):
+                    everyone.append((r, t))
+                    parent = rank.thread(t, 1e6) if t else None
+                    for name, (threads, share) in routines.items():
+                        if t in threads and chance.random() < share:
+                            spent.setdefault(name, {})[r, t] = next(seconds)
+                            rank.call(name, spent[name][r, t], parent=parent)
+
+    rows = {row["name"]: row for row in box.report.json("balance", "--by", "thread")["rows"]}
+    assert len(spent) > 12
+    for name, times in spent.items():
+        sides = {t > 0 for _, t in times}
+        compared = sorted((times.get(one, 0), *one) for one in everyone if (one[1] > 0) in sides)
+        row = rows[name]
+        assert (row["min_s"], row["min_rank"], row["min_thread"]) == compared[0], name
+        assert (row["max_s"], row["max_rank"], row["max_thread"]) == compared[-1], name
+        assert row["avg_s"] == pytest.approx(sum(times.values()) / len(compared)), name
 
 
 def test_balance_of_a_single_rank_is_that_of_its_threads(box):
