@@ -157,7 +157,8 @@ def test_latest_need_not_be_the_job_that_published_last(box):
     slow.wait_for("began")
     box.run("perfd-wrap", "--job", "quick", "true")
     slow.process.communicate(b"\n")
-    wait_until(lambda: "slow,1,sh,ended" in listed(box, env={"HOME": None}), "the job to end")
+    ends = {"slow,1,sh,ended", "quick,1,true,exited"}
+    wait_until(lambda: ends <= set(listed(box, env={"HOME": None})), "the jobs to end")
     assert latest(box) == "quick"
 
 
