@@ -15,6 +15,9 @@ from toolchain import MPICH, OPENMPI
 
 OFTEN = {"PERFD_INTERVAL": 0.05}
 CROWD_TIMEOUT = 300
+# MPI_Finalize waits only briefly for mpirun's answer. Among so many ranks mpirun can be too late,
+# and would then fail the job for a rank that "did not finalize".
+CROWD = {"OMPI_MCA_orte_allowed_exit_without_sync": 1}
 
 
 @contextlib.contextmanager
@@ -72,7 +75,7 @@ def test_collector_keeps_nothing_of_the_rank(box):
 
 def test_128_ranks_share_one_collector_and_one_final_publish(box):
     with watching_final_publishes(box.store) as publishes:
-        job = box.start_profile(OPENMPI, 128, "steps.c", "barriers", 10, "pause", "go")
+        job = box.start_profile(OPENMPI, 128, "steps.c", "barriers", 10, "pause", "go", env=CROWD)
         job.wait_for("go", 128, timeout=CROWD_TIMEOUT)
         collector = box.collector()
         assert processes.children_named("perfd") == {collector}
@@ -87,7 +90,7 @@ def test_128_ranks_share_one_collector_and_one_final_publish(box):
 def test_144_ranks_do_not_wait_for_a_stopped_or_slow_collector(box):
     steps = ["pause", "stopped", "busy", 1000, "barriers", 4000, "ring", 3]
     steps += ["pause", "slow", "busy", 500, "barriers", 1000]
-    traced = {**OFTEN, "PERFD_TRACE": "on", "PERFD_TRACE_BUFFER": "256K"}
+    traced = {**CROWD, **OFTEN, "PERFD_TRACE": "on", "PERFD_TRACE_BUFFER": "256K"}
     job = box.start_profile(OPENMPI, 144, "steps.c", *steps, env=traced)
     job.wait_for("stopped", 144, timeout=CROWD_TIMEOUT)
     collector = box.collector()
