@@ -174,6 +174,16 @@ def test_damaged_or_missing_indexes_change_nothing(box):
     assert (listed(box, env=unwritable), latest(box, env=unwritable)) == right
 
 
+def test_list_that_cannot_be_sorted_is_an_error(box):
+    write_serial_run(box.store, ".shared", program="x" * 20_000)
+    for job in range(300):
+        (box.store / str(job)).symlink_to(".shared")
+    script = "ulimit -f 64; exec perfq jobs --sort job --format csv"
+    result = box.run("sh", "-c", script, status=1)
+    assert result.stdout == ""
+    assert "in a temporary file" in result.stderr
+
+
 def test_readers_at_once_agree(box):
     fill(box.store, 1000)
     readers = [box.start("perfq", "jobs", "--format", "csv") for _ in range(4)]

@@ -159,8 +159,7 @@ static int print(struct request *request)
         qsort_r(rows, count, sizeof *rows, compare_newest_first, inventory.texts.items);
     for (size_t i = 0; i < count && add_row(&sorter, &rows[i], inventory.texts.items);)
         i++;
-    sorter_finish(&sorter);
-    return 0;
+    return sorter_finish(&sorter);
 }
 
 const struct report report_jobs = {
