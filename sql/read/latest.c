@@ -174,7 +174,7 @@ static void read_contender(struct search *search, struct contender *contender, s
     job_read(job, directory, problems);
     if (job->is_settled && contender->bound != latest_start(job)) {
         contender->bound = latest_start(job);
-        __atomic_store_n(&search->has_news, true, __ATOMIC_RELAXED);
+        store_relaxed(&search->has_news, true);
     }
 }
 

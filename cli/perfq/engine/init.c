@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/perfq/cell.h"
 #include "cli/perfq/engine/cluster.h"
 #include "cli/perfq/engine/tables.h"
 #include "sql/engine_sql.h"
@@ -181,5 +182,5 @@ char *init_engine(const struct init_plan *plan, struct texts *notes, struct erro
     if (init_cluster(&cluster, database, front, plan->user, error) < 0)
         return NULL;
     return must_format("The database %s is ready on %zu server%s of the cluster %s.", front,
-                       cluster.servers.count, cluster.servers.count == 1 ? "" : "s", cluster.name);
+                       cluster.servers.count, plural((int64_t)cluster.servers.count), cluster.name);
 }

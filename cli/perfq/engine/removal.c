@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "cli/perfq/cell.h"
 #include "cli/perfq/engine/cluster.h"
 #include "cli/perfq/engine/receipts.h"
 
@@ -99,7 +100,7 @@ char *removal_prune(const struct init_plan *plan, double latest, struct error *e
             return NULL;
     }
     return must_format("Removing %" PRId64 " row%s of killed and replaced pushes from %s.",
-                       removal.rows, removal.rows == 1 ? "" : "s", engine_url(removal.engine));
+                       removal.rows, plural(removal.rows), engine_url(removal.engine));
 }
 
 char *removal_forget_lost(const struct init_plan *plan, struct error *error)
@@ -110,5 +111,5 @@ char *removal_forget_lost(const struct init_plan *plan, struct error *error)
         remove_rows(&removal, "receipts", "id", error) < 0)
         return NULL;
     return must_format("Forgetting %zu lost run%s in %s.", removal.ids.count,
-                       removal.ids.count == 1 ? "" : "s", engine_url(removal.engine));
+                       plural((int64_t)removal.ids.count), engine_url(removal.engine));
 }

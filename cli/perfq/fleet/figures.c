@@ -108,13 +108,6 @@ void fleet_reader_clear(struct fleet_reader *reader)
     *reader = (struct fleet_reader){0};
 }
 
-int fleet_figures_read(struct fleet_figures *figures, const struct run *run, struct texts *warnings,
-                       struct error *error)
-{
-    CLEANUP(fleet_reader_clear) struct fleet_reader reader = {0};
-    return fleet_reader_read(&reader, figures, run, warnings, error);
-}
-
 void fleet_figures_clear(struct fleet_figures *figures)
 {
     for (size_t i = 0; i < figures->nodes.count; i++)

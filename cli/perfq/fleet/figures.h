@@ -27,10 +27,6 @@ struct fleet_figures {
     ARRAY(struct fleet_node) nodes; /* by name, each name once */
 };
 
-/* `warnings` gets a line for each file that cannot be read. Clear the figures either way. */
-int fleet_figures_read(struct fleet_figures *figures, const struct run *run, struct texts *warnings,
-                       struct error *error);
-
 /* For many runs: it keeps the compiled queries. All zeros is a new one. */
 struct fleet_reader {
     sqlite3 *db;
@@ -40,6 +36,7 @@ struct fleet_reader {
     bool has_mpi;
 };
 
+/* `warnings` gets a line for each file that cannot be read. Clear the figures either way. */
 int fleet_reader_read(struct fleet_reader *reader, struct fleet_figures *figures,
                       const struct run *run, struct texts *warnings, struct error *error);
 void fleet_reader_clear(struct fleet_reader *reader);
