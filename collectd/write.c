@@ -177,7 +177,7 @@ void write_loss(struct writer *writer, int64_t process, const char *kind, uint64
                 const char *description)
 {
     WRITE(writer, NULL,
-          "INSERT INTO loss VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-          " count = count + excluded.count",
+          "INSERT INTO loss (process, kind, count, description) VALUES (?, ?, ?, ?)"
+          " ON CONFLICT DO UPDATE SET count = count + excluded.count",
           "itit", process, kind, I(count), description);
 }

@@ -193,8 +193,8 @@ CREATE TABLE team_member (
 CREATE TABLE loss (
     process INTEGER NOT NULL REFERENCES process,
     kind TEXT NOT NULL,
-    count INTEGER NOT NULL,
     description TEXT NOT NULL,
+    count INTEGER NOT NULL,
     PRIMARY KEY (process, kind, description)
 ) WITHOUT ROWID;
 

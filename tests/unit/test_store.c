@@ -47,6 +47,20 @@ TEST(a_migration_that_fails_changes_nothing)
     assert_int_equal(tables, 1);
 }
 
+/* Otherwise integrity_check of SQLite 3.40 reads the wrong columns, and fails a sound file. */
+TEST(tables_without_rowid_start_with_their_key)
+{
+    struct error error;
+    int64_t misplaced = -1;
+    AUTO_DB sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READWRITE, &error);
+    assert_int_equal(schema_migrate(db, &error), 0);
+    db_integer(db,
+               "SELECT count(*) FROM pragma_table_list AS list, pragma_table_info(list.name)"
+               " WHERE wr AND pk > 0 AND pk <> cid + 1",
+               &misplaced, &error);
+    assert_int_equal(misplaced, 0);
+}
+
 TEST(kept_statements_are_compiled_once_and_never_taken_for_longer_ones)
 {
     struct error error;
@@ -71,4 +85,5 @@ TEST(kept_statements_are_compiled_once_and_never_taken_for_longer_ones)
 RUN_TESTS(CASE(names_cannot_leave_their_directory), CASE(a_refuge_is_a_store_with_the_same_layout),
           CASE(only_known_formats_are_read_or_migrated),
           CASE(a_migration_that_fails_changes_nothing),
+          CASE(tables_without_rowid_start_with_their_key),
           CASE(kept_statements_are_compiled_once_and_never_taken_for_longer_ones))
