@@ -5,7 +5,7 @@
 
 #include "agent/api/perfd.h"
 #include "proto/clock.h"
-#include "support/papi_loader.h"
+#include "support/counters/papi_loader.h"
 
 #define STEPS 50
 #define MOST_EVENTS 25

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "collectd/writer.h"
+#include "collectd/write/writer.h"
 #include "sql/db.h"
 #include "sql/points.h"
 #include "sql/publish.h"

@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-#include "support/catalogue.h"
-#include "support/event_probe.h"
+#include "support/counters/catalogue.h"
+#include "support/counters/event_probe.h"
 
 #define PLAN_EVENTS CATALOGUE_MOST_CHOSEN
 #define PLAN_LIST_SIZE 8192

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "collectd/trace/save.h"
-#include "collectd/writer.h"
+#include "collectd/write/writer.h"
 #include "sql/db.h"
 #include "sql/layout.h"
 #include "sql/publish.h"

@@ -10,7 +10,7 @@
 #include "support/cleanup.h"
 #include "support/demangle.h"
 #include "support/say.h"
-#include "support/select_match.h"
+#include "support/select/match.h"
 #include "support/text.h"
 
 #define WHO "perfd-sieve"

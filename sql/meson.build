@@ -33,6 +33,8 @@ store_dep = declare_dependency(
   dependencies: [layout_dep, sqlite_dep, math_dep],
 )
 
+subdir('find')
+subdir('reports')
 subdir('read')
 subdir('trace')
 subdir('trace/replay')

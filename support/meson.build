@@ -3,7 +3,7 @@ support_dep = declare_dependency(
     'support',
     files('alloc.c', 'error.c', 'files.c', 'map.c', 'proc.c', 'quote.c', 'say.c', 'text.c'),
     files('flags.c', 'perf_event.c', 'progress.c', 'quantity.c', 'sampling.c', 'words.c'),
-    files('parallel.c', 'utf8.c'),
+    files('parallel.c', 'suggest.c', 'texts.c', 'utf8.c'),
     include_directories: top,
     dependencies: threads_dep,
   ),
@@ -28,18 +28,19 @@ own_inih_dep = dependency('inih', static: true)
 catalogue_dep = declare_dependency(
   link_with: static_library(
     'catalogue',
-    files('catalogue.c', 'catalogue_file.c', 'catalogue_section.c', 'formula.c', 'ini_file.c'),
+    files('counters/catalogue.c', 'counters/catalogue_file.c', 'counters/catalogue_section.c'),
+    files('counters/formula.c', 'ini_file.c'),
     c_args: has_ini_settings ? '-DHAVE_INI_SETTINGS' : [],
     dependencies: [support_dep, own_inih_dep],
   ),
   dependencies: [support_dep, own_inih_dep],
 )
-install_data('counters.ini', install_dir: sharedir)
+install_data('counters/counters.ini', install_dir: sharedir)
 
 select_dep = declare_dependency(
   link_with: static_library(
     'select',
-    files('select.c', 'select_match.c', 'select_signature.c', 'select_syntax.c', 'select_types.c'),
+    files('select/select.c', 'select/match.c', 'select/signature.c', 'select/syntax.c', 'select/types.c'),
     dependencies: support_dep,
   ),
   dependencies: support_dep,
@@ -64,7 +65,8 @@ endif
 events_dep = declare_dependency(
   link_with: static_library(
     'events',
-    files('event_probe.c', 'papi_events.c', 'papi_loader.c', 'preset.c'),
+    files('counters/event_probe.c', 'counters/papi_events.c'),
+    files('counters/papi_loader.c', 'counters/preset.c'),
     c_args: papi_args,
     dependencies: [support_dep, papi.partial_dependency(compile_args: true, includes: true)],
   ),

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "support/catalogue.h"
+#include "support/counters/catalogue.h"
 
 #define MOST_EVENTS CATALOGUE_MOST_CHOSEN
 

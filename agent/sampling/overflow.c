@@ -9,7 +9,7 @@
 #include "agent/sampling/capture.h"
 #include "agent/sampling/source.h"
 #include "support/cleanup.h"
-#include "support/papi_loader.h"
+#include "support/counters/papi_loader.h"
 
 #define PAPI_SIGNAL (SIGRTMIN + 2)
 #define MOST_FDS 65536

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/core/object.h"
-#include "support/select.h"
+#include "support/select/select.h"
 
 /* Whether `selection`, or the binary's own, leaves out the function that `object` was found by.
  * Marks the rules that match any of the binary's functions. */

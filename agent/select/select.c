@@ -8,7 +8,7 @@
 #include "client-lib/launch.h"
 #include "support/files.h"
 #include "support/say.h"
-#include "support/select_match.h"
+#include "support/select/match.h"
 #include "support/text.h"
 
 #define MOST_TOLD 10

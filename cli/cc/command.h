@@ -3,7 +3,7 @@
 
 #include "cli/cc/parts.h"
 #include "cli/cc/word_list.h"
-#include "support/select.h"
+#include "support/select/select.h"
 
 struct wishes {
     bool functions;

@@ -1,6 +1,6 @@
 #include "cli/perfq/contents.h"
 
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 int contents_read(struct contents *contents, struct request *request)
 {

@@ -1,6 +1,6 @@
 #include "cli/perfq/craypat.h"
 
-#include "cli/perfq/suggest.h"
+#include "support/suggest.h"
 
 static const struct craypat_word words[] = {
     {"profile", &report_timing, NULL, 0},

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cli/perfq/output.h"
-#include "cli/perfq/relay.h"
-#include "cli/perfq/suggest.h"
+#include "cli/perfq/render/output.h"
+#include "cli/perfq/render/relay.h"
+#include "support/suggest.h"
 
 #define USUAL_TABLE_ROWS 200
 

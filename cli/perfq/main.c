@@ -3,7 +3,7 @@
 
 #include "build_config.h"
 #include "cli/perfq/help.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "support/progress.h"
 #include "support/say.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/perfq/craypat.h"
-#include "cli/perfq/suggest.h"
+#include "support/suggest.h"
 #include "support/text.h"
 
 /* What getopt calls an option: the number of its bit, above the letters of short options. */

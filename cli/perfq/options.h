@@ -1,7 +1,7 @@
 /* The command line. */
 #pragma once
 
-#include "cli/perfq/render.h"
+#include "cli/perfq/render/render.h"
 #include "sql/read/rank_set.h"
 
 /* Bits, so that a report can say which options apply to it. */

@@ -2,7 +2,7 @@
  * first. CSV and JSON, and a table with --sort or --limit, are left as they are. */
 #pragma once
 
-#include "cli/perfq/best.h"
+#include "cli/perfq/render/best.h"
 #include "cli/perfq/request.h"
 
 /* For a table with a row for each rank, pair or node. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "cli/perfq/cell.h"
+#include "cli/perfq/render/cell.h"
 #include "support/alloc.h"
 
 struct overhead overhead_from_row(sqlite3_stmt *row)

@@ -1,6 +1,6 @@
 #include "cli/perfq/report.h"
 
-#include "cli/perfq/suggest.h"
+#include "support/suggest.h"
 
 const struct report *const reports[] = {
     &report_summary, &report_jobs,       &report_ranks,    &report_top,     &report_stuck,

@@ -5,14 +5,14 @@
 
 #include "cli/perfq/context.h"
 #include "cli/perfq/engine/remote.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
+#include "cli/perfq/render/width.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/utf8.h"
+#include "sql/find/latest.h"
+#include "sql/find/store.h"
 #include "sql/read/copy.h"
-#include "sql/read/latest.h"
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
-#include "sql/read/store.h"
+#include "sql/reports/report_sql.h"
 #include "support/text.h"
 
 #define MOST_RUNS_NAMED 5

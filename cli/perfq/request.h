@@ -6,7 +6,7 @@
 
 #include "cli/perfq/options.h"
 #include "cli/perfq/overhead.h"
-#include "sql/read/job.h"
+#include "sql/find/job.h"
 #include "sql/read/walk.h"
 
 /* As of the data that the report shows. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/perfq/options.h"
-#include "sql/read/run.h"
+#include "sql/find/run.h"
 
 #define RUN_FILTER_OPTIONS (OPTION_USER | OPTION_PROGRAM | OPTION_SINCE | OPTION_UNTIL)
 

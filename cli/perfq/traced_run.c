@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 #include "support/quantity.h"
 
 #define NOTABLE_NS 1000000

@@ -2,7 +2,7 @@
 
 #include "support/cleanup.h"
 #include "support/files.h"
-#include "support/select.h"
+#include "support/select/select.h"
 
 int select_check(const char *path, struct error *error)
 {

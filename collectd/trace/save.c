@@ -5,7 +5,7 @@
 #include "collectd/trace/node_trace.h"
 #include "collectd/trace/tap.h"
 #include "collectd/trace/tracer.h"
-#include "collectd/write.h"
+#include "collectd/write/write.h"
 #include "sql/layout.h"
 
 #define PATHS_SIZE (1 << 20)

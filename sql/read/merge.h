@@ -6,7 +6,7 @@
 
 #include "sql/db.h"
 #include "sql/read/rank_set.h"
-#include "sql/read/texts.h"
+#include "support/texts.h"
 
 /* The part of the run that the views show. It must outlive the merge. */
 struct merge_scope {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sql/db.h"
-#include "sql/read/texts.h"
+#include "support/texts.h"
 
 struct mount {
     const char *directory;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sql/read/drive.h"
-#include "sql/read/texts.h"
+#include "support/texts.h"
 
 #define NODE_READERS 4 /* at once */
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "sql/read/texts.h"
 #include "support/text.h"
+#include "support/texts.h"
 
 #define MOST_RANGES_SHOWN 8
 

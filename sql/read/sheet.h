@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "sql/read/node_rows.h"
-#include "sql/read/texts.h"
+#include "support/texts.h"
 
 struct sheet_heading {
     const char *name;

@@ -6,8 +6,8 @@
 #include <stddef.h>
 
 #include "proto/trace_event.h"
-#include "sql/read/texts.h"
 #include "support/error.h"
+#include "support/texts.h"
 
 struct trace;
 struct trace_cursor;

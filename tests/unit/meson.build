@@ -18,7 +18,7 @@ endforeach
 programs += executable(
   'test_catalogue',
   'test_catalogue.c',
-  c_args: '-DSHIPPED_CATALOGUE="@0@"'.format(meson.project_source_root() / 'support/counters.ini'),
+  c_args: '-DSHIPPED_CATALOGUE="@0@"'.format(meson.project_source_root() / 'support/counters/counters.ini'),
   dependencies: [cmocka_dep, catalogue_dep],
 )
 test('catalogue', programs[-1], protocol: 'tap')

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/catalogue.h"
+#include "support/counters/catalogue.h"
 #include "tests/unit/unit.h"
 
 static struct catalogue catalogue;

@@ -9,7 +9,7 @@ static uint64_t played_counter;
 #include "agent/counters/user_page.h"
 #include "collectd/counts.h"
 #include "support/cleanup.h"
-#include "support/preset.h"
+#include "support/counters/preset.h"
 
 static bool weigh(const char *derived, const char *postfix, double *weights)
 {

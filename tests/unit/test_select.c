@@ -4,7 +4,7 @@
 
 #include "support/alloc.h"
 #include "support/cleanup.h"
-#include "support/select_match.h"
+#include "support/select/match.h"
 #include "tests/unit/unit.h"
 
 #define AUTO_SELECTION CLEANUP(selection_clear) struct selection

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "collectd/series/timeline.h"
-#include "collectd/writer.h"
+#include "collectd/write/writer.h"
 #include "sql/points.h"
 #include "sql/read/unpack.h"
 #include "sql/schema.h"

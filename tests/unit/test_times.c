@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "collectd/times.h"
-#include "collectd/writer.h"
+#include "collectd/write/writer.h"
 #include "sql/db.h"
 #include "sql/schema.h"
 

@@ -4,7 +4,7 @@
 #include "cli/cc/plugin/gcc.h"
 
 extern "C" {
-#include "support/select_match.h"
+#include "support/select/match.h"
 }
 
 /* False for what the compiler made up, for system headers, and where probes are declined. */

@@ -4,7 +4,7 @@
 
 #include "cli/perfq/counts/pick.h"
 #include "cli/perfq/counts/subjects.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/sorter.h"
 
 /* The columns keep the names that they have for time, so that one script reads either. */

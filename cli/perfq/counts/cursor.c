@@ -1,7 +1,7 @@
 #include "cli/perfq/counts/cursor.h"
 
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 /* The columns of path-counts.sql. */
 enum {

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 #include "support/perf_event.h"
 #include "support/text.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/perfq/request.h"
-#include "support/catalogue.h"
+#include "support/counters/catalogue.h"
 
 #define AUTO_MEASURES CLEANUP(measures_clear)
 #define MOST_EVENTS 64 /* over all ranks, so that a set of them is the bits of a number */

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 
 #define MOST_NAMED 25
 

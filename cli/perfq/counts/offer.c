@@ -1,7 +1,7 @@
 #include "cli/perfq/counts/offer.h"
 
 #include "support/alloc.h"
-#include "support/event_probe.h"
+#include "support/counters/event_probe.h"
 
 static bool works(const char *event, void *offers)
 {

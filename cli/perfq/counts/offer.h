@@ -1,9 +1,9 @@
 /* What this machine has to offer: groups, metrics and events, each tried for real. */
 #pragma once
 
-#include "sql/read/texts.h"
-#include "support/catalogue.h"
+#include "support/counters/catalogue.h"
 #include "support/map.h"
+#include "support/texts.h"
 
 enum works {
     WORKS_NOT,

@@ -1,8 +1,8 @@
 #include "cli/perfq/counts/pick.h"
 
-#include "cli/perfq/suggest.h"
 #include "support/perf_event.h"
 #include "support/quote.h"
+#include "support/suggest.h"
 
 #define MOST_NAMED 12
 

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "cli/perfq/counts/notes.h"
-#include "cli/perfq/output.h"
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/output.h"
+#include "cli/perfq/render/width.h"
 
 #define USUAL_ROWS 40
 #define ROOMY_NAME 32

@@ -1,6 +1,6 @@
 #include "cli/perfq/counts/subjects.h"
 
-#include "cli/perfq/suggest.h"
+#include "support/suggest.h"
 
 #define TOTAL_NAME "(total)"
 #define TOTAL_GROUP "total"

@@ -9,7 +9,7 @@
 #include "client-lib/service.h"
 #include "client-lib/site.h"
 #include "client-lib/socket.h"
-#include "sql/read/store.h"
+#include "sql/find/store.h"
 #include "support/files.h"
 #include "support/text.h"
 

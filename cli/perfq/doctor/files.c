@@ -6,16 +6,16 @@
 #include <sys/vfs.h>
 
 #include "build_config.h"
-#include "cli/perfq/cell.h"
 #include "cli/perfq/doctor/check.h"
+#include "cli/perfq/render/cell.h"
 #include "client-lib/counter_plan.h"
 #include "client-lib/launch.h"
 #include "client-lib/places.h"
 #include "client-lib/site.h"
 #include "client-lib/socket.h"
 #include "proto/clock.h"
-#include "support/catalogue.h"
 #include "support/cleanup.h"
+#include "support/counters/catalogue.h"
 #include "support/files.h"
 
 #define LITTLE_SPACE ((int64_t)100 << 20)

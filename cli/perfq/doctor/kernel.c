@@ -7,7 +7,7 @@
 #include "cli/perfq/doctor/check.h"
 #include "proto/clock.h"
 #include "support/cleanup.h"
-#include "support/event_probe.h"
+#include "support/counters/event_probe.h"
 #include "support/files.h"
 
 #define PAGES 64

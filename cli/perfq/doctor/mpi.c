@@ -7,8 +7,8 @@
 
 #include "cli/perfq/doctor/check.h"
 #include "cli/program.h"
-#include "sql/read/texts.h"
 #include "support/text.h"
+#include "support/texts.h"
 
 #define LONGEST_VERSION 16384 /* more than any MPI_MAX_LIBRARY_VERSION_STRING */
 #define REBUILD                                                                          \

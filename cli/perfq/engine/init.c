@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/perfq/cell.h"
 #include "cli/perfq/engine/cluster.h"
 #include "cli/perfq/engine/tables.h"
+#include "cli/perfq/render/cell.h"
 #include "sql/engine_sql.h"
 
 /* Append only: a released migration never changes. */

@@ -2,8 +2,8 @@
  * run again. */
 #pragma once
 
-#include "sql/read/texts.h"
 #include "support/error.h"
+#include "support/texts.h"
 
 #define INIT_NO_CLUSTER "none"
 

@@ -4,9 +4,9 @@
 
 #include "proto/clock.h"
 #include "sql/alias.h"
+#include "sql/find/store.h"
 #include "sql/layout.h"
 #include "sql/read/node.h"
-#include "sql/read/store.h"
 #include "support/hash.h"
 #include "support/progress.h"
 #include "support/text.h"

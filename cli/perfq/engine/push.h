@@ -3,8 +3,8 @@
 
 #include "cli/perfq/engine/inventory.h"
 #include "cli/perfq/engine/upload.h"
+#include "sql/find/job.h"
 #include "sql/read/drive.h"
-#include "sql/read/job.h"
 
 /* A run that has been sent. */
 struct pushed {

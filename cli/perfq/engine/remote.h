@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/perfq/engine/history.h"
-#include "sql/read/job.h"
+#include "sql/find/job.h"
 #include "sql/read/merge.h"
 
 struct remote;

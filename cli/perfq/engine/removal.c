@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "cli/perfq/cell.h"
 #include "cli/perfq/engine/cluster.h"
 #include "cli/perfq/engine/receipts.h"
+#include "cli/perfq/render/cell.h"
 
 #define IDS_AT_A_TIME 4000 /* within the engine's limits on a statement */
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sql/read/texts.h"
+#include "support/texts.h"
 
 #define JOIN_PROCESS " CROSS JOIN process ON process.id = own.process"
 #define JOIN_REGION " CROSS JOIN region ON region.id = own.region"

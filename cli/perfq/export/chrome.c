@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "cli/perfq/export/perfetto_tracks.h"
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/width.h"
 #include "sql/trace/replay/lookup.h"
 
 struct quoted_routine {

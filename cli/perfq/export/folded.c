@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "cli/perfq/export/whole_file.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/samples/graft.h"
 #include "support/text.h"
 

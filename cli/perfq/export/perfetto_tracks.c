@@ -1,6 +1,6 @@
 #include "cli/perfq/export/perfetto_tracks.h"
 
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/width.h"
 
 #define SEQUENCE 2 /* 1 is that of Perfetto's own service */
 #define STARTS_NAMES 1

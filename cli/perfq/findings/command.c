@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/perfq/output.h"
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/output.h"
+#include "cli/perfq/render/width.h"
 #include "support/quote.h"
 #include "support/text.h"
 

@@ -1,7 +1,7 @@
 /* Applies one rule to a run. */
 #pragma once
 
-#include "cli/perfq/findings.h"
+#include "cli/perfq/findings/findings.h"
 #include "cli/perfq/findings/rules.h"
 
 /* Adds the rule's finding, if it has one, to those of earlier rules. `known` has the figures that

@@ -3,9 +3,9 @@
 
 #include <jansson.h>
 
-#include "sql/read/texts.h"
 #include "support/alloc.h"
 #include "support/error.h"
+#include "support/texts.h"
 
 #define AUTO_RULES CLEANUP(rules_clear)
 #define RULE_TIME_LIMIT "most_query_s" /* a threshold that every rule has */

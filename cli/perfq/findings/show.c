@@ -2,11 +2,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/perfq/findings.h"
 #include "cli/perfq/findings/command.h"
+#include "cli/perfq/findings/findings.h"
 #include "cli/perfq/findings/split.h"
 #include "cli/perfq/findings/wording.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 
 #define MOST_IN_FULL 2 /* of those with seconds; the rest have their title and command */
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 /* The columns of split.sql. */
 enum {

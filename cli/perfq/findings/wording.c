@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/perfq/cell.h"
+#include "cli/perfq/render/cell.h"
 #include "support/alloc.h"
 #include "support/quote.h"
 

@@ -9,8 +9,8 @@
 
 #include <jansson.h>
 
-#include "sql/read/texts.h"
 #include "support/error.h"
+#include "support/texts.h"
 
 #define WORD_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 

@@ -4,7 +4,7 @@
 
 #include "sql/read/node.h"
 #include "sql/read/read_sql.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 /* The columns of fleet-figures.sql. */
 enum {

@@ -2,7 +2,7 @@
  * ranks, nodes). The figures are those of `perfq summary`. NAN is "not measured". */
 #pragma once
 
-#include "sql/read/run.h"
+#include "sql/find/run.h"
 #include "sql/read/usage.h"
 #include "support/alloc.h"
 #include "support/error.h"

@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 
+#include "sql/find/stamp.h"
 #include "sql/read/node.h"
-#include "sql/read/stamp.h"
 
 #define PUT(record, value) index_bytes_add(record, &(value), sizeof(value))
 #define GET(at, value) (memcpy(&(value), *(at), sizeof(value)), *(at) += sizeof(value))

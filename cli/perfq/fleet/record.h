@@ -3,8 +3,8 @@
 #pragma once
 
 #include "cli/perfq/fleet/store_walk.h"
-#include "sql/read/index_file.h"
-#include "sql/read/job.h"
+#include "sql/find/index_file.h"
+#include "sql/find/job.h"
 
 /* Starts a record of the job `name` in an open store. It comes before the job is read, so that a
  * change in between shows. False if the record could not be trusted later. */

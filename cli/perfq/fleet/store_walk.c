@@ -5,7 +5,7 @@
 
 #include "cli/perfq/fleet/record.h"
 #include "proto/clock.h"
-#include "sql/read/latest.h"
+#include "sql/find/latest.h"
 #include "sql/read/node.h"
 #include "support/hash.h"
 #include "support/parallel.h"

@@ -1,7 +1,7 @@
 /* The stores of a site, where each user has one. */
 #pragma once
 
-#include "sql/read/texts.h"
+#include "support/texts.h"
 
 /* Adds the directories that fit `setting`, a path with %u, %U or %h, each once. Returns how many
  * more there are that the user may not read. */

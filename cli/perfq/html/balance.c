@@ -5,7 +5,7 @@
 #include "cli/perfq/html/packed.h"
 #include "cli/perfq/html/parts.h"
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 #define MOST_VALUES 65536 /* ranks times routines */
 #define LEAST_ROUTINES 4

@@ -2,7 +2,7 @@
 
 #include "cli/perfq/html/parts.h"
 #include "cli/perfq/samples/graft.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 #define ROOM 250000 /* for each of the two graphs */
 

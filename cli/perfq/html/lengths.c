@@ -2,7 +2,7 @@
 #include "cli/perfq/html/histogram.h"
 #include "cli/perfq/html/parts.h"
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 /* The columns of html-sizes.sql and html-mean-times.sql. */
 enum {

@@ -1,6 +1,6 @@
 #include "cli/perfq/html/packed.h"
 #include "cli/perfq/html/parts.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 #define MOST_CELLS 120000
 #define ROOM 1600000

@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "cli/perfq/findings.h"
 #include "cli/perfq/findings/command.h"
+#include "cli/perfq/findings/findings.h"
 #include "cli/perfq/findings/split.h"
 #include "cli/perfq/html/parts.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 static json_t *selection_json(const struct options *options)
 {

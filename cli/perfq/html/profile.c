@@ -1,6 +1,6 @@
 #include "cli/perfq/html/parts.h"
 #include "cli/perfq/samples/samples.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 #define ROOM 400000
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/width.h"
 
 #define LONGEST_NAME 400 /* C++ templates run to kilobytes */
 

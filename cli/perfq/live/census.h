@@ -2,8 +2,8 @@
 #pragma once
 
 #include "proto/awaited.h"
-#include "sql/read/texts.h"
 #include "support/alloc.h"
+#include "support/texts.h"
 
 #define AUTO_CENSUS CLEANUP(census_clear)
 

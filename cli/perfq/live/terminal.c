@@ -8,8 +8,8 @@
 #include <sys/signalfd.h>
 #include <termios.h>
 
-#include "cli/perfq/output.h"
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/output.h"
+#include "cli/perfq/render/width.h"
 #include "support/cleanup.h"
 #include "support/text.h"
 

@@ -1,8 +1,8 @@
 /* The words that `stuck` and `top` have for a rank's state. The caller frees what these return. */
 #pragma once
 
-#include "cli/perfq/cell.h"
 #include "cli/perfq/live/hang.h"
+#include "cli/perfq/render/cell.h"
 
 /* "rank 3" or "ranks 0-2,5", for a tidy set. */
 char *words_for_ranks(const struct rank_set *set);

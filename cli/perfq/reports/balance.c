@@ -1,9 +1,9 @@
 #include "cli/perfq/contents.h"
 #include "cli/perfq/listing.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/suggest.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
+#include "support/suggest.h"
 
 static const struct column rank_columns[] = {
     {"name", "Routine", COLUMN_TEXT, IN_ALL},

@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "cli/perfq/report.h"
-#include "cli/perfq/suggest.h"
 #include "cli/perfq/tree/rows.h"
 #include "cli/perfq/tree/shapes.h"
+#include "support/suggest.h"
 #include "support/text.h"
 
 #define FULL_TREE (MOST_FREQUENT + 1)

@@ -2,11 +2,11 @@
 
 #include "cli/perfq/findings/split.h"
 #include "cli/perfq/listing.h"
-#include "cli/perfq/matrix.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/matrix/matrix.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/suggest.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
+#include "support/suggest.h"
 
 /* Beyond this, nobody reads a grid that they did not ask for, however wide the page. */
 #define MOST_RANKS_UNASKED 32

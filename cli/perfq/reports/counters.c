@@ -1,6 +1,6 @@
 #include "cli/perfq/counts/notes.h"
 #include "cli/perfq/counts/screen.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
 

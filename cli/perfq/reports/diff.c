@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "cli/perfq/listing.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 #include "support/text.h"
 
 static const struct column columns[] = {

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "cli/perfq/doctor/check.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
 #include "client-lib/launch.h"

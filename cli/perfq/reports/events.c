@@ -2,10 +2,10 @@
 
 #include "cli/perfq/counts/measures.h"
 #include "cli/perfq/counts/offer.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
-#include "support/papi_loader.h"
+#include "support/counters/papi_loader.h"
 
 static const char *const kind_words[] = {
     [ENTRY_EVENT] = "event", [ENTRY_METRIC] = "metric", [ENTRY_GROUP] = "group"};

@@ -6,9 +6,9 @@
 #include "cli/perfq/export/otf2/archive.h"
 #include "cli/perfq/export/perfetto.h"
 #include "cli/perfq/export/whole_file.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/suggest.h"
+#include "support/suggest.h"
 #include "support/text.h"
 
 enum target {

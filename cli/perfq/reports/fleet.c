@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "cli/perfq/fleet/fleet.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
-#include "cli/perfq/suggest.h"
+#include "support/suggest.h"
 
 #define HOUR_S 3600.0
 

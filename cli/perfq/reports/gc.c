@@ -1,8 +1,8 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/moment.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/sweep.h"
+#include "cli/perfq/sweep/sweep.h"
 #include "support/quantity.h"
 
 static const struct column columns[] = {

@@ -4,7 +4,7 @@
 #include "build_config.h"
 #include "cli/perfq/html/page.h"
 #include "cli/perfq/html/parts.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 
 /* The timeline gets what the other parts leave of this. */

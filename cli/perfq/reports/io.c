@@ -1,7 +1,7 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/suggest.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
+#include "support/suggest.h"
 
 /* clang-format off */
 #define USE_COLUMNS                                                  \

@@ -3,7 +3,7 @@
 #include "cli/perfq/report.h"
 #include "cli/perfq/run_filter.h"
 #include "cli/perfq/sorter.h"
-#include "sql/read/index_file.h"
+#include "sql/find/index_file.h"
 
 /* A run. They are sorted here, since SQLite would take as long over it as finding them does. */
 struct row {

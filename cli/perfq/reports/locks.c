@@ -1,6 +1,6 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 #define NONE "No locks were traced in this run (see: perfd-wrap -g pthreads,omp)"
 

@@ -9,7 +9,7 @@
 #include "cli/perfq/engine/removal.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/moment.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "support/quantity.h"
 

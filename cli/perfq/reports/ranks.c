@@ -1,6 +1,6 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 static const struct column columns[] = {
     {"rank", "Rank", COLUMN_ID, IN_ALL},

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "cli/perfq/listing.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/series/draw.h"
 #include "cli/perfq/series/pick.h"

@@ -4,11 +4,11 @@
 
 #include "cli/perfq/live/story.h"
 #include "cli/perfq/live/wording.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
-#include "cli/perfq/suggest.h"
 #include "proto/clock.h"
+#include "support/suggest.h"
 
 #define USUAL_GROUPS 30
 

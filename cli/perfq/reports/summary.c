@@ -2,13 +2,13 @@
 #include <math.h>
 
 #include "cli/perfq/contents.h"
-#include "cli/perfq/findings.h"
+#include "cli/perfq/findings/findings.h"
 #include "cli/perfq/findings/split.h"
 #include "cli/perfq/listing.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/samples/samples.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 #define MOST_RANKS_SHOWN 4 /* in summary-ranks.sql */
 #define EVEN_BALANCE 0.9   /* from which a table of ranks would show nothing */

@@ -2,8 +2,8 @@
 #include "cli/perfq/listing.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/samples/samples.h"
-#include "cli/perfq/suggest.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
+#include "support/suggest.h"
 
 static const struct column summary_columns[] = {
     {"name", "Routine", COLUMN_TEXT, IN_ALL},

@@ -8,14 +8,14 @@
 #include "cli/perfq/live/terminal.h"
 #include "cli/perfq/live/top_rows.h"
 #include "cli/perfq/live/wording.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
+#include "cli/perfq/render/width.h"
 #include "cli/perfq/report.h"
-#include "cli/perfq/suggest.h"
-#include "cli/perfq/utf8.h"
 #include "proto/clock.h"
 #include "support/quantity.h"
 #include "support/quote.h"
 #include "support/say.h"
+#include "support/suggest.h"
 #include "support/text.h"
 
 #define LOOK_MS 200    /* between two looks at the run's directory */

@@ -1,10 +1,10 @@
 #include <sys/param.h>
 
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
-#include "cli/perfq/suggest.h"
 #include "cli/perfq/waits/waits.h"
+#include "support/suggest.h"
 
 static const char *const kinds[] = {
     [WAIT_LATE_SENDER] = "late_sender",

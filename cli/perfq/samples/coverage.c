@@ -1,7 +1,7 @@
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/samples/samples.h"
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 /* The columns of sampled-coverage.sql. */
 enum {

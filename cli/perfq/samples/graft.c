@@ -5,7 +5,7 @@
 
 #include "cli/perfq/samples/samples.h"
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 #define OTHER_THREADS "(other threads)" /* the collector's name */
 

@@ -1,6 +1,6 @@
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 #include "cli/perfq/samples/samples.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 
 static int explain(struct request *request)
 {

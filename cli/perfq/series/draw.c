@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/perfq/output.h"
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/output.h"
+#include "cli/perfq/render/width.h"
 
 #define USUAL_WIDTH 100
 #define MOST_WIDTH 200

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cli/perfq/suggest.h"
 #include "sql/read/node.h"
 #include "support/perf_event.h"
+#include "support/suggest.h"
 
 static const char *const short_names[][2] = {
     {"cpu", "cpu_s"},        {"mpi", "mpi_s"},       {"rss", "rss_bytes"},

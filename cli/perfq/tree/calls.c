@@ -5,7 +5,7 @@
 
 #include "cli/perfq/counts/cursor.h"
 #include "sql/read/node.h"
-#include "sql/read/report_sql.h"
+#include "sql/reports/report_sql.h"
 #include "support/map.h"
 
 /* The columns of paths.sql. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/perfq/counts/notes.h"
-#include "cli/perfq/output.h"
+#include "cli/perfq/render/output.h"
 
 static void add_column(struct counted *counted, struct counted_column source, const char *suffix,
                        const char *heading, unsigned flags)

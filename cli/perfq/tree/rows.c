@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/perfq/suggest.h"
+#include "support/suggest.h"
 
 /* A deeper row is indented no further, and says its depth instead. */
 #define DEEPEST_INDENT 32

@@ -1,6 +1,6 @@
 #include "cli/perfq/export/otf2/definer.h"
 
-#include "cli/perfq/utf8.h"
+#include "cli/perfq/render/width.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 
