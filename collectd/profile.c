@@ -21,15 +21,6 @@ static bool is_known_or_next(uint64_t id, size_t count, enum arena_table_id tabl
     return id >= 1 && (id <= count || (id == count + 1 && id < arena_row_limit(table)));
 }
 
-static uint32_t add_text(struct profile *profile, const char *text)
-{
-    size_t offset = profile->text.count, size = strlen(text) + 1;
-    array_reserve(&profile->text, offset + size);
-    memcpy(profile->text.items + offset, text, size);
-    profile->text.count += size;
-    return (uint32_t)offset;
-}
-
 static bool merge_regions(struct profile *profile, const Wire__Regions *regions)
 {
     if (regions->n_name != regions->n_group)
@@ -45,8 +36,8 @@ static bool merge_regions(struct profile *profile, const Wire__Regions *regions)
         if (profile->text.count > arena_row_limit(ARENA_TEXT))
             return false;
         struct profile_region *region = array_push(&profile->regions);
-        region->name = add_text(profile, regions->name[i]);
-        region->group = add_text(profile, regions->group[i]);
+        region->name = (uint32_t)bytes_add_text(&profile->text, regions->name[i]);
+        region->group = (uint32_t)bytes_add_text(&profile->text, regions->group[i]);
     }
     return true;
 }

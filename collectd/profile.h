@@ -6,7 +6,7 @@
 
 #include "proto/arena.h"
 #include "proto/perfd.pb-c.h"
-#include "support/alloc.h"
+#include "support/bytes.h"
 #include "support/error.h"
 
 struct binary;
@@ -41,7 +41,7 @@ struct profile_region {
 struct profile {
     struct stamp start, now;
     ARRAY(struct profile_region) regions;
-    ARRAY(char) text;
+    struct bytes text;
     ARRAY(struct binary *) objects;
     ARRAY(struct profile_path) paths;
     ARRAY(struct profile_sizes) sizes;

@@ -155,7 +155,7 @@ static void add_chunk(struct node_trace *trace, struct tap *tap, struct trace_re
 /* All ranks of a communicator describe it, and once is enough. */
 static void add_notes(struct node_trace *trace, struct tap *tap)
 {
-    trace_bytes fresh = {0};
+    struct bytes fresh = {0};
     for (struct trace_note note; node_trace_takes_events(trace) && tap->notes.count > 0;
          tap->notes_told += note.size) {
         const char *bytes = tap->notes.items + tap->notes_told;
@@ -165,7 +165,7 @@ static void add_notes(struct node_trace *trace, struct tap *tap)
             continue;
         if (note.kind == NOTE_COMM)
             must_put(&trace->comms, note.id, trace);
-        trace_bytes_add(&fresh, bytes, note.size);
+        bytes_add(&fresh, bytes, note.size);
         if (fresh.count >= NOTES_SIZE)
             trace_file_add_bytes(&trace->file, RECORD_NOTES, tap->image, &fresh);
     }

@@ -37,7 +37,7 @@ static void name_paths(struct node_trace *trace, struct writer *writer, const st
     size_t first = 1;
     while (first < tap->paths_told.count && tap->paths_told.items[first])
         first++;
-    trace_bytes bytes = {0};
+    struct bytes bytes = {0};
     WRITE_ROWS (row, writer,
                 "SELECT path.id, parent, name, \"group\", label, file, line FROM path"
                 " JOIN region ON region.id = path.region LEFT JOIN site ON site.id = path.site"
@@ -47,7 +47,7 @@ static void name_paths(struct node_trace *trace, struct writer *writer, const st
         struct trace_routine routine = {text_at(row, 2), text_at(row, 3), text_at(row, 4),
                                         text_at(row, 5), sqlite3_column_int(row, 6)};
         if (id < TRACE_MOST_PATHS && note_path(tap, id))
-            trace_bytes_add_path(&bytes, id, (uint32_t)sqlite3_column_int(row, 1), &routine);
+            trace_file_put_path(&bytes, id, (uint32_t)sqlite3_column_int(row, 1), &routine);
         if (bytes.count >= PATHS_SIZE)
             trace_file_add_bytes(&trace->file, RECORD_PATHS, tap->image, &bytes);
     }

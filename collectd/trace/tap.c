@@ -75,7 +75,7 @@ size_t tap_read(struct tap *tap, uint32_t most_blocks, bool keeps)
     /* After the events, so that all that they refer to is there. */
     size_t noted = load_acquire(&pool->header->notes_size);
     if (noted > tap->notes.count && noted <= pool->notes_room)
-        trace_bytes_add(&tap->notes, pool->notes + tap->notes.count, noted - tap->notes.count);
+        bytes_add(&tap->notes, pool->notes + tap->notes.count, noted - tap->notes.count);
     return words;
 }
 

@@ -26,7 +26,7 @@ struct tap {
     struct pool pool; /* its header is NULL once there is no more to read */
     ARRAY(struct tap_thread) threads;
     trace_records sealed; /* on their way to the file */
-    trace_bytes notes;
+    struct bytes notes;
 
     /* See node_trace.c. */
     struct node_trace *home;

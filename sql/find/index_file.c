@@ -15,15 +15,6 @@
 #define KEPT_S (180 * 86400L) /* since it was last written: its store may be gone */
 #define LARGEST_BYTES (INT32_MAX - 4096)
 
-void index_bytes_add(struct index_bytes *bytes, const void *more, size_t size)
-{
-    if (size == 0)
-        return;
-    array_reserve(bytes, bytes->count + size);
-    memcpy(bytes->items + bytes->count, more, size);
-    bytes->count += size;
-}
-
 static bool is_ours(const char *path)
 {
     struct stat status;
@@ -115,7 +106,7 @@ static bool may_write(size_t size)
 }
 
 /* Not synced, and two writers may share the copy: the checksum refuses whatever comes of that. */
-void index_file_save(const char *store, const char *kind, const struct index_bytes *bytes)
+void index_file_save(const char *store, const char *kind, const struct bytes *bytes)
 {
     struct error ignored;
     uint64_t sum = checksum(bytes->items, bytes->count);

@@ -6,18 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "support/alloc.h"
-
-/* Bytes on their way into an index. All zeros is none, and free(bytes.items) ends them. */
-struct index_bytes {
-    char *items;
-    size_t count, capacity;
-};
-
-void index_bytes_add(struct index_bytes *bytes, const void *more, size_t size);
+#include "support/bytes.h"
 
 /* The bytes that were last saved, aligned for any type. NULL unless they are whole, and were saved
  * by this very program with the same user and groups. `kind` is a word. The caller frees them. */
 void *index_file_load(const char *store, const char *kind, size_t *size);
 
-void index_file_save(const char *store, const char *kind, const struct index_bytes *bytes);
+void index_file_save(const char *store, const char *kind, const struct bytes *bytes);

@@ -16,8 +16,7 @@ struct header {
 
 void shortlist_add(struct shortlist *list, const char *name, struct contender contender)
 {
-    contender.name = list->names.count;
-    index_bytes_add(&list->names, name, strlen(name) + 1);
+    contender.name = bytes_add_text(&list->names, name);
     *array_push(&list->contenders) = contender;
 }
 
@@ -113,7 +112,7 @@ static void keep_few(struct shortlist *few, struct shortlist *list)
     }
 }
 
-static void add_new_set(struct index_bytes *bytes, const struct shortlist *list, size_t size)
+static void add_new_set(struct bytes *bytes, const struct shortlist *list, size_t size)
 {
     uint64_t *set = (uint64_t *)(void *)(bytes->items + bytes->count);
     for (size_t i = 0; i < list->seen.count; i++)
@@ -133,14 +132,14 @@ void shortlist_save(struct shortlist *list, const char *store)
 
     size_t set = header.set_size * sizeof *list->set;
     size_t size = sizeof header + set + contenders + few.names.count;
-    struct index_bytes bytes = {.items = must_calloc(size, 1), .capacity = size};
-    index_bytes_add(&bytes, &header, sizeof header);
+    struct bytes bytes = {.items = must_calloc(size, 1), .capacity = size};
+    bytes_add(&bytes, &header, sizeof header);
     if (seen)
         add_new_set(&bytes, list, header.set_size);
     else
-        index_bytes_add(&bytes, list->set, set);
-    index_bytes_add(&bytes, few.contenders.items, contenders);
-    index_bytes_add(&bytes, few.names.items, few.names.count);
+        bytes_add(&bytes, list->set, set);
+    bytes_add(&bytes, few.contenders.items, contenders);
+    bytes_add(&bytes, few.names.items, few.names.count);
     index_file_save(store, KIND, &bytes);
     free(bytes.items);
 }

@@ -25,7 +25,7 @@ struct shortlist {
     bool is_loaded;
     struct shortlist_facts facts;
     ARRAY(struct contender) contenders;
-    struct index_bytes names;
+    struct bytes names;
     ARRAY(uint64_t) seen; /* keys of all jobs, to be saved */
 
     /* As loaded: the set of those keys, and the contenders by name. */

@@ -188,9 +188,9 @@ static bool schema_goes_on(const struct drive *drive, size_t *at, const void *by
 
 static bool schema_append(struct drive *drive, size_t *at, const void *bytes, size_t size)
 {
-    array_reserve(&drive->schema, *at + size);
-    memcpy(drive->schema.items + *at, bytes, size);
-    drive->schema.count = *at += size;
+    drive->schema.count = *at;
+    bytes_add(&drive->schema, bytes, size);
+    *at += size;
     return true;
 }
 

@@ -8,6 +8,7 @@
 
 #include "sql/db.h"
 #include "support/alloc.h"
+#include "support/bytes.h"
 
 /* Called for each new connection, to add functions or temporary views. */
 typedef int drive_set_up(sqlite3 *db, void *context, struct error *error);
@@ -19,7 +20,7 @@ struct drive_span {
 /* All zeros is an empty drive. */
 struct drive {
     sqlite3 *db;
-    ARRAY(char) schema;     /* what `db` was opened with */
+    struct bytes schema;    /* what `db` was opened with */
     struct drive_span span; /* where that was in its file, after the first page */
     char *pages;            /* NULL, or a copy of both */
     size_t pages_size;

@@ -14,12 +14,8 @@ static struct value *add_row(struct node_rows *rows)
 static void keep_bytes(struct node_rows *rows, struct value *value, const void *bytes, int size)
 {
     value->size = size;
-    value->offset = rows->bytes.count;
-    rows->bytes.count += (size_t)size + 1;
-    array_reserve(&rows->bytes, rows->bytes.count);
-    if (size > 0)
-        memcpy(rows->bytes.items + value->offset, bytes, (size_t)size);
-    rows->bytes.items[rows->bytes.count - 1] = '\0';
+    value->offset = bytes_add(&rows->bytes, bytes, (size_t)size);
+    bytes_add_text(&rows->bytes, "");
 }
 
 static void take_value(struct node_rows *rows, struct value *to, sqlite3_value *from)

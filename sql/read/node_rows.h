@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "sql/db.h"
-#include "support/alloc.h"
+#include "support/bytes.h"
 
 struct value {
     int type; /* SQLITE_INTEGER and so on */
@@ -19,7 +19,7 @@ struct value {
 struct node_rows {
     size_t width, count;
     ARRAY(struct value) values;
-    ARRAY(char) bytes;
+    struct bytes bytes;
 };
 
 /* A query for node_rows_read, which the caller frees; and what its connection needs. */

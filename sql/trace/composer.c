@@ -12,7 +12,7 @@
 struct composed_rank {
     struct trace_record record;
     struct map path_ids;
-    trace_bytes paths;
+    struct bytes paths;
 };
 
 struct composed_thread {
@@ -26,7 +26,7 @@ struct composer {
     struct trace_file file;
     const struct trace_routine *routines;
     uint32_t world_size, counter_count;
-    trace_bytes comms, counters;
+    struct bytes comms, counters;
     trace_records sealed;
     struct map ranks, threads;
 };
@@ -55,15 +55,15 @@ void composer_define_comm(struct composer *composer, const struct trace_comm *co
     }
     size_t room = sizeof(struct trace_note) + runs.ranks.count * sizeof(struct rank_run);
     AUTO_FREE char *note = must_calloc(room, 1);
-    trace_bytes_add(&composer->comms, note, note_of_comm(&runs, note, room));
+    bytes_add(&composer->comms, note, note_of_comm(&runs, note, room));
     rank_runs_clear(&runs.ranks);
 }
 
 void composer_define_counter(struct composer *composer, const char *name)
 {
     char note[1024];
-    trace_bytes_add(&composer->counters, note,
-                    note_of_counter(composer->counter_count++, name, note, sizeof note));
+    bytes_add(&composer->counters, note,
+              note_of_counter(composer->counter_count++, name, note, sizeof note));
 }
 
 static struct composed_rank *rank_of(struct composer *composer, uint32_t number)
@@ -109,7 +109,7 @@ static void enter(struct composer *composer, struct composed_thread *thread,
     uint32_t id = known ? (uint32_t)map_int_of(known) : rank->path_ids.count + 1;
     if (!known) {
         must_put(&rank->path_ids, key, map_value_of((int)id));
-        trace_bytes_add_path(&rank->paths, id, parent, &composer->routines[event->routine]);
+        trace_file_put_path(&rank->paths, id, parent, &composer->routines[event->routine]);
     }
     if (!parent)
         thread->packer.root = id;
@@ -157,9 +157,9 @@ void composer_add(struct composer *composer, int rank, int number, const struct 
 
 static void finish_rank(struct composer *composer, struct composed_rank *rank)
 {
-    trace_bytes notes = {0};
+    struct bytes notes = {0};
     if (composer->counters.count > 0)
-        trace_bytes_add(&notes, composer->counters.items, composer->counters.count);
+        bytes_add(&notes, composer->counters.items, composer->counters.count);
     trace_file_add_bytes(&composer->file, RECORD_NOTES, rank->record.image, &notes);
     trace_file_add_bytes(&composer->file, RECORD_NOTES, rank->record.image, &composer->comms);
     add_paths(composer, rank);

@@ -12,25 +12,18 @@
 #define LONGEST_TEXT 16384
 #define MOST_GIVEN_BACK ((uint64_t)64 << 20)
 
-void trace_bytes_add(trace_bytes *bytes, const void *more, size_t size)
-{
-    array_reserve(bytes, bytes->count + size + 1);
-    memcpy(bytes->items + bytes->count, more, size);
-    bytes->count += size;
-}
-
-static void add_text(trace_bytes *bytes, const char *text)
+static void add_text(struct bytes *bytes, const char *text)
 {
     if (text)
-        trace_bytes_add(bytes, text, strnlen(text, LONGEST_TEXT));
+        bytes_add(bytes, text, strnlen(text, LONGEST_TEXT));
     *array_push(bytes) = '\0';
 }
 
-void trace_bytes_add_path(trace_bytes *bytes, uint32_t id, uint32_t parent,
-                          const struct trace_routine *routine)
+void trace_file_put_path(struct bytes *bytes, uint32_t id, uint32_t parent,
+                         const struct trace_routine *routine)
 {
     struct trace_path path = {id, parent, (uint32_t)routine->line};
-    trace_bytes_add(bytes, &path, sizeof path);
+    bytes_add(bytes, &path, sizeof path);
     add_text(bytes, routine->name);
     add_text(bytes, routine->group);
     add_text(bytes, routine->site);
@@ -72,7 +65,7 @@ void trace_file_open(struct trace_file *file, const char *path, struct trace_hea
         return;
     trace_head_seal(&head);
     if (!file->written)
-        trace_bytes_add(&file->pending, &head, sizeof head);
+        bytes_add(&file->pending, &head, sizeof head);
 }
 
 void trace_file_close(struct trace_file *file)
@@ -88,19 +81,19 @@ void trace_file_add(struct trace_file *file, struct trace_record *record)
 {
     if (!file->failure.text[0]) {
         note_entry(file, (struct trace_entry){*record, trace_file_size(file) + sizeof *record});
-        trace_bytes_add(&file->pending, record, sizeof *record + record->size);
+        bytes_add(&file->pending, record, sizeof *record + record->size);
     }
     free(record);
 }
 
 void trace_file_add_bytes(struct trace_file *file, enum record_kind kind, uint64_t image,
-                          trace_bytes *bytes)
+                          struct bytes *bytes)
 {
     struct trace_record like = {.kind = kind, .image = image};
     if (bytes->count > 0 && bytes->count <= TRACE_RECORD_SIZE)
         trace_file_add(file, trace_record_make(&like, bytes->items, bytes->count));
     free(bytes->items);
-    *bytes = (trace_bytes){0};
+    *bytes = (struct bytes){0};
 }
 
 struct trace_record *trace_file_load(const struct trace_file *file, const struct trace_entry *chunk)

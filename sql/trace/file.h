@@ -4,15 +4,13 @@
 
 #include "sql/trace/format.h"
 #include "sql/trace/trace.h"
-#include "support/alloc.h"
-
-typedef ARRAY(char) trace_bytes;
+#include "support/bytes.h"
 
 struct trace_file {
     char *path;
     int fd; /* -1 until the first write */
     uint64_t written;
-    trace_bytes pending;
+    struct bytes pending;
     ARRAY(struct trace_entry) chunks; /* all that have events, pending ones too */
     struct error failure;             /* empty until then */
 };
@@ -39,10 +37,9 @@ int trace_file_flush(struct trace_file *file);
 struct trace_record *trace_file_load(const struct trace_file *file,
                                      const struct trace_entry *chunk);
 
-void trace_bytes_add(trace_bytes *bytes, const void *more, size_t size);
-void trace_bytes_add_path(trace_bytes *bytes, uint32_t id, uint32_t parent,
-                          const struct trace_routine *routine);
+void trace_file_put_path(struct bytes *bytes, uint32_t id, uint32_t parent,
+                         const struct trace_routine *routine);
 
 /* Adds a record with those bytes, if there are any, and empties them. */
 void trace_file_add_bytes(struct trace_file *file, enum record_kind kind, uint64_t image,
-                          trace_bytes *bytes);
+                          struct bytes *bytes);

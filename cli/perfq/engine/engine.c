@@ -84,12 +84,12 @@ void engine_use(struct engine *engine, const char *database)
 
 static int post(struct engine *engine, struct http_request request, struct error *error)
 {
-    struct wire_bytes query = {0};
-    wire_put_raw(&query, "database=", strlen("database="));
+    struct bytes query = {0};
+    bytes_add(&query, "database=", strlen("database="));
     AUTO_FREE char *database = layout_escape(engine->database);
     for (const char *at = database; *at; at++)
-        wire_put_raw(&query, *at == '+' ? "%2B" : at, *at == '+' ? strlen("%2B") : 1);
-    wire_put_raw(&query, request.query, strlen(request.query) + 1);
+        bytes_add(&query, *at == '+' ? "%2B" : at, *at == '+' ? strlen("%2B") : 1);
+    bytes_add_text(&query, request.query);
     request.query = query.items;
     request.timeout_s = engine->is_checked || !request.answer ? engine->account.timeout_s
                                                               : engine->account.first_timeout_s;
@@ -104,7 +104,7 @@ int engine_run(struct engine *engine, const char *sql, struct error *error)
 }
 
 /* By default, the server would take the rows for a shard that is down, and send them later. */
-int engine_insert(struct engine *engine, const struct wire_bytes *body, struct error *error)
+int engine_insert(struct engine *engine, const struct bytes *body, struct error *error)
 {
     static const char settings[] = "&insert_distributed_sync=1&skip_unavailable_shards=0";
     return post(engine, (struct http_request){settings, body->items, body->count, NULL, 0}, error);
@@ -182,12 +182,12 @@ void engine_answer_clear(struct engine_answer *answer)
     *answer = (struct engine_answer){0};
 }
 
-static void end_texts(struct wire_value *row, size_t count, struct wire_bytes *room)
+static void end_texts(struct wire_value *row, size_t count, struct bytes *room)
 {
     room->count = 0;
     for (size_t i = 0; i < count; i++) {
-        wire_put_raw(room, row[i].text, row[i].size);
-        wire_put_raw(room, "", 1);
+        bytes_add(room, row[i].text, row[i].size);
+        bytes_add(room, "", 1);
     }
     for (size_t i = 0, at = 0; i < count; at += row[i++].size + 1)
         row[i].text = room->items + at;
@@ -199,7 +199,7 @@ int engine_select(struct engine *engine, const char *sql, const char *types, eng
     AUTO_ANSWER struct engine_answer answer;
     int result = engine_fetch(engine, sql, types, &answer, error);
     struct wire_value row[ENGINE_MOST_COLUMNS];
-    struct wire_bytes room = {0};
+    struct bytes room = {0};
     for (const char *at = answer.start; result == 0 && at != answer.end;) {
         at = engine_answer_row(&answer, at, row);
         end_texts(row, strlen(types), &room);

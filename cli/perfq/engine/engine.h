@@ -36,7 +36,7 @@ void engine_use(struct engine *engine, const char *database);
 int engine_run(struct engine *engine, const char *sql, struct error *error);
 
 /* Sends `INSERT ... FORMAT RowBinary`, a newline and the rows. Every shard has them on return. */
-int engine_insert(struct engine *engine, const struct wire_bytes *body, struct error *error);
+int engine_insert(struct engine *engine, const struct bytes *body, struct error *error);
 
 /* All of an answer, in a temporary file. */
 struct engine_answer {

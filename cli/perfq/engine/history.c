@@ -32,7 +32,7 @@ enum {
     ROWS
 };
 
-static void put_nodes(struct wire_bytes *insert, const struct fleet_figures *figures)
+static void put_nodes(struct bytes *insert, const struct fleet_figures *figures)
 {
     const struct fleet_node *nodes = figures->nodes.items;
     size_t count = figures->nodes.count;
@@ -47,7 +47,7 @@ static void put_nodes(struct wire_bytes *insert, const struct fleet_figures *fig
     PUT_EACH(wire_put_integer, 'b', nodes[i].is_slow);
 }
 
-static void put_rows(struct wire_bytes *insert, const struct history_entry *entry)
+static void put_rows(struct bytes *insert, const struct history_entry *entry)
 {
     size_t count = KEPT_TABLES;
     PUT_EACH(wire_put_text, kept_tables[i].name);
@@ -62,15 +62,15 @@ uint64_t history_id(const struct run *run, const struct history_entry *entry)
     return began >> PERIOD_BITS << HISTORY_HASH_BITS | hash >> (64 - HISTORY_HASH_BITS);
 }
 
-void history_put(struct wire_bytes *insert, const struct run *run,
-                 const struct history_entry *entry, const struct fleet_figures *figures)
+void history_put(struct bytes *insert, const struct run *run, const struct history_entry *entry,
+                 const struct fleet_figures *figures)
 {
     static const char head[] =
         "INSERT INTO runs (" FACTS ", " ENTRY ", id, run_s, mpi_s, imbalance_s, load_balance,"
         " node_names, node_run_s, node_mpi_s, node_ratios, node_is_slow, table_names, table_rows)"
         " FORMAT RowBinary\n";
     if (insert->count == 0)
-        wire_put_raw(insert, head, strlen(head));
+        bytes_add(insert, head, strlen(head));
     const struct wire_value row[] = {
         wire_text(run->user),
         wire_text(run->job),

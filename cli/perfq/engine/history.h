@@ -20,8 +20,8 @@ struct history_entry {
 uint64_t history_id(const struct run *run, const struct history_entry *entry);
 
 /* Adds the row to an INSERT, which it starts if `insert` is empty. */
-void history_put(struct wire_bytes *insert, const struct run *run,
-                 const struct history_entry *entry, const struct fleet_figures *figures);
+void history_put(struct bytes *insert, const struct run *run, const struct history_entry *entry,
+                 const struct fleet_figures *figures);
 
 /* The run has its number, but no directory. Both last for the call. */
 typedef int history_visitor(const struct run *run, const struct history_entry *entry, void *context,

@@ -101,7 +101,7 @@ static int await(struct native *native, enum packet last, int64_t *number, struc
 }
 
 /* Frees the bytes. */
-static int send_all(struct native *native, struct wire_bytes *bytes, struct error *error)
+static int send_all(struct native *native, struct bytes *bytes, struct error *error)
 {
     AUTO_FREE char *items = bytes->items;
     if (send(fileno(native->stream), items, bytes->count, MSG_NOSIGNAL) != (ssize_t)bytes->count)
@@ -112,21 +112,21 @@ static int send_all(struct native *native, struct wire_bytes *bytes, struct erro
 int native_run(struct native *native, const char *sql, int64_t *number, struct error *error)
 {
     static const unsigned char no_data[] = {CLIENT_DATA, 0, 1, 0, 2, 255, 255, 255, 255, 0, 0, 0};
-    struct wire_bytes bytes = {0};
+    struct bytes bytes = {0};
     wire_put_length(&bytes, CLIENT_QUERY);
     wire_put_text(&bytes, ""); /* its id */
     wire_put_text(&bytes, ""); /* the end of the settings */
     wire_put_length(&bytes, STAGE_COMPLETE);
     wire_put_length(&bytes, false); /* compression */
     wire_put_text(&bytes, sql);
-    wire_put_raw(&bytes, no_data, sizeof no_data);
+    bytes_add(&bytes, no_data, sizeof no_data);
     *number = 0;
     return send_all(native, &bytes, error) < 0 ? -1 : await(native, SERVER_END, number, error);
 }
 
 static int log_in(struct native *native, const struct account *account, struct error *error)
 {
-    struct wire_bytes bytes = {0};
+    struct bytes bytes = {0};
     wire_put_length(&bytes, HELLO);
     wire_put_text(&bytes, "perfq");
     wire_put_length(&bytes, 1);

@@ -3,12 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-void receipts_put(struct wire_bytes *insert, const struct run *run,
-                  const struct history_entry *entry)
+void receipts_put(struct bytes *insert, const struct run *run, const struct history_entry *entry)
 {
     static const char head[] = "INSERT INTO receipts (user, job, alias, id) FORMAT RowBinary\n";
     if (insert->count == 0)
-        wire_put_raw(insert, head, strlen(head));
+        bytes_add(insert, head, strlen(head));
     wire_put_text(insert, run->user);
     wire_put_text(insert, run->job);
     wire_put_text(insert, entry->alias);

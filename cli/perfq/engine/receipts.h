@@ -19,8 +19,7 @@ static inline void ids_clear(struct ids *ids)
 }
 
 /* Adds the row to an INSERT, which it starts if `insert` is empty. */
-void receipts_put(struct wire_bytes *insert, const struct run *run,
-                  const struct history_entry *entry);
+void receipts_put(struct bytes *insert, const struct run *run, const struct history_entry *entry);
 
 /* Puts the ids of those that meet `condition`, which is SQL on user, job and alias, in the map. */
 int receipts_read(struct engine *engine, const char *condition, struct map *ids,

@@ -15,15 +15,15 @@ int sender_wait(struct sender *sender, struct error *error)
     return sender->has_failed ? error_set(error, "%s", sender->error.text) : 0;
 }
 
-int sender_send(struct sender *sender, struct wire_bytes *body, struct error *error)
+int sender_send(struct sender *sender, struct bytes *body, struct error *error)
 {
     if (sender_wait(sender, error) < 0)
         return -1;
     if (body->count == 0)
         return 0;
-    struct wire_bytes spare = sender->body;
+    struct bytes spare = sender->body;
     sender->body = *body;
-    *body = (struct wire_bytes){spare.items, 0, spare.capacity};
+    *body = (struct bytes){spare.items, 0, spare.capacity};
     sender->is_busy = pthread_create(&sender->thread, NULL, insert, sender) == 0;
     if (!sender->is_busy)
         insert(sender);

@@ -16,13 +16,13 @@
 struct batch {
     struct kept_columns columns;
     char *select, *head;
-    struct wire_bytes insert;
+    struct bytes insert;
 };
 
 struct upload {
     struct sender sender;
     struct batch batches[KEPT_TABLES];
-    struct wire_bytes runs, receipts;
+    struct bytes runs, receipts;
     struct fleet_reader fleet;
 
     /* Of the run that is being read. */
@@ -78,7 +78,7 @@ void upload_destroy(struct upload *upload)
     free(upload);
 }
 
-static void put_column(struct wire_bytes *insert, char type, sqlite3_value *given)
+static void put_column(struct bytes *insert, char type, sqlite3_value *given)
 {
     struct wire_value value = {.is_null = sqlite3_value_type(given) == SQLITE_NULL};
     if (wire_is_text(type)) {
@@ -94,15 +94,15 @@ static void put_column(struct wire_bytes *insert, char type, sqlite3_value *give
 
 /* `place` is how each row starts. */
 static int add_rows(struct upload *upload, size_t table, const struct node_file *file,
-                    const struct wire_bytes *place)
+                    const struct bytes *place)
 {
     struct batch *batch = &upload->batches[table];
     sqlite3_stmt *row = db_prepare_kept(file->db, batch->select, &upload->fault);
     int result = SQLITE_ERROR;
     for (int64_t ordinal = 0; row && (result = sqlite3_step(row)) == SQLITE_ROW; ordinal++) {
         if (batch->insert.count == 0)
-            wire_put_raw(&batch->insert, batch->head, strlen(batch->head));
-        wire_put_raw(&batch->insert, place->items, place->count);
+            bytes_add(&batch->insert, batch->head, strlen(batch->head));
+        bytes_add(&batch->insert, place->items, place->count);
         wire_put_integer(&batch->insert, 'w', ordinal);
         for (size_t i = 0; i < batch->columns.count; i++)
             put_column(&batch->insert, batch->columns.types[i], sqlite3_column_value(row, (int)i));
@@ -116,7 +116,7 @@ static int add_rows(struct upload *upload, size_t table, const struct node_file 
 
 static void add_file(struct upload *upload, const struct node *node, const struct node_file *file)
 {
-    struct wire_bytes place = {0};
+    struct bytes place = {0};
     wire_put_text(&place, upload->run->user);
     wire_put_integer(&place, 'i', (int64_t)upload->entry->upload);
     wire_put_integer(&place, 'w', 2 * upload->nodes + (file != node->detail));

@@ -28,65 +28,51 @@ char wire_letter(const char *type)
     return 0;
 }
 
-static inline void put(struct wire_bytes *bytes, const void *raw, size_t size)
-{
-    if (bytes->count + size >= bytes->capacity)
-        array_reserve(bytes, bytes->count + size + 1);
-    memcpy(bytes->items + bytes->count, raw, size);
-    bytes->count += size;
-}
-
-void wire_put_raw(struct wire_bytes *bytes, const void *raw, size_t size)
-{
-    if (size > 0)
-        put(bytes, raw, size);
-}
-
-void wire_put_length(struct wire_bytes *bytes, uint64_t length)
+void wire_put_length(struct bytes *bytes, uint64_t length)
 {
     for (; length >= MORE; length >>= 7)
-        put(bytes, &(uint8_t){(uint8_t)(length | MORE)}, 1);
-    put(bytes, &length, 1);
+        bytes_add(bytes, &(uint8_t){(uint8_t)(length | MORE)}, 1);
+    bytes_add(bytes, &length, 1);
 }
 
-void wire_put(struct wire_bytes *bytes, char type, const struct wire_value *value)
+void wire_put(struct bytes *bytes, char type, const struct wire_value *value)
 {
     if (!(type & SMALL)) {
-        put(bytes, &value->is_null, 1);
+        bytes_add(bytes, &value->is_null, 1);
         if (value->is_null)
             return;
     }
     switch (type | SMALL) {
     case 'b':
-        put(bytes, &value->integer, sizeof(uint8_t));
+        bytes_add(bytes, &value->integer, sizeof(uint8_t));
         break;
     case 'w':
-        put(bytes, &value->integer, sizeof(int32_t));
+        bytes_add(bytes, &value->integer, sizeof(int32_t));
         break;
     case 'i':
-        put(bytes, &value->integer, sizeof(int64_t));
+        bytes_add(bytes, &value->integer, sizeof(int64_t));
         break;
     case 'd':
-        put(bytes, &value->real, sizeof(double));
+        bytes_add(bytes, &value->real, sizeof(double));
         break;
     default:
         wire_put_length(bytes, value->size);
-        wire_put_raw(bytes, value->text, value->size);
+        bytes_add(bytes, value->text, value->size);
     }
 }
 
-void wire_put_text(struct wire_bytes *bytes, const char *text)
+void wire_put_text(struct bytes *bytes, const char *text)
 {
     const struct wire_value value = wire_text(text);
     wire_put(bytes, 't', &value);
 }
 
-void wire_put_integer(struct wire_bytes *bytes, char type, int64_t integer)
+void wire_put_integer(struct bytes *bytes, char type, int64_t integer)
 {
     wire_put(bytes, type, &(struct wire_value){.integer = integer});
 }
 
-void wire_put_real(struct wire_bytes *bytes, char type, double real)
+void wire_put_real(struct bytes *bytes, char type, double real)
 {
     const struct wire_value value = wire_real(real);
     wire_put(bytes, type, &value);

@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "support/alloc.h"
+#include "support/bytes.h"
 
 /* NULL has `is_null`, 0, NAN and "". */
 struct wire_value {
@@ -19,12 +19,6 @@ struct wire_value {
     double real;
     const char *text; /* need not end with a NUL */
     size_t size;
-};
-
-/* All zeros is empty, and free(items) ends it. */
-struct wire_bytes {
-    char *items;
-    size_t count, capacity;
 };
 
 static inline struct wire_value wire_text(const char *text)
@@ -50,16 +44,15 @@ static inline bool wire_is_real(char type)
 /* The letter for the engine's name of a type, or 0 if there is none. */
 char wire_letter(const char *type);
 
-void wire_put(struct wire_bytes *bytes, char type, const struct wire_value *value);
-void wire_put_raw(struct wire_bytes *bytes, const void *raw, size_t size);
+void wire_put(struct bytes *bytes, char type, const struct wire_value *value);
 
 /* An array is its length, and then its elements. */
-void wire_put_length(struct wire_bytes *bytes, uint64_t length);
-void wire_put_text(struct wire_bytes *bytes, const char *text);
-void wire_put_integer(struct wire_bytes *bytes, char type, int64_t integer);
+void wire_put_length(struct bytes *bytes, uint64_t length);
+void wire_put_text(struct bytes *bytes, const char *text);
+void wire_put_integer(struct bytes *bytes, char type, int64_t integer);
 
 /* NAN is NULL where the type allows it. */
-void wire_put_real(struct wire_bytes *bytes, char type, double real);
+void wire_put_real(struct bytes *bytes, char type, double real);
 
 /* Reads a value for each letter. Returns where they end, or NULL if that is beyond `end`. */
 const char *wire_get(const char *at, const char *end, const char *types, struct wire_value *values);

@@ -5,7 +5,7 @@
 #include "sql/find/stamp.h"
 #include "sql/read/node.h"
 
-#define PUT(record, value) index_bytes_add(record, &(value), sizeof(value))
+#define PUT(record, value) bytes_add(record, &(value), sizeof(value))
 #define GET(at, value) (memcpy(&(value), *(at), sizeof(value)), *(at) += sizeof(value))
 
 /* The paths follow, from the store and the job's own first; then the runs. */
@@ -35,14 +35,14 @@ struct kept_node {
 
 /* A record's paths, as they are found. */
 struct survey {
-    struct index_bytes *record;
+    struct bytes *record;
     struct head head;
     int store;
 };
 
-static void put_text(struct index_bytes *record, const char *text)
+static void put_text(struct bytes *record, const char *text)
 {
-    index_bytes_add(record, text, strlen(text) + 1);
+    bytes_add_text(record, text);
 }
 
 static char *get_text(const char **at)
@@ -104,7 +104,7 @@ static bool add_run(struct survey *survey, const char *path)
     return add_directory(survey, path, node_is_file_name, add_file);
 }
 
-bool record_begin(struct index_bytes *record, int store, const char *name)
+bool record_begin(struct bytes *record, int store, const char *name)
 {
     struct survey survey = {record, {.stamp = HASH_START}, store};
     PUT(record, survey.head);
@@ -113,7 +113,7 @@ bool record_begin(struct index_bytes *record, int store, const char *name)
     return is_sure;
 }
 
-static void put_figures(struct index_bytes *record, const struct fleet_figures *figures)
+static void put_figures(struct bytes *record, const struct fleet_figures *figures)
 {
     const struct kept_figures kept = {
         figures->elapsed_s,   figures->run_s,        figures->mpi_s,
@@ -149,7 +149,7 @@ static struct fleet_figures get_figures(const char **at)
     return figures;
 }
 
-static void put_run(struct index_bytes *record, const struct run *run)
+static void put_run(struct bytes *record, const struct run *run)
 {
     const struct kept_run kept = {
         run->start,          run->elapsed_s, run->updated, run->ranks_expected,
@@ -181,8 +181,7 @@ static struct run get_run(const char **at)
     return run;
 }
 
-void record_end(struct index_bytes *record, const struct job *job,
-                const struct fleet_figures *figures)
+void record_end(struct bytes *record, const struct job *job, const struct fleet_figures *figures)
 {
     for (size_t i = 0; i < job->runs.count; i++) {
         put_run(record, &job->runs.items[i]);

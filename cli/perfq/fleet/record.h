@@ -8,11 +8,10 @@
 
 /* Starts a record of the job `name` in an open store. It comes before the job is read, so that a
  * change in between shows. False if the record could not be trusted later. */
-bool record_begin(struct index_bytes *record, int store, const char *name);
+bool record_begin(struct bytes *record, int store, const char *name);
 
 /* `figures` has those of each run, or is NULL. */
-void record_end(struct index_bytes *record, const struct job *job,
-                const struct fleet_figures *figures);
+void record_end(struct bytes *record, const struct job *job, const struct fleet_figures *figures);
 
 size_t record_size(const char *record);
 const char *record_name(const char *record);

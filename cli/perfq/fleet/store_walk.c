@@ -46,7 +46,7 @@ struct walker {
     const char *store;
     int directory;
     char *index;
-    struct index_bytes names;
+    struct bytes names;
     ARRAY(struct entry) entries; /* those of the index first, in its order */
     size_t indexed;
     int64_t files_read, saved_ms;
@@ -84,7 +84,7 @@ static void save_index(struct walker *walker)
     walker->saved_ms = clock_ms();
     if (!walker->has_news || (!walker->index && walker->files_read < FILES_WORTH_AN_INDEX))
         return;
-    struct index_bytes bytes = {0};
+    struct bytes bytes = {0};
     for (size_t i = 0; i < walker->entries.count; i++) {
         if (walker->entries.items[i].record)
             bytes.capacity += record_size(walker->entries.items[i].record);
@@ -93,7 +93,7 @@ static void save_index(struct walker *walker)
     for (size_t i = 0; i < walker->entries.count; i++) {
         const char *record = walker->entries.items[i].record;
         if (record)
-            index_bytes_add(&bytes, record, record_size(record));
+            bytes_add(&bytes, record, record_size(record));
     }
     index_file_save(walker->store, KIND, &bytes);
     free(bytes.items);
@@ -104,7 +104,7 @@ static void set_name(struct walker *walker, struct entry *entry, const char *nam
 {
     entry->name = walker->names.count;
     entry->is_listed = true;
-    index_bytes_add(&walker->names, name, strlen(name) + 1);
+    bytes_add_text(&walker->names, name);
 }
 
 static const char *name_of(const struct walker *walker, size_t entry)
@@ -197,7 +197,7 @@ static void read_job(size_t number, size_t worker_number, void *context)
     const char *name = name_of(walker, reading->entry);
     AUTO_FREE char *directory = must_format("%s/%s", walker->store, name);
     AUTO_JOB struct job job = {0};
-    struct index_bytes record = {0};
+    struct bytes record = {0};
     bool is_sure = record_begin(&record, walker->directory, name);
     node_share_drive(&worker->drive);
     job_read(&job, directory, &reading->problems);

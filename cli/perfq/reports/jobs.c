@@ -19,7 +19,7 @@ struct inventory {
     struct run_filter filter;
     size_t seen;
     ARRAY(struct row) rows;
-    struct index_bytes texts;
+    struct bytes texts;
 };
 
 static const struct column columns[] = {
@@ -60,7 +60,7 @@ static int take_run(const struct run *run, const struct fleet_figures *figures, 
     };
     const char *const texts[] = {run->job, run->program, run->user};
     for (size_t i = 0; i < LENGTH(texts); i++)
-        index_bytes_add(&inventory->texts, texts[i], strlen(texts[i]) + 1);
+        bytes_add_text(&inventory->texts, texts[i]);
     return 0;
 }
 
