@@ -78,7 +78,7 @@ static void adopt_published(struct node_file *file)
     struct error ignored;
     int64_t rows = 0;
     db_integer(working_db(file->working), "SELECT count(*) FROM node", &rows, &ignored);
-    AUTO_DB sqlite3 *published = rows ? NULL : db_open_published(file->destination, &ignored);
+    AUTO_DB sqlite3 *published = rows ? NULL : publish_open(file->destination, &ignored);
     if (published && db_copy(working_db(file->working), published, &file->runtime_problem) < 0 &&
         working_move_to_memory(file->working, &ignored) == 0)
         db_copy(working_db(file->working), published, &ignored);

@@ -9,7 +9,7 @@
 #include "collectd/profile.h"
 #include "collectd/series/reading.h"
 #include "collectd/summary.h"
-#include "collectd/usage.h"
+#include "collectd/usage/watch.h"
 
 enum process_state {
     PROCESS_RUNNING,

@@ -3,8 +3,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "sql/layout.h"
-#include "sql/schema.h"
 #include "sql/wide.h"
 #include "support/alloc.h"
 
@@ -17,6 +15,18 @@ int db_error(sqlite3 *db, struct error *error)
     return error_set(error, "%s", sqlite3_errmsg(db));
 }
 
+int db_query_error(sqlite3 *db, struct error *error)
+{
+    int code = sqlite3_errcode(db);
+    db_error(db, error);
+    if (code != SQLITE_FULL && code != SQLITE_CANTOPEN && code != SQLITE_IOERR)
+        return error_set(error, "the query failed: %s", error->text);
+    return error_set(error,
+                     "cannot merge or sort the data in a temporary file: %s (TMPDIR names its "
+                     "directory)",
+                     error->text);
+}
+
 sqlite3 *db_open(const char *path, int flags, struct error *error)
 {
     AUTO_DB sqlite3 *db = NULL;
@@ -25,21 +35,6 @@ sqlite3 *db_open(const char *path, int flags, struct error *error)
         db_error(db, error);
         return NULL;
     }
-    return TAKE(db);
-}
-
-char *db_published_uri(const char *path)
-{
-    AUTO_FREE char *escaped = layout_escape(path);
-    return must_format("file:%s?immutable=1&mode=ro", escaped);
-}
-
-sqlite3 *db_open_published(const char *path, struct error *error)
-{
-    AUTO_FREE char *uri = db_published_uri(path);
-    AUTO_DB sqlite3 *db = db_open(uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
-    if (!db || schema_check(db, error) < 0)
-        return NULL;
     return TAKE(db);
 }
 

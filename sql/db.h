@@ -20,18 +20,21 @@ static inline void cleanup_statement(sqlite3_stmt **statement)
     sqlite3_finalize(*statement);
 }
 
+/* A text column, with "" for NULL. It lasts until the statement's next step. */
+static inline const char *row_text(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? text : "";
+}
+
 /* Sets the error from the connection's last failure, and returns -1. */
 int db_error(sqlite3 *db, struct error *error);
 
+/* The same in a user's words, for a query that may have needed a temporary file. */
+int db_query_error(sqlite3 *db, struct error *error);
+
 /* `flags` are SQLITE_OPEN_ flags. NULL on failure. */
 sqlite3 *db_open(const char *path, int flags, struct error *error);
-
-/* Opens a published file read-only and immutable: no lock, no journal, no WAL.
- * Refuses what is not a store file of a format that this release reads. */
-sqlite3 *db_open_published(const char *path, struct error *error);
-
-/* The URI that db_open_published uses, for ATTACH. The caller frees it. */
-char *db_published_uri(const char *path);
 
 /* The text as a literal of SQL. The caller frees it. */
 char *db_quote(const char *text);

@@ -93,6 +93,16 @@ int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *er
     return db_run(copy, "COMMIT", error) < 0 ? -1 : write_copy(copy, digest, size, error);
 }
 
+sqlite3 *publish_open(const char *path, struct error *error)
+{
+    AUTO_FREE char *escaped = layout_escape(path);
+    AUTO_FREE char *uri = must_format("file:%s?immutable=1&mode=ro", escaped);
+    AUTO_DB sqlite3 *db = db_open(uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+    if (!db || schema_check(db, error) < 0)
+        return NULL;
+    return TAKE(db);
+}
+
 void publish_withdraw(const char *path)
 {
     AUTO_FREE char *digest = layout_digest_of(path), *run = directory_of(path);

@@ -12,6 +12,10 @@ int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *err
 
 int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *error);
 
+/* Opens a published file read-only and immutable: no lock, no journal, no WAL.
+ * Refuses what is not a store file of a format that this release reads. */
+sqlite3 *publish_open(const char *path, struct error *error);
+
 /* Removes both files, and their run's and job's directories if nothing else is in them. */
 void publish_withdraw(const char *path);
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "build_config.h"
+#include "cli/perfq/command_line.h"
 #include "cli/perfq/help.h"
 #include "cli/perfq/render/output.h"
 #include "support/progress.h"
@@ -26,7 +27,7 @@ static int print_report(struct request *request)
 static int serve(struct request *request, int argc, char **argv)
 {
     const struct options *options = &request->options;
-    if (options_parse(&request->options, argc, argv, &request->error) < 0)
+    if (command_line_parse(&request->options, argc, argv, &request->error) < 0)
         return request_misused(request);
     if (options->given & OPTION_HELP)
         help_print(options->report);

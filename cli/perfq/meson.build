@@ -30,6 +30,7 @@ waits_sources = files(
 executable(
   'perfq',
   files(
+    'command_line.c',
     'contents.c',
     'context.c',
     'counts/by_metric.c',

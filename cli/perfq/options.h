@@ -1,4 +1,4 @@
-/* The command line. */
+/* perfq's options. */
 #pragma once
 
 #include "cli/perfq/render/render.h"
@@ -36,22 +36,22 @@ enum {
     OPTION_OVERHEAD = 1UL << 27,
     OPTION_FROM = 1UL << 28,
     OPTION_KIND = 1UL << 29,
-    OPTION_ONCE = 1UL << 33,
-    OPTION_ITERATIONS = 1UL << 34,
-    OPTION_INTERVAL = 1UL << 35,
-    OPTION_LINES = 1UL << 40,
-    OPTION_SAMPLED = 1UL << 41,
-    OPTION_INSIDE_MPI = 1UL << 42,
-    OPTION_OUTSIDE_MPI = 1UL << 43,
-    OPTION_FAIL_ABOVE = 1UL << 44,
-    OPTION_ENGINE = 1UL << 55,
-    OPTION_CREDENTIALS = 1UL << 56,
-    OPTION_INIT = 1UL << 57,
-    OPTION_CLUSTER = 1UL << 58,
-    OPTION_ALL = 1UL << 59,
-    OPTION_AGAIN = 1UL << 60,
-    OPTION_PRUNE = 1UL << 61,
-    OPTION_FORGET_LOST = 1UL << 62,
+    OPTION_ONCE = 1UL << 30,
+    OPTION_ITERATIONS = 1UL << 31,
+    OPTION_INTERVAL = 1UL << 32,
+    OPTION_LINES = 1UL << 33,
+    OPTION_SAMPLED = 1UL << 34,
+    OPTION_INSIDE_MPI = 1UL << 35,
+    OPTION_OUTSIDE_MPI = 1UL << 36,
+    OPTION_FAIL_ABOVE = 1UL << 37,
+    OPTION_ENGINE = 1UL << 38,
+    OPTION_CREDENTIALS = 1UL << 39,
+    OPTION_INIT = 1UL << 40,
+    OPTION_CLUSTER = 1UL << 41,
+    OPTION_ALL = 1UL << 42,
+    OPTION_AGAIN = 1UL << 43,
+    OPTION_PRUNE = 1UL << 44,
+    OPTION_FORGET_LOST = 1UL << 45,
 
     OPTIONS_ALWAYS = OPTION_JOB | OPTION_STORE | OPTION_FORMAT | OPTION_HELP | OPTION_VERSION,
     OPTIONS_OF_RUN = OPTION_RANK | OPTION_OVERHEAD,
@@ -63,6 +63,7 @@ enum {
 struct options {
     uint64_t given;
     const struct report *report; /* NULL if none was named */
+    const char *report_name;     /* of the report that is to run */
     const char *operand, *second_operand;
     const char *job, *store, *sort, *columns, *by, *side, *kind, *metric;
     const char *user, *program, *since, *until, *older_than, *fail_above;
@@ -75,8 +76,28 @@ struct options {
     int64_t limit;
 };
 
-/* Fails on wrong usage, which includes an option that does not apply to the report. */
-int options_parse(struct options *options, int argc, char **argv, struct error *error);
+/* An option with a value has one of the last two. */
+struct option_kind {
+    const char *name;
+    uint64_t bit;
+    size_t text_at; /* in `struct options` */
+    int (*take)(struct options *options, const char *value, struct error *error);
+};
+
+/* The last has no name. */
+extern const struct option_kind option_kinds[];
+
+/* The first that has one of these bits. */
+const struct option_kind *option_kind_of(uint64_t bits);
+
+static inline bool option_has_value(const struct option_kind *kind)
+{
+    return kind->text_at || kind->take;
+}
+
+/* Notes that the option was given. `value` must outlive the options. */
+int options_take(struct options *options, const struct option_kind *kind, const char *value,
+                 struct error *error);
 
 /* Fails, naming the option, if one of `unwanted` was given. `where` ends "does not apply to". */
 int options_refuse(const struct options *options, uint64_t unwanted, const char *where,

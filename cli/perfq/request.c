@@ -7,10 +7,8 @@
 #include "cli/perfq/engine/remote.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/render/width.h"
-#include "cli/perfq/report.h"
 #include "sql/find/latest.h"
 #include "sql/find/store.h"
-#include "sql/read/copy.h"
 #include "sql/read/node.h"
 #include "sql/reports/report_sql.h"
 #include "support/text.h"
@@ -38,7 +36,7 @@ int request_open_source(struct request *request)
     const struct options *options = &request->options;
     if (!options->engine && text_from_environment("PERFD_ENGINE") && !options->store)
         texts_add(&request->notes, "%s reads files only, so PERFD_ENGINE does not apply",
-                  options->report->name);
+                  options->report_name);
     if (!options->engine)
         return request_open_store(request);
     request->remote = remote_open(options->engine, options->credentials, &request->error);
@@ -215,7 +213,7 @@ static int open_run(struct request *request)
 
 int request_query_failed(struct request *request, sqlite3_stmt *statement)
 {
-    return merge_error(sqlite3_db_handle(statement), &request->error);
+    return db_query_error(sqlite3_db_handle(statement), &request->error);
 }
 
 static int read_overhead(struct request *request)

@@ -35,9 +35,8 @@ struct request {
     struct texts gaps;     /* those of them that came with `status`, and go with it */
     struct texts notes;    /* other things to say on stderr */
     struct error error;
-    bool misused; /* the failure is wrong usage */
-    bool
-        is_over_limit; /* the report is done, but `error` says why the run fails the user's check */
+    bool misused;       /* the failure is wrong usage */
+    bool is_over_limit; /* the report is done, but the run fails the user's check: see `error` */
 };
 
 /* Marks the failure in `error` as wrong usage. Returns -1. */

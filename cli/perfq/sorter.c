@@ -33,7 +33,7 @@ static int keep_row(struct sorter *sorter, const struct cell *cells)
         return -1;
     for (size_t i = 0; i < sorter->best.width; i++)
         cell_bind(cells[i], sorter->insert, (int)i + 1);
-    return db_step(sorter->insert, NULL, error, "") < 0 ? merge_error(sorter->db, error) : 0;
+    return db_step(sorter->insert, NULL, error, "") < 0 ? db_query_error(sorter->db, error) : 0;
 }
 
 bool sorter_add(struct sorter *sorter, const struct cell *cells)

@@ -263,7 +263,7 @@ CREATE TABLE process_total (
     lock_threads INTEGER, lock_s REAL
 );
 
--- What the kernel told of a process; see collectd/usage.h.
+-- What the kernel told of a process; see collectd/usage/watch.h.
 CREATE TABLE process_usage (
     process INTEGER PRIMARY KEY REFERENCES process,
     groups TEXT,

@@ -132,7 +132,7 @@ int copy_set_up_node(const struct copy_target *target, sqlite3 *db, struct error
 static int pass_fail(struct pass *pass)
 {
     pass->failed = true;
-    return merge_error(pass->target->db, pass->error);
+    return db_query_error(pass->target->db, pass->error);
 }
 
 static bool is_detail(const struct pass *pass, size_t source)

@@ -2,8 +2,14 @@
 #pragma once
 
 #include "sql/read/hosts.h"
-#include "sql/read/merge.h"
 #include "sql/read/usage.h"
+#include "support/texts.h"
+
+/* The part of the run that the views show. It must outlive the merge. */
+struct merge_scope {
+    const struct rank_set *ranks; /* NULL for all */
+    const char *side;             /* of `peers`: one of its sides, or NULL for all */
+};
 
 struct copy_target {
     sqlite3 *db; /* has the tables of tables.sql */
@@ -16,8 +22,6 @@ struct copy_target {
     struct usage usage;
     uint64_t copied; /* a set of tables */
 };
-
-const struct copy_target *merge_target(const struct merge *merge);
 
 /* For a query on a node's file: the functions that it may use; its text, after the definitions of
  * node_ranks and node_peers, which the caller frees; and its parameter :side. */

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sql/read/copy.h"
 #include "sql/read/functions.h"
 #include "sql/read/read_sql.h"
 #include "sql/read/unpack.h"
@@ -148,18 +147,6 @@ const struct copy_target *merge_target(const struct merge *merge)
 int merge_load(struct merge *merge, struct error *error)
 {
     return copy_tables(&merge->target, merge->wanted, error);
-}
-
-int merge_error(sqlite3 *db, struct error *error)
-{
-    int code = sqlite3_errcode(db);
-    db_error(db, error);
-    if (code != SQLITE_FULL && code != SQLITE_CANTOPEN && code != SQLITE_IOERR)
-        return error_set(error, "the query failed: %s", error->text);
-    return error_set(error,
-                     "cannot merge or sort the data in a temporary file: %s (TMPDIR names its "
-                     "directory)",
-                     error->text);
 }
 
 int merge_keep(struct merge *merge, const char *view, struct error *error)

@@ -4,15 +4,7 @@
  * behind a small cache, so memory does not grow with the run; only usage.h is an exception. */
 #pragma once
 
-#include "sql/db.h"
-#include "sql/read/rank_set.h"
-#include "support/texts.h"
-
-/* The part of the run that the views show. It must outlive the merge. */
-struct merge_scope {
-    const struct rank_set *ranks; /* NULL for all */
-    const char *side;             /* of `peers`: one of its sides, or NULL for all */
-};
+#include "sql/read/copy.h"
 
 struct merge;
 
@@ -24,6 +16,8 @@ struct merge *merge_create(const char *run_directory, struct merge_scope scope,
 /* Every statement must have been finalized. */
 void merge_destroy(struct merge *merge);
 
+const struct copy_target *merge_target(const struct merge *merge);
+
 /* Compiles `sql`, and refuses all but a single statement that only reads. NULL on failure. */
 sqlite3_stmt *merge_prepare(struct merge *merge, const char *sql, struct error *error);
 
@@ -33,9 +27,6 @@ sqlite3_stmt *merge_prepare_on_file(sqlite3 *db, const char *sql, struct error *
 /* Copies what the statements prepared so far need, in one pass over the nodes. It must come before
  * their first step. Fails if no node can be read. */
 int merge_load(struct merge *merge, struct error *error);
-
-/* Sets the error from the last failure of a statement on the merged run. Returns -1. */
-int merge_error(sqlite3 *db, struct error *error);
 
 /* Works a view out once, for all the queries that will read it. */
 int merge_keep(struct merge *merge, const char *view, struct error *error);

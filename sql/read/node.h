@@ -58,10 +58,3 @@ bool node_is_file_name(const char *name);
 
 /* For a reader: sets the error from the file's last failure, and returns -1. */
 int node_file_error(const struct node_file *file, struct error *error);
-
-/* A text column, with "" for NULL. It lasts until the statement's next step. */
-static inline const char *row_text(sqlite3_stmt *row, int column)
-{
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return text ? text : "";
-}

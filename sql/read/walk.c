@@ -151,7 +151,7 @@ int walk_check(const struct walk *walk, struct error *error)
 {
     const struct copy_target *target = walk->target;
     if (walk->result != SQLITE_ROW && walk->result != SQLITE_DONE)
-        return merge_error(target->db, error);
+        return db_query_error(target->db, error);
     if (walk->passed_over > 0 && (size_t)walk->passed_over == target->hosts.all.count)
         return error_set(error, "nothing in %s can be read", target->directory);
     return walk->passed_over;

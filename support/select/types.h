@@ -1,4 +1,4 @@
-/* One spelling for C and C++ types. For select_signature.c. */
+/* One spelling for C and C++ types. For signature.c. */
 #pragma once
 
 #include <stdbool.h>

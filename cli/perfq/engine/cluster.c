@@ -36,7 +36,7 @@ int server_run(const struct server *server, char *sql, int64_t *number, struct e
                   : engine_run(server->engine, owned, error);
 }
 
-static int add_named_servers(struct cluster *cluster, const struct init_plan *plan,
+static int add_named_servers(struct cluster *cluster, const struct cluster_plan *plan,
                              struct error *error)
 {
     /* A comma in a password must not make a URL of what stands before it. */
@@ -84,7 +84,7 @@ static int find_cluster(struct cluster *cluster, struct engine *first, struct te
 }
 
 /* Tables that are there already have settled it. */
-static int choose_cluster(struct cluster *cluster, const struct init_plan *plan,
+static int choose_cluster(struct cluster *cluster, const struct cluster_plan *plan,
                           struct texts *notes, struct error *error)
 {
     struct engine *first = cluster->servers.items[0].engine;
@@ -97,13 +97,13 @@ static int choose_cluster(struct cluster *cluster, const struct init_plan *plan,
     if (engine_select(first, sql, "t", take_text, &made, error) < 0)
         return -1;
     const char *name = made.count > 0 ? made.items[0] : plan->cluster;
-    name = name && !*name ? INIT_NO_CLUSTER : name;
+    name = name && !*name ? CLUSTER_NONE : name;
     if (name && plan->cluster && strcmp(plan->cluster, name) != 0)
         return error_set(error, "the database %s at %s was made with --cluster %s",
                          engine_database(first), engine_url(first), name);
     if (!name)
         return find_cluster(cluster, first, notes, error);
-    cluster->name = strcmp(name, INIT_NO_CLUSTER) == 0 ? NULL : must_strdup(name);
+    cluster->name = strcmp(name, CLUSTER_NONE) == 0 ? NULL : must_strdup(name);
     return 0;
 }
 
@@ -119,13 +119,13 @@ static int add_other_server(const struct wire_value *row, void *context, struct 
     if (!native)
         return error_set(error,
                          "%s; it is in the cluster %s, so give --engine the URL of each server, "
-                         "parted by commas, or use --cluster " INIT_NO_CLUSTER,
+                         "parted by commas, or use --cluster " CLUSTER_NONE,
                          error->text, cluster->name);
     array_push(&cluster->servers)->native = native;
     return 0;
 }
 
-int cluster_open(struct cluster *cluster, const struct init_plan *plan, struct texts *notes,
+int cluster_open(struct cluster *cluster, const struct cluster_plan *plan, struct texts *notes,
                  struct error *error)
 {
     *cluster = (struct cluster){0};

@@ -2,11 +2,20 @@
 #pragma once
 
 #include "cli/perfq/engine/engine.h"
-#include "cli/perfq/engine/init.h"
 #include "cli/perfq/engine/native.h"
+#include "support/texts.h"
 
 /* After a database's name, this names the one with a server's own rows. */
 #define CLUSTER_SHARD_SUFFIX "_shard"
+
+#define CLUSTER_NONE "none"
+
+struct cluster_plan {
+    const char *urls;        /* of one server or all, parted by commas; NULL for the account's */
+    const char *credentials; /* as for account_read */
+    const char *cluster;     /* NULL for the one that the server is in, if any */
+    const char *user;        /* NULL, or who gets a database that shows only their own runs */
+};
 
 /* Reached in one of the two ways. */
 struct server {
@@ -21,7 +30,7 @@ struct cluster {
 
 /* Finds the cluster and reaches its servers, and changes nothing. `notes` gets the reason if a
  * server of a cluster is to stand alone. Clear it either way. */
-int cluster_open(struct cluster *cluster, const struct init_plan *plan, struct texts *notes,
+int cluster_open(struct cluster *cluster, const struct cluster_plan *plan, struct texts *notes,
                  struct error *error);
 void cluster_clear(struct cluster *cluster);
 

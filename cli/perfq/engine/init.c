@@ -162,7 +162,7 @@ static int init_cluster(const struct cluster *cluster, const char *database, con
     return server_run(servers, must_strdup("SELECT count() FROM migrations"), &(int64_t){0}, error);
 }
 
-char *init_engine(const struct init_plan *plan, struct texts *notes, struct error *error)
+char *init_engine(const struct cluster_plan *plan, struct texts *notes, struct error *error)
 {
     CLEANUP(cluster_clear) struct cluster cluster;
     if (cluster_open(&cluster, plan, notes, error) < 0)

@@ -24,7 +24,7 @@ static void removal_clear(struct removal *removal)
     ids_clear(&removal->ids);
 }
 
-static int begin(struct removal *removal, const struct init_plan *plan, struct error *error)
+static int begin(struct removal *removal, const struct cluster_plan *plan, struct error *error)
 {
     AUTO_TEXTS struct texts notes = {0}; /* are about tables that are yet to be made */
     if (cluster_open(&removal->cluster, plan, &notes, error) < 0)
@@ -82,7 +82,7 @@ static int take_upload(const struct wire_value *row, void *context, struct error
     return 0;
 }
 
-char *removal_prune(const struct init_plan *plan, double latest, struct error *error)
+char *removal_prune(const struct cluster_plan *plan, double latest, struct error *error)
 {
     CLEANUP(removal_clear) struct removal removal = {0};
     /* The rows of a lost run are of use again if its shard is restored. */
@@ -103,7 +103,7 @@ char *removal_prune(const struct init_plan *plan, double latest, struct error *e
                        removal.rows, plural(removal.rows), engine_url(removal.engine));
 }
 
-char *removal_forget_lost(const struct init_plan *plan, struct error *error)
+char *removal_forget_lost(const struct cluster_plan *plan, struct error *error)
 {
     CLEANUP(removal_clear) struct removal removal = {0};
     if (begin(&removal, plan, error) < 0 ||

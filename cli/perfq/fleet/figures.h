@@ -27,6 +27,10 @@ struct fleet_figures {
     ARRAY(struct fleet_node) nodes; /* by name, each name once */
 };
 
+/* The run lacks its directory, launchers and problems. `figures` may be NULL unless they were
+ * wanted. Both last only for the call. A failure ends the walk. */
+typedef int run_visitor(const struct run *run, const struct fleet_figures *figures, void *context);
+
 /* For many runs: it keeps the compiled queries. All zeros is a new one. */
 struct fleet_reader {
     sqlite3 *db;

@@ -224,7 +224,7 @@ bool record_is_current(const char *record, int store)
     return stamp == head.stamp;
 }
 
-int record_visit(const char *record, store_walk_visitor *visit, void *context)
+int record_visit(const char *record, run_visitor *visit, void *context)
 {
     struct head head = head_of(record);
     const char *at = record + sizeof head;

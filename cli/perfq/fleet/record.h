@@ -2,7 +2,7 @@
  * A record is a stretch of bytes without pointers or alignment. */
 #pragma once
 
-#include "cli/perfq/fleet/store_walk.h"
+#include "cli/perfq/fleet/figures.h"
 #include "sql/find/index_file.h"
 #include "sql/find/job.h"
 
@@ -21,4 +21,4 @@ bool record_has_figures(const char *record);
 bool record_is_current(const char *record, int store);
 
 /* Stops at the first visit that does not return 0, and returns what that did. */
-int record_visit(const char *record, store_walk_visitor *visit, void *context);
+int record_visit(const char *record, run_visitor *visit, void *context);

@@ -4,15 +4,10 @@
 
 #include "cli/perfq/fleet/figures.h"
 
-/* The run lacks its directory, launchers and problems. `figures` may be NULL unless they were
- * wanted. Both last only for the call. A failure ends the walk. */
-typedef int store_walk_visitor(const struct run *run, const struct fleet_figures *figures,
-                               void *context);
-
 struct store_walk {
     /* NULL for none. Any thread may ask. */
     bool (*wants_figures)(const struct run *run, void *context);
-    store_walk_visitor *visit; /* gets the runs of one job together */
+    run_visitor *visit; /* gets the runs of one job together */
     void *context;
     struct texts *problems; /* gets the first few things that could not be read */
     size_t problems_left_out;

@@ -2,7 +2,7 @@
  * ended, but the counts of messages on both sides often do. */
 #pragma once
 
-#include "cli/perfq/live/hang.h"
+#include "cli/perfq/live/standing.h"
 
 struct waiter waiter_of(struct hang *hang, const struct standing *standing,
                         const struct census_thread *thread);

@@ -40,8 +40,8 @@ static int init(struct request *request, bool goes_on)
     if (goes_on ? options_refuse(options, OPTION_USER, "--init with runs to send", &request->error)
                 : options_refuse(options, of_sending, "--init alone", &request->error))
         return request_misused(request);
-    const struct init_plan plan = {options->engine, options->credentials, options->cluster,
-                                   options->user};
+    const struct cluster_plan plan = {options->engine, options->credentials, options->cluster,
+                                      options->user};
     AUTO_FREE char *outcome = init_engine(&plan, &request->notes, &request->error);
     if (outcome && options->format == FORMAT_TABLE)
         output_line(STYLE_PLAIN, "%s", outcome);
@@ -61,7 +61,7 @@ static int remove_rows(struct request *request)
     struct moment latest;
     if (moment_parse(&latest, "--older-than", age, error) < 0 || quantity_check_age(age, error) < 0)
         return request_misused(request);
-    const struct init_plan plan = {.urls = options->engine, .credentials = options->credentials};
+    const struct cluster_plan plan = {.urls = options->engine, .credentials = options->credentials};
     AUTO_FREE char *outcome =
         prunes ? removal_prune(&plan, latest.first, error) : removal_forget_lost(&plan, error);
     if (outcome)

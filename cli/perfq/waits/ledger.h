@@ -19,6 +19,16 @@ struct wait_key {
     int cause_rank, cause_routine;
 };
 
+struct wait {
+    struct wait_key key;
+    int64_t from_ns, until_ns; /* which overlap with no other wait of that thread */
+};
+
+struct wait_taker {
+    void (*take)(const struct wait *wait, void *context);
+    void *context;
+};
+
 struct wait_row {
     struct wait_key key;
     int64_t count, total_ns, longest_ns;

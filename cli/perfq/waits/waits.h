@@ -4,16 +4,6 @@
 #include "cli/perfq/traced_run.h"
 #include "cli/perfq/waits/ledger.h"
 
-struct wait {
-    struct wait_key key;
-    int64_t from_ns, until_ns; /* which overlap with no other wait of that thread */
-};
-
-struct wait_taker {
-    void (*take)(const struct wait *wait, void *context);
-    void *context;
-};
-
 struct waits_outcome {
     uint64_t gaps;      /* in the trace */
     uint64_t forgotten; /* operations that were under way among too many others */

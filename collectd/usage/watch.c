@@ -1,11 +1,11 @@
-#include "collectd/usage.h"
+#include "collectd/usage/watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "collectd/usage_threads.h"
+#include "collectd/usage/threads.h"
 #include "proto/clock.h"
 #include "support/alloc.h"
 #include "support/files.h"

@@ -1,7 +1,9 @@
 /* The part of a process's usage that comes from the scheduler's account of each thread. */
 #pragma once
 
-#include "collectd/usage.h"
+#include <sys/types.h>
+
+#include "collectd/usage/usage.h"
 #include "support/map.h"
 
 /* All zeros is a new one. */

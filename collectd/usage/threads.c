@@ -1,4 +1,4 @@
-#include "collectd/usage_threads.h"
+#include "collectd/usage/threads.h"
 
 #include <sched.h>
 #include <stdio.h>

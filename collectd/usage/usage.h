@@ -1,11 +1,8 @@
-/* What the kernel knows of how a process fares: its wait for CPUs, its I/O and its memory.
- * The collector reads that from outside, so it costs the program nothing. */
+/* What the kernel knows of how a process fares: its wait for CPUs, its I/O and its memory. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
-#include <uv.h>
 
 /* Since the watch began, which for a rank is after MPI_Init. All zeros is "nothing known". */
 struct usage {
@@ -29,12 +26,3 @@ struct usage {
     bool has_groups;
     char groups[96]; /* the trace groups that were on */
 };
-
-struct usage_watch;
-
-/* Keeps `usage` up to date until it is destroyed. */
-struct usage_watch *usage_watch_create(uv_loop_t *loop, pid_t pid, struct usage *usage);
-
-/* Takes a reading now. Both take NULL. */
-void usage_watch_read(struct usage_watch *watch);
-void usage_watch_destroy(struct usage_watch *watch);
