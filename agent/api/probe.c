@@ -1,9 +1,11 @@
 #include "agent/api/probe.h"
 
 #include "agent/core/object.h"
-#include "agent/core/process.h"
 #include "agent/core/quiet.h"
+#include "agent/core/self.h"
 #include "agent/core/shortcut.h"
+#include "agent/core/threads.h"
+#include "agent/life/process.h"
 
 #define UNNAMED "(unnamed)"
 
@@ -34,7 +36,7 @@ struct thread *probe_thread(void)
 COLD static struct thread *pass_claims(struct thread *thread, uintptr_t stack)
 {
     while (thread && (leaf_give_frame(thread), thread->busy)) {
-        if (stack >= thread->busy && !unwind_is_on_signal_stack()) {
+        if (stack >= thread->busy && !thread_is_on_signal_stack()) {
             unwind_broken_probe(thread);
             break;
         }
@@ -181,5 +183,5 @@ double probe_seconds(const struct region *region)
     const struct thread *thread = probe_thread();
     if (!thread || region->left_out || region == &names_other)
         return -1;
-    return (double)path_ticks_so_far(thread, load_relaxed(&region->id)) * process_tick_s();
+    return (double)path_ticks_so_far(thread, load_relaxed(&region->id)) * self_tick_s();
 }

@@ -10,7 +10,6 @@
 #define UNLOADED_CALLER 1
 
 struct arena_path path_vacant = {.parent = UINT32_MAX};
-uint64_t path_epoch;
 
 static struct region other_region = {.name = "(other)", .group = "other"};
 

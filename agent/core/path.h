@@ -8,15 +8,6 @@
 /* A thread's index holds this where it has no row. It matches nothing. */
 extern struct arena_path path_vacant __attribute__((visibility("hidden")));
 
-/* Changes, in many of its bits, whenever a path that was found for a call site may no longer be the
- * one for it. So it can be added to a key. */
-extern uint64_t path_epoch __attribute__((visibility("hidden")));
-
-static inline void path_forget_answers(void)
-{
-    __atomic_add_fetch(&path_epoch, hash_spread(1), __ATOMIC_RELEASE);
-}
-
 /* Never NULL: a full table gives the (other) row, or else the thread's stand-in. */
 struct arena_path *path_find_or_add(struct thread *thread, struct region *region, uintptr_t caller);
 

@@ -1,16 +1,18 @@
 #include "agent/core/quiet.h"
 
 #include <signal.h>
+#include <stdint.h>
 #include <sys/syscall.h>
-
-#include "agent/core/thread.h"
-#include "agent/core/watch.h"
+#include <unistd.h>
 
 static __thread struct {
     uint64_t signals;
     struct thread *probed;
 } own __attribute__((tls_model("initial-exec")));
 
+void (*quiet_listener)(bool begins);
+
+__thread struct thread *thread_probed __attribute__((tls_model("initial-exec")));
 __thread unsigned quiet_depth __attribute__((tls_model("initial-exec")));
 
 __thread struct thread *perfd_thread_traced __attribute__((tls_model("initial-exec")));
@@ -37,6 +39,13 @@ void quiet_hide_accesses(bool hidden)
         (hidden ? AnnotateIgnoreReadsBegin : AnnotateIgnoreReadsEnd)("perfd", 0);
 }
 
+static void tell(bool begins)
+{
+    void (*listener)(bool) = load_acquire(&quiet_listener);
+    if (listener)
+        listener(begins);
+}
+
 void quiet_begin(void)
 {
     if (quiet_depth == 0) {
@@ -48,13 +57,13 @@ void quiet_begin(void)
         quiet_hide_accesses(true);
     }
     if (quiet_depth++ == 0)
-        watch_set_aside(true);
+        tell(true);
 }
 
 void quiet_end(void)
 {
     if (quiet_depth == 1)
-        watch_set_aside(false);
+        tell(false);
     if (--quiet_depth > 0)
         return;
     quiet_hide_accesses(false);

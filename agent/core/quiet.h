@@ -35,6 +35,13 @@ static inline void cleanup_quiet(const int *kept)
     CLEANUP(cleanup_quiet) __attribute__((unused)) const int quiet = errno; \
     quiet_begin()
 
+/* Hears of each outermost stretch, from inside it. May be NULL. */
+extern void (*quiet_listener)(bool begins) __attribute__((visibility("hidden")));
+
+/* The thread's state for probes: NULL before the first of them, and while it is quiet. */
+extern __thread struct thread *thread_probed
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
 /* The trace groups' libraries share these two with the agent. The thread is NULL whenever its
  * traced calls must take the slow way, which sets it again. */
 extern EXPORT __thread struct thread *perfd_thread_traced

@@ -5,6 +5,7 @@
 
 #include "agent/core/frame.h"
 #include "agent/core/memo.h"
+#include "agent/core/quiet.h"
 #include "agent/core/tables.h"
 #include "support/map.h"
 
@@ -56,24 +57,18 @@ struct thread {
     struct arena_peer *recent_peers[PEER_WAYS][128]; /* some of `peers` */
 };
 
-/* `thread_probed` is the same, but NULL before the thread's first probe and while it is quiet. */
+/* NULL until it is adopted; see threads.h. */
 extern __thread struct thread *thread_self
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
-extern __thread struct thread *thread_probed
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-/* Opens the program's own row, as of `start_ticks`. */
-int threads_start(const char *program, uint64_t start_ticks, struct error *error);
+/* A signal handler's own stack may lie anywhere, and says nothing of the frames beneath. */
+bool thread_is_on_signal_stack(void);
 
-/* True from then on, until fork. */
-bool threads_are_recorded(void);
+/* Changes, in many of its bits, whenever a path that was found for a call site may no longer be the
+ * one for it. So it can be added to a key. */
+extern uint64_t path_epoch __attribute__((visibility("hidden")));
 
-/* The calling thread's state, set up if need be. NULL if this process does not record. */
-struct thread *thread_adopt(void);
-
-/* The state for the probes of signal handlers that have interrupted one of `thread`'s. Their rows
- * hang beneath the thread's own. NULL without memory. */
-struct thread *thread_for_handlers(struct thread *thread);
-
-/* After fork. */
-void threads_forget(void);
+static inline void path_forget_answers(void)
+{
+    __atomic_add_fetch(&path_epoch, hash_spread(1), __ATOMIC_RELEASE);
+}

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "agent/core/flusher.h"
-#include "agent/core/process.h"
+#include "agent/core/self.h"
 #include "support/cleanup.h"
 
 #define SHORT_CALL_S 1e-6
@@ -69,7 +69,7 @@ void throttle_stop(struct arena_path *path)
 COLD void throttle_judge(struct thread *thread, struct arena_path *path)
 {
     KEEP_ERRNO;
-    double tick_s = load_relaxed(&is_allowed) ? process_tick_s() : 0;
+    double tick_s = load_relaxed(&is_allowed) ? self_tick_s() : 0;
     double calls = (double)(path->calls + path->extras.untimed_calls);
     if (tick_s <= 0 || (double)path->ticks * tick_s > calls * SHORT_CALL_S || !flusher_runs() ||
         (watch_is_on() && path->calls <= THROTTLE_WATCHED_CALLS))

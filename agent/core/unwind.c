@@ -1,9 +1,8 @@
 #include "agent/core/unwind.h"
 
-#include <signal.h>
 #include <sys/param.h>
 
-#include "agent/core/process.h"
+#include "agent/core/self.h"
 #include "agent/core/shortcut.h"
 #include "support/cleanup.h"
 #include "support/say.h"
@@ -24,7 +23,7 @@ static void complain(struct region *region, const char *fault)
     if (region->group != region_user || region->left_out ||
         __atomic_exchange_n(&region->complained_of, true, __ATOMIC_RELAXED))
         return;
-    if (process_speaks_for_node() &&
+    if (self.is_first_on_node &&
         __atomic_fetch_add(&complaints, 1, __ATOMIC_RELAXED) < MOST_COMPLAINTS)
         say("perfd", "region \"%.200s\" %s", region->name, fault);
 }
@@ -65,13 +64,6 @@ static void abandon_above(struct thread *thread, const struct frame *frame)
     }
 }
 
-bool unwind_is_on_signal_stack(void)
-{
-    KEEP_ERRNO;
-    stack_t signal_stack;
-    return sigaltstack(NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_ONSTACK;
-}
-
 /* The innermost frame that is no deeper than `stack`. */
 static const struct frame *frame_at(const struct thread *thread, uintptr_t stack)
 {
@@ -85,7 +77,7 @@ static const struct frame *frame_at(const struct thread *thread, uintptr_t stack
 static void close_dead(struct thread *thread, const struct frame *alive, uintptr_t stack)
 {
     bool call_is_dead = thread->inside && thread->inside <= stack;
-    if ((alive == thread->frames.top && !call_is_dead) || unwind_is_on_signal_stack())
+    if ((alive == thread->frames.top && !call_is_dead) || thread_is_on_signal_stack())
         return;
     abandon_above(thread, alive);
     if (call_is_dead) {

@@ -4,9 +4,6 @@
 
 #include "agent/core/thread.h"
 
-/* A signal handler's own stack may lie anywhere, and says nothing of the frames beneath. */
-bool unwind_is_on_signal_stack(void);
-
 /* Closes the functions, and any MPI call, that were deeper than code which now runs at `stack`. */
 void unwind_to_stack(struct thread *thread, uintptr_t stack);
 

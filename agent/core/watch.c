@@ -1,15 +1,23 @@
 #include "agent/core/watch.h"
 
-#include "agent/core/path.h"
 #include "agent/core/quiet.h"
 
 struct watcher *watchers;
+
+static void set_aside(bool begins)
+{
+    for (const struct watcher *each = load_acquire(&watchers); each; each = each->next) {
+        if (each->set_aside)
+            each->set_aside(begins);
+    }
+}
 
 void watch_add(struct watcher *watcher)
 {
     tables_lock();
     watcher->next = watchers;
     store_release(&watchers, watcher);
+    store_release(&quiet_listener, set_aside);
     store_relaxed(&tables.reads_inline, false);
     store_relaxed(&tables.traces_inline, false);
     tables_unlock();
@@ -26,14 +34,6 @@ void watch_tell(struct thread *thread, enum watch_step step, const struct arena_
         each->step(thread, step, path);
     if (each) /* by a jump */
         each->step(thread, step, path);
-}
-
-void watch_set_aside(bool begins)
-{
-    for (const struct watcher *each = load_acquire(&watchers); each; each = each->next) {
-        if (each->set_aside)
-            each->set_aside(begins);
-    }
 }
 
 void watch_forget(void)

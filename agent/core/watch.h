@@ -41,7 +41,5 @@ ALWAYS_INLINE void watch_path(struct thread *thread, enum watch_step step,
         watch_tell(thread, step, path);
 }
 
-void watch_set_aside(bool begins);
-
 /* After fork. */
 void watch_forget(void);

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "agent/counters/counted.h"
+#include "agent/counters/term.h"
 
 /* One term, as it is counted for one thread. */
 struct dial {

@@ -5,6 +5,7 @@
 #include "agent/core/memory.h"
 #include "agent/core/next.h"
 #include "agent/core/quiet.h"
+#include "agent/core/threads.h"
 #include "agent/counters/ledger.h"
 #include "agent/counters/meters.h"
 

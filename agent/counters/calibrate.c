@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "agent/core/process.h"
+#include "agent/core/self.h"
 #include "agent/core/tables.h"
 #include "agent/counters/meters.h"
 
@@ -13,7 +13,7 @@ void calibrate(void)
 {
     static const struct arena_header *arena;
     static uint64_t plain_cost;
-    double tick_s = counted.sees_calls ? process_tick_s() : 0;
+    double tick_s = counted.sees_calls ? self_tick_s() : 0;
     store_relaxed(&kernel_trust_ticks, tick_s > 0 ? (uint64_t)(TRUST_S / tick_s) : 0);
     struct meter *meter = meters_claim();
     if (!meter)

@@ -9,6 +9,7 @@
 
 #include "agent/core/next.h"
 #include "agent/core/quiet.h"
+#include "agent/core/threads.h"
 #include "agent/counters/calibrate.h"
 #include "agent/counters/descriptors.h"
 #include "agent/counters/ledger.h"

@@ -4,9 +4,7 @@
 
 #include <stdint.h>
 
-#include "support/counters/catalogue.h"
-
-#define MOST_EVENTS CATALOGUE_MOST_CHOSEN
+#include "agent/counters/term.h"
 
 struct counts {
     uint64_t values[MOST_EVENTS];

@@ -8,6 +8,8 @@
 #include "agent/core/tally.h"
 #include "agent/counters/meters.h"
 #include "agent/counters/path_rows.h"
+#include "agent/trace/pool.h"
+#include "agent/trace/stream.h"
 
 struct ledger {
     const struct arena_path *root; /* NULL while the thread has no rows */
@@ -248,12 +250,39 @@ static void set_aside(bool begins)
     set_busy(0);
 }
 
+_Static_assert(MOST_EVENTS <= TRACE_MOST_COUNTS, "a trace must hold all counters");
+
+static uint32_t named_counters; /* in the trace; under the tables' lock */
+
+COLD static void name_counters(uint32_t count)
+{
+    KEEP_ERRNO;
+    tables_lock();
+    for (; named_counters < count; store_relaxed(&named_counters, named_counters + 1))
+        pool_note_counter(named_counters, counted.events[named_counters].plan.name);
+    tables_unlock();
+}
+
+/* Returns how many there are, up to the last that is known. */
+static uint32_t counts_for_trace(uint64_t *values)
+{
+    struct counts counts;
+    ledger_counts(&counts);
+    uint32_t count = ~counts.missing ? 32 - (uint32_t)__builtin_clz(~counts.missing) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = counts.missing >> i & 1 ? (uint64_t)INT64_MIN : counts.values[i];
+    if (unlikely(count > load_relaxed(&named_counters)))
+        name_counters(count);
+    return count;
+}
+
 void ledger_start(void)
 {
     static struct watcher watcher = {.step = step, .set_aside = set_aside};
     if (is_started || !path_rows_start())
         return;
     store_release(&is_started, true);
+    stream_read_counts = counts_for_trace;
     watch_add(&watcher);
 }
 
@@ -308,5 +337,6 @@ void ledger_forget(void)
 {
     own.ledger = NULL;
     is_started = false;
+    named_counters = 0;
     path_rows_forget();
 }

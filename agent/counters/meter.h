@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/counters/back_end.h"
+#include "agent/counters/counted.h"
 #include "proto/tally.h"
 
 struct meter {

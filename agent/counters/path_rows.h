@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/counters/counted.h"
+#include "agent/counters/counts.h"
 #include "proto/arena.h"
 
 struct path_rows {

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "agent/gptl/ranks.h"
+#include "agent/gptl/binding.h"
 #include "agent/gptl/settings.h"
 #include "support/cleanup.h"
 #include "support/say.h"
@@ -24,7 +24,7 @@ static PRINTF(3, 0) void note(struct tally *tally, const char *function, const c
 {
     KEEP_ERRNO;
     uint64_t count = __atomic_add_fetch(&tally->count, 1, __ATOMIC_RELAXED);
-    if (count > MOST_PRINTED || (settings.only_rank_0 && ranks_own_in_world() != 0))
+    if (count > MOST_PRINTED || (settings.only_rank_0 && binding_own_rank() != 0))
         return;
     char text[1024];
     vsnprintf(text, sizeof text, format, arguments);
@@ -49,6 +49,11 @@ void fault_warning(const char *function, const char *format, ...)
     va_start(arguments, format);
     note(&warnings, function, format, arguments);
     va_end(arguments);
+}
+
+bool fault_too_early(const char *function)
+{
+    return !settings.initialized && fault_error(function, "GPTLinitialize has not been called");
 }
 
 void faults_forget(void)

@@ -1,4 +1,5 @@
 /* Beginning, resetting and ending. */
+#include "agent/gptl/columns.h"
 #include "agent/gptl/faults.h"
 #include "agent/gptl/running.h"
 #include "agent/gptl/ticks.h"
@@ -23,10 +24,11 @@ static void cancel_own_timers(struct probe_origin origin)
 
 int GPTLfinalize(void)
 {
-    if (settings_too_early(__func__))
+    if (fault_too_early(__func__))
         return -1;
     cancel_own_timers(PROBE_ORIGIN);
     settings_end();
+    columns_forget();
     faults_forget();
     CREW_FOREACH (timers, &threads)
         timers_empty(timers);
@@ -35,7 +37,7 @@ int GPTLfinalize(void)
 
 int GPTLreset(void)
 {
-    if (settings_too_early(__func__))
+    if (fault_too_early(__func__))
         return -1;
     cancel_own_timers(PROBE_ORIGIN);
     CREW_FOREACH (timers, &threads) {
@@ -47,7 +49,7 @@ int GPTLreset(void)
 
 int GPTLreset_timer(const char *name)
 {
-    if (settings_too_early(__func__))
+    if (fault_too_early(__func__))
         return -1;
     CREW_FOREACH (timers, &threads) {
         struct timer *timer = timers_find(timers, name_from_c(name));

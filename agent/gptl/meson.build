@@ -10,6 +10,7 @@ install_headers('gptl.h', 'gptlmpi.h', 'gptlmpi.inc', install_dir: module_dir)
 gptl = shared_library(
   'perfd-gptl',
   files(
+    'binding.c',
     'columns.c',
     'counters.c',
     'crew.c',
@@ -18,6 +19,7 @@ gptl = shared_library(
     'fortran.c',
     'life.c',
     'listed.c',
+    'options.c',
     'outline.c',
     'own_calls.c',
     'queries.c',

@@ -12,7 +12,7 @@
 /* The thread's number, or -1 after an error. */
 static int number_of(int thread, const char *function)
 {
-    if (settings_too_early(function))
+    if (fault_too_early(function))
         return -1;
     if (thread >= MOST_THREADS)
         return fault_error(function, "there is no thread %d", thread);
@@ -115,7 +115,7 @@ int GPTLget_threadwork(const char *name, double *most, double *imbalance)
 {
     if (settings.disabled)
         return 0;
-    if (settings_too_early(__func__) || lacks_wallclock(__func__))
+    if (fault_too_early(__func__) || lacks_wallclock(__func__))
         return -1;
     double sum_s = 0, most_s = -1;
     CREW_FOREACH (timers, &threads) {

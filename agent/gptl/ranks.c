@@ -1,80 +1,13 @@
 #include "agent/gptl/ranks.h"
 
-#include <dlfcn.h>
-
-#include "agent/api/bridge.h"
 #include "agent/gptl/faults.h"
-#include "support/cleanup.h"
-
-/* Fixed by MPICH's ABI. Open MPI's are the addresses of variables. */
-#define MPICH_COMM_WORLD 0x44000000
-#define MPICH_BYTE 0x4c00010d
 
 #define TAG 0
-
-#define FIND(name) (mpi.name = (__typeof__(mpi.name))perfd_bridge_mpi_function("PMPI_" #name))
-
-enum state {
-    NOT_STARTED,
-    RUNNING,
-    FINALIZED,
-    UNKNOWN_ABI
-};
-
-static struct {
-    int (*Initialized)(int *flag);
-    int (*Finalized)(int *flag);
-    int (*Comm_rank)(comm_word comm, int *rank);
-    int (*Comm_size)(comm_word comm, int *size);
-    int (*Comm_dup)(comm_word comm, comm_word *copy);
-    int (*Comm_free)(comm_word *comm);
-    int (*Send)(const void *bytes, int count, uintptr_t type, int to, int tag, comm_word comm);
-    int (*Recv)(void *bytes, int count, uintptr_t type, int from, int tag, comm_word comm,
-                void *status);
-    int (*Barrier)(comm_word comm);
-    comm_word (*Comm_f2c)(int comm); /* NULL in MPICH, where Fortran has the same handles */
-    comm_word world;
-    uintptr_t byte;
-    bool is_bound;
-} mpi;
-
-static bool find_handles(void)
-{
-    if ((mpi.world = (comm_word)perfd_bridge_mpi_variable("ompi_mpi_comm_world")))
-        return (mpi.byte = (uintptr_t)perfd_bridge_mpi_variable("ompi_mpi_byte")) && FIND(Comm_f2c);
-    mpi.world = MPICH_COMM_WORLD;
-    mpi.byte = MPICH_BYTE;
-    return perfd_bridge_mpi_function("MPIR_Dup_fn");
-}
-
-static bool bind(void)
-{
-    if (!load_acquire(&mpi.is_bound))
-        store_release(
-            &mpi.is_bound,
-            find_handles() && FIND(Comm_rank) && FIND(Comm_size) && FIND(Comm_dup) &&
-                FIND(Comm_free) && FIND(Send) && FIND(Recv) &&
-                (mpi.Barrier = (__typeof__(mpi.Barrier))dlsym(RTLD_DEFAULT, "MPI_Barrier")));
-    return mpi.is_bound;
-}
-
-static enum state state_of_mpi(void)
-{
-    KEEP_ERRNO;
-    int started = 0, ended = 0;
-    if (load_acquire(&mpi.is_bound) || (FIND(Initialized) && FIND(Finalized))) {
-        mpi.Initialized(&started);
-        mpi.Finalized(&ended);
-    }
-    if (!started || ended)
-        return started ? FINALIZED : NOT_STARTED;
-    return bind() ? RUNNING : UNKNOWN_ABI;
-}
 
 /* 1 if MPI can be used, 0 if the program does without, and -1 after an error. */
 static int prepare(comm_word *comm, const char *function)
 {
-    switch (state_of_mpi()) {
+    switch (binding_state()) {
     case NOT_STARTED:
         return 0;
     case FINALIZED:
@@ -128,13 +61,5 @@ int ranks_barrier(comm_word comm, const char *function)
 
 comm_word ranks_comm_from_fortran(int comm)
 {
-    return state_of_mpi() == RUNNING && mpi.Comm_f2c ? mpi.Comm_f2c(comm) : (comm_word)comm;
-}
-
-int ranks_own_in_world(void)
-{
-    int rank = 0;
-    if (state_of_mpi() == RUNNING)
-        mpi.Comm_rank(mpi.world, &rank);
-    return rank;
+    return binding_state() == RUNNING && mpi.Comm_f2c ? mpi.Comm_f2c(comm) : (comm_word)comm;
 }

@@ -1,13 +1,11 @@
-/* The little MPI that GPTL needs, for either ABI and without being linked to a library. */
+/* The little MPI that GPTL needs. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* An MPI_Comm as it arrives in a register: Open MPI's pointer, or MPICH's int in its lower half.
- * 0 stands for MPI_COMM_WORLD. */
-typedef uintptr_t comm_word;
+#include "agent/gptl/binding.h"
 
 /* The ranks of a communicator, on a copy of it, so that the program receives none of our messages.
  * perfd does not record them either. */
@@ -27,6 +25,3 @@ bool ranks_receive(const struct ranks *ranks, int from, void *bytes, size_t room
 int ranks_barrier(comm_word comm, const char *function);
 
 comm_word ranks_comm_from_fortran(int comm);
-
-/* 0 while MPI is not running. */
-int ranks_own_in_world(void);

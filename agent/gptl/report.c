@@ -185,7 +185,7 @@ static bool put_sections(FILE *sheet, const struct crew *crew)
 static int write_report(const char *path, const char *function)
 {
     KEEP_ERRNO;
-    if (settings_too_early(function))
+    if (fault_too_early(function))
         return -1;
     AUTO_LISTED const struct crew *crew = listed_timers(function);
     FILE *sheet = sheet_open(path, function);

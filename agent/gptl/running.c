@@ -16,7 +16,7 @@
 /* The calling thread's timers, or NULL after an error. */
 static struct timers *prepare(struct name name, int *handle, const char *function)
 {
-    if (settings_too_early(function))
+    if (fault_too_early(function))
         return NULL;
     if (!name.text) {
         fault_error(function, "the name is NULL");

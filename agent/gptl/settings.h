@@ -18,6 +18,3 @@ extern struct settings settings __attribute__((visibility("hidden")));
 /* Ending also brings back the default options. */
 void settings_begin(void);
 void settings_end(void);
-
-/* True, after an error in the name of `function`, unless GPTLinitialize has been called. */
-bool settings_too_early(const char *function);

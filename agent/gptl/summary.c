@@ -73,7 +73,7 @@ static int write_summary(comm_word comm, const char *path, const char *function)
 {
     KEEP_ERRNO;
     CLEANUP(ranks_close) struct ranks ranks = {0};
-    if (settings_too_early(function) || ranks_open(&ranks, comm, function) < 0)
+    if (fault_too_early(function) || ranks_open(&ranks, comm, function) < 0)
         return -1;
     CLEANUP(spreads_clear) struct spreads spreads = {0};
     AUTO_LISTED const struct crew *crew = listed_timers(function);

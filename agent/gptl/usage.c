@@ -49,7 +49,7 @@ void usage_watch_memory(const char *event, const char *name)
 
 int GPTLstamp(double *wall, double *user, double *system)
 {
-    if (settings_too_early(__func__))
+    if (fault_too_early(__func__))
         return -1;
     struct cpu_time cpu = usage_cpu_time();
     *wall = ticks_seconds_since_start();

@@ -3,7 +3,7 @@
 
 #include "agent/groups/traced.h"
 
-/* As in agent/core/process.h. */
+/* As in agent/life/process.h. */
 EXPORT void perfd_traced_join(void);
 EXPORT void perfd_traced_enter_world(int rank, int size, const char *library);
 EXPORT void perfd_traced_checkpoint(void);

@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-#include "agent/core/process.h"
 #include "agent/core/quiet.h"
 #include "agent/core/shortcut.h"
+#include "agent/core/threads.h"
 #include "agent/core/unwind.h"
+#include "agent/life/process.h"
 #include "agent/mpi/library.h"
 
 static enum gate {

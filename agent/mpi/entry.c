@@ -1,7 +1,7 @@
 #include "agent/mpi/entry.h"
 
-#include "agent/core/process.h"
 #include "agent/core/quiet.h"
+#include "agent/life/process.h"
 #include "agent/mpi/library.h"
 #include "agent/trace/trace.h"
 #include "support/cleanup.h"

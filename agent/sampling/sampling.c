@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "agent/core/process.h"
 #include "agent/core/quiet.h"
+#include "agent/core/self.h"
 #include "agent/sampling/capture.h"
 #include "agent/sampling/source.h"
 #include "agent/site/settings.h"
@@ -139,7 +139,7 @@ Wire__Sampling *sampling_start(bool is_forked)
     else if (hz > 0 && !is_forked && text_from_environment(SAMPLE_TIMER_VARIABLE))
         asked.by_signals =
             start_source(source_timer(sample_period_ns((unsigned)hz), &problem), &problem);
-    if (problem.text[0] && process_speaks_for_node())
+    if (problem.text[0] && self.is_first_on_node)
         say("perfd", "running without samples: %s", problem.text);
     asked.hz = hz == SAMPLE_AUTO ? 0 : (uint32_t)hz;
     asked.event = event.name;

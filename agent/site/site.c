@@ -2,23 +2,17 @@
 
 #include <sys/stat.h>
 
+#include "agent/site/keeper.h"
 #include "agent/site/settings.h"
 #include "agent/site/termination.h"
 #include "build_config.h"
 #include "client-lib/admission.h"
 #include "client-lib/launch.h"
 #include "client-lib/places.h"
-#include "client-lib/service.h"
 #include "client-lib/wrapped.h"
 #include "support/cleanup.h"
 #include "support/files.h"
 #include "support/text.h"
-
-static struct {
-    pid_t pid; /* that it holds them for; 0 if none */
-    int64_t wait_ms;
-    struct endpoint endpoint;
-} keeper;
 
 bool site_wants_profile(void)
 {
@@ -72,24 +66,10 @@ int site_find_collector(struct endpoint *collector, Wire__Hello *hello, struct e
     return 0;
 }
 
-void site_leave(void)
-{
-    CLIENT(client, CLIENT_SMALL, CLIENT_SMALL);
-    static bool has_left;
-    if (keeper.pid != getpid() || __atomic_exchange_n(&has_left, true, __ATOMIC_ACQ_REL))
-        return;
-    Wire__Leave leave = WIRE__LEAVE__INIT;
-    Wire__ServiceRequest request = WIRE__SERVICE_REQUEST__INIT;
-    request.body_case = WIRE__SERVICE_REQUEST__BODY_LEAVE;
-    request.leave = &leave;
-    struct error ignored;
-    service_ask_keeper(&client, &keeper.endpoint, &request, keeper.wait_ms, &ignored);
-}
-
 static void leave_at_exit(int status, void *unused)
 {
     (void)status, (void)unused;
-    site_leave();
+    keeper_leave();
     termination_yield();
 }
 
@@ -106,8 +86,6 @@ __attribute__((constructor(101))) static void load(void)
         !admission_import(&admission) || !admission.keeper_wait_ms ||
         find_places(runtime, daemon, &wrapped, &ignored) < 0)
         return;
-    endpoint_init_keeper(&keeper.endpoint, runtime, daemon);
-    keeper.wait_ms = admission.keeper_wait_ms;
-    keeper.pid = getpid();
+    keeper_note(runtime, daemon, admission.keeper_wait_ms);
     termination_guard(NULL, 0);
 }

@@ -11,7 +11,3 @@ bool site_wants_profile(void);
 
 /* Finds the collector's place, and tells the hello what became of the monitors. */
 int site_find_collector(struct endpoint *collector, Wire__Hello *hello, struct error *error);
-
-/* If a keeper holds the monitors for this process, has it resume them, and waits: the batch system
- * may kill the keeper as soon as we have gone. Safe in a signal handler. */
-void site_leave(void);

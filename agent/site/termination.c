@@ -8,7 +8,7 @@
 #include "agent/core/quiet.h"
 #include "agent/counters/counters.h"
 #include "agent/sampling/sampling.h"
-#include "agent/site/site.h"
+#include "agent/site/keeper.h"
 #include "client-lib/client.h"
 #include "client-lib/socket.h"
 #include "proto/clock.h"
@@ -58,7 +58,7 @@ static void prepare_to_die(void)
         termination_yield();
     if (collector)
         have_published();
-    site_leave();
+    keeper_leave();
 }
 
 static void on_sigterm(int number)

@@ -3,9 +3,6 @@
 #include <sys/param.h>
 
 #include "agent/core/memory.h"
-#include "agent/core/unwind.h"
-#include "agent/counters/counted.h"
-#include "agent/counters/ledger.h"
 #include "agent/trace/pool.h"
 #include "support/cleanup.h"
 
@@ -13,13 +10,11 @@
 #define RESUME_WORDS 2
 #define NO_ERA UINT64_MAX
 
-_Static_assert(MOST_EVENTS <= TRACE_MOST_COUNTS, "a trace must hold all counters");
-
 struct stream_switch stream_switch;
+uint32_t (*stream_read_counts)(uint64_t *values);
 
 /* Under the tables' lock. */
 static struct stream *streams;
-static uint32_t named_counters;
 
 struct stream *stream_create(const struct arena_path *root)
 {
@@ -45,7 +40,6 @@ void streams_forget(void)
         streams->state = STREAM_ENDED;
         streams->limit = NULL;
     }
-    named_counters = 0;
 }
 
 /* Room for so many words in one block; NULL if the pool is full. */
@@ -122,28 +116,6 @@ static bool resume(struct stream *stream, uint32_t open, uint64_t ticks)
     return true;
 }
 
-COLD static void name_counters(uint32_t count)
-{
-    KEEP_ERRNO;
-    tables_lock();
-    for (; named_counters < count; store_relaxed(&named_counters, named_counters + 1))
-        pool_note_counter(named_counters, counted.events[named_counters].plan.name);
-    tables_unlock();
-}
-
-/* Returns how many there are, up to the last that is known. */
-static uint32_t read_counts(uint64_t values[MOST_EVENTS])
-{
-    struct counts counts;
-    ledger_counts(&counts);
-    uint32_t count = ~counts.missing ? 32 - (uint32_t)__builtin_clz(~counts.missing) : 0;
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = counts.missing >> i & 1 ? (uint64_t)INT64_MIN : counts.values[i];
-    if (unlikely(count > load_relaxed(&named_counters)))
-        name_counters(count);
-    return count;
-}
-
 static void add_event(struct stream *stream, const struct waiting *event, bool has_counts)
 {
     if (stream->state == STREAM_ENDED)
@@ -152,9 +124,9 @@ static void add_event(struct stream *stream, const struct waiting *event, bool h
         rest(stream);
         return;
     }
-    uint64_t values[MOST_EVENTS], era = event->ticks >> POOL_TICK_BITS;
+    uint64_t values[TRACE_MOST_COUNTS], era = event->ticks >> POOL_TICK_BITS;
     bool is_cut = event->kind >= POOL_ENTER_CUT, is_entry = event->kind % 2 == POOL_ENTER;
-    uint32_t count = has_counts && !is_cut ? read_counts(values) : 0;
+    uint32_t count = has_counts && !is_cut ? stream_read_counts(values) : 0;
     uint32_t open = is_entry ? event->path->parent : event->path->id;
     uint64_t *at = NULL;
     if (stream->state == STREAM_FLOWS || resume(stream, open, event->ticks))
@@ -208,7 +180,7 @@ COLD void stream_catch_up(struct stream *stream)
  */
 static bool claim(struct stream *stream, uintptr_t stack)
 {
-    if (unlikely(stream->busy) && (stack < stream->busy || unwind_is_on_signal_stack()))
+    if (unlikely(stream->busy) && (stack < stream->busy || thread_is_on_signal_stack()))
         return false;
     stream_set_busy(stream, stack);
     if (unlikely(stream->waiting_count))

@@ -47,6 +47,10 @@ struct stream_switch {
 
 extern struct stream_switch stream_switch __attribute__((visibility("hidden")));
 
+/* Set before the first watcher is added. It gives the calling thread's counts, TRACE_MOST_COUNTS at
+ * most, and returns how many. */
+extern uint32_t (*stream_read_counts)(uint64_t *values) __attribute__((visibility("hidden")));
+
 /* With the tables' lock held: a stream for the thread that `root` is the own row of. NULL if the
  * process is not traced, or there is no room. */
 struct stream *stream_create(const struct arena_path *root);

@@ -4,6 +4,7 @@
 
 #include "agent/api/perfd.h"
 #include "agent/core/quiet.h"
+#include "agent/core/threads.h"
 #include "agent/trace/pool.h"
 #include "agent/trace/stream.h"
 #include "agent/trace/trace.h"

@@ -3,6 +3,7 @@
 
 #include "agent/api/probe.h"
 #include "agent/core/memory.h"
+#include "agent/core/threads.h"
 #include "agent/groups/frame/guests.h"
 #include "agent/groups/frame/pace.h"
 #include "agent/groups/scopes.h"

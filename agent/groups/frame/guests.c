@@ -1,7 +1,7 @@
 #include "agent/groups/frame/guests.h"
 
 #include "agent/api/probe.h"
-#include "agent/core/process.h"
+#include "agent/core/self.h"
 
 static __thread bool is_left_out __attribute__((tls_model("initial-exec")));
 
@@ -14,7 +14,7 @@ void perfd_traced_expect_vfork(void)
 
 bool guests_is_vfork_child(struct thread *thread)
 {
-    return thread->has_vforked = !process_is_owner();
+    return thread->has_vforked = !self_is_owner();
 }
 
 void perfd_traced_leave_thread_out(void)
@@ -24,7 +24,7 @@ void perfd_traced_leave_thread_out(void)
 
 bool guests_hold_thread(void)
 {
-    return (is_left_out && !thread_self) || !process_is_owner();
+    return (is_left_out && !thread_self) || !self_is_owner();
 }
 
 static bool is_call(const struct frame *frame)

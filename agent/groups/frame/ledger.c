@@ -1,8 +1,9 @@
 #include "agent/groups/frame/ledger.h"
 
 #include "agent/core/memory.h"
-#include "agent/core/process.h"
+#include "agent/core/self.h"
 #include "agent/core/tally.h"
+#include "agent/core/threads.h"
 #include "agent/groups/io/files.h"
 
 struct arena_tally **perfd_ledger_create(enum ledger_id id)
@@ -42,7 +43,7 @@ struct arena_tally *perfd_ledger_add(struct arena_tally **ledger, uint32_t key,
 
 bool perfd_ledger_is_open(void)
 {
-    return threads_are_recorded() && process_is_owner();
+    return threads_are_recorded() && self_is_owner();
 }
 
 bool perfd_traced_object(uintptr_t address, struct object *object)

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "agent/core/process.h"
+#include "agent/core/self.h"
 #include "agent/groups/frame/beat.h"
 #include "agent/trace/stream.h"
 #include "agent/trace/trace.h"
@@ -26,7 +26,7 @@ static uint64_t ticks_of(uint64_t ns)
 
 static uint64_t measure_ticks_per_ms(void)
 {
-    struct stamp from = process_start(), to = clock_stamp(tables.use_counter);
+    struct stamp from = self.start, to = clock_stamp(tables.use_counter);
     uint64_t us = (to.monotonic_ns - from.monotonic_ns) / 1000;
     return (uint64_t)((unsigned __int128)(to.ticks - from.ticks) * 1000 / MAX(us, 1));
 }
@@ -35,7 +35,7 @@ static bool is_allowed(void)
 {
     if (load_acquire(&permission) == UNDECIDED) {
         QUIET;
-        bool is_wanted = !trace_is_wanted && process_switch("PERFD_THROTTLE", true);
+        bool is_wanted = !trace_is_wanted && self_switch("PERFD_THROTTLE", true);
         tables_lock();
         if (permission == UNDECIDED) {
             ticks_per_ms = measure_ticks_per_ms();

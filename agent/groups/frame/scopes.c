@@ -4,6 +4,7 @@
 
 #include "agent/api/probe.h"
 #include "agent/core/memory.h"
+#include "agent/core/threads.h"
 #include "agent/groups/frame/calls.h"
 #include "agent/groups/tallies.h"
 #include "agent/trace/stream.h"

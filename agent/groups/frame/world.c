@@ -1,7 +1,8 @@
 #include "agent/groups/world.h"
 
 #include "agent/core/peer.h"
-#include "agent/core/process.h"
+#include "agent/core/threads.h"
+#include "agent/life/process.h"
 
 void perfd_traced_join(void)
 {

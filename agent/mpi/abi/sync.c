@@ -1,13 +1,13 @@
 #include "agent/mpi/abi/sync.h"
 
-#include "agent/core/process.h"
+#include "agent/core/self.h"
 #include "agent/mpi/abi/tracing.h"
 
 bool sync_wanted;
 
 void sync_start(void)
 {
-    sync_wanted = process_switch("PERFD_SYNC_COLLECTIVES", false);
+    sync_wanted = self_switch("PERFD_SYNC_COLLECTIVES", false);
 }
 
 /* A paused rank takes part all the same, since the others may not be paused. */

@@ -4,9 +4,9 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "agent/core/process.h"
 #include "agent/core/quiet.h"
 #include "agent/core/tally.h"
+#include "agent/life/process.h"
 #include "agent/mpi/abi/lineage.h"
 #include "agent/mpi/abi/sync.h"
 #include "agent/mpi/library.h"

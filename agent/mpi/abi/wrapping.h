@@ -1,8 +1,8 @@
 /* All that the generated wrappers may call. */
 #pragma once
 
-#include "agent/core/process.h"
 #include "agent/groups/io/mpi_files.h"
+#include "agent/life/process.h"
 #include "agent/mpi/abi/bytes.h"
 #include "agent/mpi/abi/completion.h"
 #include "agent/mpi/abi/endings.h"

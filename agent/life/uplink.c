@@ -1,4 +1,4 @@
-#include "agent/core/uplink.h"
+#include "agent/life/uplink.h"
 
 #include "agent/core/object.h"
 #include "agent/core/tables.h"

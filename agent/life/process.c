@@ -1,19 +1,21 @@
-#include "agent/core/process.h"
+#include "agent/life/process.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
-#include "agent/core/cost.h"
 #include "agent/core/flusher.h"
-#include "agent/core/identity.h"
 #include "agent/core/names.h"
 #include "agent/core/object.h"
 #include "agent/core/quiet.h"
+#include "agent/core/self.h"
+#include "agent/core/threads.h"
 #include "agent/core/throttle.h"
 #include "agent/core/unwind.h"
-#include "agent/core/uplink.h"
 #include "agent/counters/counters.h"
+#include "agent/life/cost.h"
+#include "agent/life/identity.h"
+#include "agent/life/uplink.h"
 #include "agent/sampling/sampling.h"
 #include "agent/select/select.h"
 #include "agent/site/settings.h"
@@ -22,19 +24,15 @@
 #include "agent/trace/tracing.h"
 #include "support/proc.h"
 #include "support/say.h"
-#include "support/text.h"
 
 #define FLUSH_WAIT_MS 100
 #define LOCK_WAIT_S 2
-#define TICK_KNOWN_NS 20000000
 
 static enum {
     DORMANT,
     RECORDING,
     GONE
 } state;
-static pid_t owner;
-static struct stamp start;
 static struct identity identity;
 static bool complained, is_forked, serves_probes, main_thread_gone;
 static pthread_key_t leaving; /* set in the main thread */
@@ -64,34 +62,36 @@ static bool note_start(void)
     struct wrapped wrapped;
     bool is_wrapped = wrapped_import(&wrapped) && wrapped.pid == getpid() &&
                       wrapped.token == proc_token(getpid());
-    start = is_wrapped ? wrapped.start : clock_stamp(true);
+    self.start = is_wrapped ? wrapped.start : clock_stamp(true);
     return is_wrapped;
 }
 
 static int start_recording(struct error *error)
 {
-    if (!start.ticks) { /* another library's constructor starts MPI before ours has run */
+    if (!self.start.ticks) { /* another library's constructor starts MPI before ours has run */
         note_start();
         identity_set_command(&identity, (char *[]){program_invocation_name, NULL});
     }
     if (tables_create(error) < 0)
         return -1;
     if (!tables.use_counter)
-        start.ticks = start.monotonic_ns;
+        self.start.ticks = self.start.monotonic_ns;
     tables.header->costs = cost_measure();
     struct wrapped wrapped;
     if (!wrapped_import(&wrapped) && !is_forked)
         settings_load();
-    if (identity_read(&identity, start, is_forked, error) < 0)
+    if (identity_read(&identity, self.start, is_forked, error) < 0)
         return -1;
+    self.is_first_in_job = identity.launch.rank == 0;
+    self.is_first_on_node = identity.launch.first_on_node;
     identity.hello.sampling = sampling_start(is_forked);
     identity.hello.wants_summary =
-        process_switch("PERFD_SUMMARY_COUNTERS", !site_settings.without_summary);
+        self_switch("PERFD_SUMMARY_COUNTERS", !site_settings.without_summary);
     if (uplink_init(&identity.hello, error) < 0)
         return -1;
     if (tracing_start(&identity.hello, error) < 0 && identity.launch.first_on_node)
         say("perfd", "%s", error->text);
-    return threads_start(identity.program, start.ticks, error);
+    return threads_start(identity.program, self.start.ticks, error);
 }
 
 /* ThreadSanitizer ends a child of fork that starts a thread. */
@@ -105,7 +105,7 @@ static void announce(void)
 {
     if (site_settings.problem.text[0] && identity.launch.first_on_node)
         say("perfd", "%s", site_settings.problem.text);
-    if (!process_switch("PERFD_QUIET", false))
+    if (!self_switch("PERFD_QUIET", false))
         identity_announce(&identity);
 }
 
@@ -117,7 +117,7 @@ bool process_join(void)
     if (state == DORMANT && !site_wants_profile())
         state = GONE;
     if (state == DORMANT) {
-        owner = getpid();
+        self.owner = getpid();
         state = start_recording(&error) < 0 ? GONE : RECORDING;
         if (state == GONE)
             complain_unrecorded(&error);
@@ -168,16 +168,6 @@ bool process_wants_probes(bool may_join, bool may_join_forked)
            (is_forked && state == DORMANT ? may_join_forked : may_join);
 }
 
-bool process_switch(const char *variable, bool usual)
-{
-    bool value = usual;
-    const char *text = text_from_environment(variable);
-    if (text && !text_to_switch(text, &value) && identity.launch.rank == 0)
-        say("perfd", "%s is \"%s\", but takes on or off; it stays %s", variable, text,
-            usual ? "on" : "off");
-    return value;
-}
-
 /* Without perfd-wrap, the order of libraries is the linker's. */
 static void check_link_order(void)
 {
@@ -203,41 +193,12 @@ bool process_serve_probes(void)
             identity_stand_alone(&identity);
             introduce();
         }
-        throttle_allow(!trace_is_wanted && process_switch("PERFD_THROTTLE", true));
+        throttle_allow(!trace_is_wanted && self_switch("PERFD_THROTTLE", true));
         start_flusher();
         store_release(&serves_probes, true);
     }
     pthread_mutex_unlock(&lock);
     return serves_probes;
-}
-
-bool process_is_owner(void)
-{
-    return getpid() == owner;
-}
-
-struct stamp process_start(void)
-{
-    return start;
-}
-
-double process_tick_s(void)
-{
-    static double known_s;
-    double tick_s;
-    __atomic_load(&known_s, &tick_s, __ATOMIC_RELAXED);
-    if (tick_s > 0)
-        return tick_s;
-    struct stamp now = clock_stamp(tables.use_counter);
-    tick_s = clock_tick_s(&start, &now);
-    if (now.monotonic_ns - start.monotonic_ns > TICK_KNOWN_NS)
-        __atomic_store(&known_s, &tick_s, __ATOMIC_RELAXED);
-    return tick_s;
-}
-
-bool process_speaks_for_node(void)
-{
-    return identity.launch.first_on_node;
 }
 
 void process_enter_world(int rank, int size, const char *library)
@@ -267,7 +228,7 @@ void process_leave_world(void)
 /* A signal handler that calls exit may have interrupted the lock's holder. */
 static bool lock_for_last_words(void)
 {
-    if (state != RECORDING || !process_is_owner())
+    if (state != RECORDING || !self_is_owner())
         return false;
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -338,7 +299,7 @@ static void become_dormant_child(void)
     perfd_thread_traced = NULL;
     OWN_CALLS;
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    start = clock_stamp(true);
+    self.start = clock_stamp(true);
     is_forked = true;
     serves_probes = main_thread_gone = false;
     if (state == RECORDING) {
@@ -356,7 +317,7 @@ static void become_dormant_child(void)
     }
     counters_forget();
     if (leaving_is_known)
-        pthread_setspecific(leaving, &start);
+        pthread_setspecific(leaving, &self.start);
 }
 
 /* A process ends with its last thread, which must not be ours. */
@@ -381,7 +342,7 @@ __attribute__((constructor)) static void load(int argc, char **argv)
      * them, and so after an MPI_Finalize in any of them. */
     on_exit(say_goodbye, NULL);
     if ((leaving_is_known = pthread_key_create(&leaving, main_thread_left) == 0))
-        pthread_setspecific(leaving, &start);
+        pthread_setspecific(leaving, &self.start);
 
     if (state == DORMANT && note_start() && process_join())
         introduce();

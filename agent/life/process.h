@@ -27,19 +27,5 @@ void process_leave_world(void);
 /* Has all so far published, before the launcher kills the whole job. */
 void process_checkpoint(void);
 
-/* A variable that takes on or off. Rank 0 speaks of any other value. */
-bool process_switch(const char *variable, bool usual);
-
-/* False in a child of vfork or clone, which has our memory but is not us. */
-bool process_is_owner(void);
-
-struct stamp process_start(void);
-
-/* The length of a tick, from the process's time so far. */
-double process_tick_s(void);
-
-/* True in the first rank of each node. */
-bool process_speaks_for_node(void);
-
 /* The one line about a fault that all of a node's ranks share: only the first of them says it. */
 void process_complain(const char *text);

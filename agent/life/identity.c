@@ -1,4 +1,4 @@
-#include "agent/core/identity.h"
+#include "agent/life/identity.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "agent/core/cost.h"
+#include "agent/life/cost.h"
 
 #include <sys/param.h>
 
