@@ -53,6 +53,7 @@ store_read_dep = declare_dependency(
       'sheet_sql.c',
       'unpack.c',
       'usage.c',
+      'vtab.c',
       'walk.c',
     ),
     find_sources,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sql/read/sheet.h"
+#include "sql/read/vtab.h"
 
 #define MOST_TESTS 8
 #define SCANS_BEFORE_SORT 32
@@ -20,12 +21,12 @@ struct test {
 };
 
 struct cursor {
-    sqlite3_vtab_cursor base;
+    struct vtab_cursor range;
     struct sheet *sheet;
     struct test tests[MOST_TESTS];
     size_t test_count;
     const uint32_t *order; /* NULL if the rows go as they stand */
-    size_t at, end, row;
+    size_t row;
 };
 
 static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
@@ -39,18 +40,10 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
     for (size_t i = 0; i < sheet->width; i++)
         texts_add(&columns, "[%s] %s", sheet->headings[i].name, types[sheet->headings[i].type]);
     AUTO_FREE char *list = texts_join(&columns, ",", SIZE_MAX);
-    AUTO_FREE char *sql = must_format("CREATE TABLE x (%s)", list);
-    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-    int result = sqlite3_declare_vtab(db, sql);
-    *table = result == SQLITE_OK ? must_copy(&(struct table){.sheet = sheet}, sizeof(struct table))
-                                 : NULL;
+    int result = vtab_connect(db, list, sizeof(struct table), table);
+    if (result == SQLITE_OK)
+        ((struct table *)*table)->sheet = sheet;
     return result;
-}
-
-static int disconnect_table(sqlite3_vtab *table)
-{
-    free(table);
-    return SQLITE_OK;
 }
 
 static bool can_test(const struct sheet *sheet, sqlite3_index_info *info, int which)
@@ -104,12 +97,6 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
     return SQLITE_OK;
 }
 
-static int close_cursor(sqlite3_vtab_cursor *cursor)
-{
-    free(cursor);
-    return SQLITE_OK;
-}
-
 static bool holds(const struct test *test, double value)
 {
     switch (test->operation) {
@@ -138,8 +125,8 @@ static bool passes(const struct cursor *cursor)
 
 static int settle(struct cursor *cursor)
 {
-    for (; cursor->at < cursor->end; cursor->at++) {
-        cursor->row = cursor->order ? cursor->order[cursor->at] : cursor->at;
+    for (; cursor->range.at < cursor->range.end; cursor->range.at++) {
+        cursor->row = cursor->order ? cursor->order[cursor->range.at] : cursor->range.at;
         if (passes(cursor))
             break;
     }
@@ -182,10 +169,10 @@ static void narrow(struct cursor *cursor, const struct test *test)
     }
     size_t at = count_below(column, count, test->value);
     size_t end = count_below(column, count, nextafter(test->value, INFINITY));
-    if (isfinite(test->value) && end - at < cursor->end - cursor->at) {
+    if (isfinite(test->value) && end - at < cursor->range.end - cursor->range.at) {
         cursor->order = column->order;
-        cursor->at = at;
-        cursor->end = end;
+        cursor->range.at = at;
+        cursor->range.end = end;
     }
 }
 
@@ -213,8 +200,8 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int c
 {
     (void)number;
     struct cursor *cursor = (struct cursor *)base;
-    cursor->test_count = cursor->at = 0;
-    cursor->end = cursor->sheet->count;
+    cursor->test_count = cursor->range.at = 0;
+    cursor->range.end = cursor->sheet->count;
     cursor->order = NULL;
     for (int i = 0; i < count; i++, text += 2) {
         struct test test = {.column = (size_t)text[0] - 1, .operation = text[1]};
@@ -222,7 +209,7 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int c
             continue;
         cursor->tests[cursor->test_count++] = test;
         if (isnan(test.value))
-            cursor->end = cursor->at;
+            cursor->range.end = cursor->range.at;
         else if (test.operation == SQLITE_INDEX_CONSTRAINT_EQ)
             narrow(cursor, &test);
     }
@@ -232,14 +219,8 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int c
 static int advance(sqlite3_vtab_cursor *base)
 {
     struct cursor *cursor = (struct cursor *)base;
-    cursor->at++;
+    cursor->range.at++;
     return settle(cursor);
-}
-
-static int is_at_end(sqlite3_vtab_cursor *base)
-{
-    const struct cursor *cursor = (struct cursor *)base;
-    return cursor->at >= cursor->end;
 }
 
 static int yield_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
@@ -268,13 +249,13 @@ int sheet_attach(struct sheet *sheet, sqlite3 *db, const char *name, struct erro
 {
     static const sqlite3_module module = {
         .xConnect = connect_table,
-        .xDisconnect = disconnect_table,
+        .xDisconnect = vtab_disconnect,
         .xBestIndex = plan,
         .xOpen = open_cursor,
-        .xClose = close_cursor,
+        .xClose = vtab_close,
         .xFilter = filter,
         .xNext = advance,
-        .xEof = is_at_end,
+        .xEof = vtab_is_at_end,
         .xColumn = yield_column,
         .xRowid = yield_row_id,
     };

@@ -1,6 +1,7 @@
 #include "sql/read/unpack.h"
 
 #include "sql/points.h"
+#include "sql/read/vtab.h"
 #include "support/alloc.h"
 
 enum {
@@ -13,27 +14,17 @@ enum {
 };
 
 struct cursor {
-    sqlite3_vtab_cursor base;
+    struct vtab_cursor range;
     struct chunk chunk;
-    size_t at;
-    double start; /* of that point, in steps */
+    double start; /* of the point that it is at, in steps */
 };
 
 static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
                          sqlite3_vtab **table, char **error)
 {
     (void)context, (void)count, (void)arguments, (void)error;
-    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-    int result = sqlite3_declare_vtab(
-        db, "CREATE TABLE x (end_s, duration_s, value, peak, start HIDDEN, points HIDDEN)");
-    *table = result == SQLITE_OK ? must_calloc(1, sizeof **table) : NULL;
-    return result;
-}
-
-static int disconnect_table(sqlite3_vtab *table)
-{
-    free(table);
-    return SQLITE_OK;
+    return vtab_connect(db, "end_s, duration_s, value, peak, start HIDDEN, points HIDDEN",
+                        sizeof **table, table);
 }
 
 /* Only a plan that has both arguments will do. */
@@ -61,43 +52,33 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
     return SQLITE_OK;
 }
 
-static int close_cursor(sqlite3_vtab_cursor *cursor)
-{
-    free(cursor);
-    return SQLITE_OK;
-}
-
 static int first(sqlite3_vtab_cursor *base, int plan_number, const char *plan_text, int count,
                  sqlite3_value **arguments)
 {
     (void)plan_number, (void)plan_text, (void)count;
     struct cursor *cursor = (struct cursor *)base;
     const unsigned char *bytes = sqlite3_value_blob(arguments[1]);
-    cursor->at = 0;
+    cursor->range.at = 0;
     cursor->start = sqlite3_value_double(arguments[0]);
-    if (chunk_unpack(&cursor->chunk, bytes, (size_t)sqlite3_value_bytes(arguments[1])))
-        return SQLITE_OK;
-    base->pVtab->zErrMsg = sqlite3_mprintf("a time series is damaged");
-    return SQLITE_ERROR;
+    if (!chunk_unpack(&cursor->chunk, bytes, (size_t)sqlite3_value_bytes(arguments[1]))) {
+        base->pVtab->zErrMsg = sqlite3_mprintf("a time series is damaged");
+        return SQLITE_ERROR;
+    }
+    cursor->range.end = cursor->chunk.count;
+    return SQLITE_OK;
 }
 
 static int next(sqlite3_vtab_cursor *base)
 {
     struct cursor *cursor = (struct cursor *)base;
-    cursor->start += (double)cursor->chunk.points[cursor->at++].steps;
+    cursor->start += (double)cursor->chunk.points[cursor->range.at++].steps;
     return SQLITE_OK;
-}
-
-static int is_at_end(sqlite3_vtab_cursor *base)
-{
-    const struct cursor *cursor = (struct cursor *)base;
-    return cursor->at >= cursor->chunk.count;
 }
 
 static int column(sqlite3_vtab_cursor *base, sqlite3_context *result, int which)
 {
     const struct cursor *cursor = (struct cursor *)base;
-    struct point point = cursor->chunk.points[cursor->at];
+    struct point point = cursor->chunk.points[cursor->range.at];
     if (which == END)
         sqlite3_result_double(result, (cursor->start + (double)point.steps) / POINT_STEPS_PER_S);
     else if (which == DURATION)
@@ -109,25 +90,19 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *result, int which)
     return SQLITE_OK;
 }
 
-static int row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
-{
-    *id = (sqlite3_int64)((struct cursor *)base)->at;
-    return SQLITE_OK;
-}
-
 int unpack_add_points(sqlite3 *db, struct error *error)
 {
     static const sqlite3_module module = {
         .xConnect = connect_table,
-        .xDisconnect = disconnect_table,
+        .xDisconnect = vtab_disconnect,
         .xBestIndex = plan,
         .xOpen = open_cursor,
-        .xClose = close_cursor,
+        .xClose = vtab_close,
         .xFilter = first,
         .xNext = next,
-        .xEof = is_at_end,
+        .xEof = vtab_is_at_end,
         .xColumn = column,
-        .xRowid = row_id,
+        .xRowid = vtab_row_id,
     };
     return sqlite3_create_module(db, "unpack_points", &module, NULL) == SQLITE_OK
                ? 0

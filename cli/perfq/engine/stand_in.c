@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "sql/read/node.h"
+#include "sql/read/vtab.h"
 #include "sql/schema.h"
 
 #define LONGEST_KEY 3
@@ -27,11 +28,6 @@ struct table {
     int key[LONGEST_KEY]; /* the columns of integers by which its rows are ordered, then ABSENT */
     int64_t file;         /* whose rows it has */
     struct pulled_rows rows;
-};
-
-struct cursor {
-    sqlite3_vtab_cursor base;
-    size_t at, end;
 };
 
 static int table_connect(sqlite3 *db, void *context, int count, const char *const *words,
@@ -86,13 +82,7 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
 static int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **made)
 {
     (void)table;
-    *made = must_calloc(1, sizeof(struct cursor));
-    return SQLITE_OK;
-}
-
-static int cursor_close(sqlite3_vtab_cursor *cursor)
-{
-    free(cursor);
+    *made = must_calloc(1, sizeof(struct vtab_cursor));
     return SQLITE_OK;
 }
 
@@ -121,7 +111,7 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *text
                          sqlite3_value **values)
 {
     (void)number, (void)text;
-    struct cursor *cursor = (struct cursor *)base;
+    struct vtab_cursor *cursor = (struct vtab_cursor *)base;
     struct table *table = (struct table *)base->pVtab;
     const struct disk *disk = table->disk;
     if (table->kept != ABSENT && table->file != disk->file &&
@@ -136,25 +126,14 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int number, const char *text
     return SQLITE_OK;
 }
 
-static int cursor_next(sqlite3_vtab_cursor *cursor)
-{
-    ((struct cursor *)cursor)->at++;
-    return SQLITE_OK;
-}
-
-static int cursor_is_done(sqlite3_vtab_cursor *base)
-{
-    const struct cursor *cursor = (struct cursor *)base;
-    return cursor->at >= cursor->end;
-}
-
 static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
 {
     const struct table *table = (struct table *)base->pVtab;
     int place = table->places.items[column];
     if (place == ABSENT)
         return SQLITE_OK;
-    const struct wire_value *value = &table->rows.rows.items[((struct cursor *)base)->at][place];
+    const struct wire_value *value =
+        &table->rows.rows.items[((struct vtab_cursor *)base)->at][place];
     if (value->is_null)
         sqlite3_result_null(result);
     else if (wire_is_text(table->types[place]))
@@ -166,23 +145,17 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int
     return SQLITE_OK;
 }
 
-static int cursor_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
-{
-    *rowid = (sqlite3_int64)((struct cursor *)cursor)->at;
-    return SQLITE_OK;
-}
-
 static const sqlite3_module module = {
     .xConnect = table_connect,
     .xBestIndex = table_plan,
     .xDisconnect = table_disconnect,
     .xOpen = cursor_open,
-    .xClose = cursor_close,
+    .xClose = vtab_close,
     .xFilter = cursor_filter,
-    .xNext = cursor_next,
-    .xEof = cursor_is_done,
+    .xNext = vtab_next,
+    .xEof = vtab_is_at_end,
     .xColumn = cursor_column,
-    .xRowid = cursor_rowid,
+    .xRowid = vtab_row_id,
 };
 
 static int place_of(const struct table *table, const char *name)
