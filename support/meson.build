@@ -3,7 +3,7 @@ support_dep = declare_dependency(
     'support',
     files('alloc.c', 'error.c', 'files.c', 'map.c', 'proc.c', 'quote.c', 'say.c', 'text.c'),
     files('flags.c', 'perf_event.c', 'progress.c', 'quantity.c', 'sampling.c', 'words.c'),
-    files('parallel.c', 'suggest.c', 'texts.c', 'utf8.c'),
+    files('parallel.c', 'rights.c', 'suggest.c', 'texts.c', 'utf8.c'),
     include_directories: top,
     dependencies: threads_dep,
   ),

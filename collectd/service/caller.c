@@ -28,16 +28,16 @@ int caller_identify(struct caller *caller, int socket)
 
 void caller_clear(struct caller *caller)
 {
-    free(TAKE(caller->account.groups));
+    free(TAKE(caller->rights.groups));
 }
 
 bool caller_is_in_group(const struct caller *caller, gid_t group)
 {
-    for (size_t i = 0; i < caller->account.group_count; i++) {
-        if (caller->account.groups[i] == group)
+    for (size_t i = 0; i < caller->rights.group_count; i++) {
+        if (caller->rights.groups[i] == group)
             return true;
     }
-    return caller->account.gid == group;
+    return caller->rights.gid == group;
 }
 
 static bool take_number(const char *text, char job[CALLER_JOB_LIMIT + 1])

@@ -3,13 +3,13 @@
 
 #include <stdbool.h>
 
-#include "collectd/service/child.h"
+#include "support/rights.h"
 
 #define CALLER_JOB_LIMIT 20 /* digits */
 
 struct caller {
     pid_t pid;
-    struct account account;
+    struct rights rights;
 };
 
 int caller_identify(struct caller *caller, int socket);

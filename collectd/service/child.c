@@ -1,10 +1,8 @@
 #include "collectd/service/child.h"
 
 #include <fcntl.h>
-#include <grp.h>
 #include <signal.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 
@@ -26,18 +24,6 @@ pid_t child_fork(void)
     setsid();
     signal(SIGCHLD, SIG_DFL);
     manager_forget();
-    return 0;
-}
-
-int child_become(const struct account *account, struct error *error)
-{
-    if (geteuid() != 0)
-        return account->uid == geteuid() ? 0 : error_set(error, "that needs root");
-    if (setgroups(account->group_count, account->groups) < 0 ||
-        setresgid(account->gid, account->gid, account->gid) < 0 ||
-        setresuid(account->uid, account->uid, account->uid) < 0 ||
-        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-        return error_errno(error, "cannot become user %u", account->uid);
     return 0;
 }
 

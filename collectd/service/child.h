@@ -4,22 +4,9 @@
 
 #include <sys/types.h>
 
-#include "support/error.h"
-
-/* Whose rights a child is to have. */
-struct account {
-    uid_t uid;
-    gid_t gid;
-    gid_t *groups;
-    size_t group_count;
-};
-
 /* Like fork. The child has its own session and all signals blocked, so that what is meant for the
  * service or for a job does not cut its work short. */
 pid_t child_fork(void);
-
-/* For good. A process that is not root can only stay who it is. */
-int child_become(const struct account *account, struct error *error);
 
 /* Runs a program, searching PATH, with the signals that a new process would have, in / and with
  * only the descriptors up to `last_fd`. Returns only on failure, with errno. */

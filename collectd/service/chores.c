@@ -1,6 +1,5 @@
 /* perfd --gc and --push: have perfq work on each user's store, with that user's rights. */
 #include <fcntl.h>
-#include <grp.h>
 #include <math.h>
 #include <pwd.h>
 #include <signal.h>
@@ -15,9 +14,9 @@
 #include "collectd/service/modes.h"
 #include "support/cleanup.h"
 #include "support/files.h"
+#include "support/rights.h"
 #include "support/text.h"
 
-#define GROUP_LIMIT 65536
 #define STORE_WAIT_S 3600 /* its user can stop the child, and must not hold up the others */
 
 struct sweep {
@@ -38,16 +37,11 @@ static void start_perfq(char *const argv[])
 
 static void start_gc(const struct sweep *sweep, const struct passwd *user)
 {
-    static gid_t groups[GROUP_LIMIT];
-    int count = GROUP_LIMIT;
-    struct account account = {user->pw_uid, user->pw_gid, groups, 0};
-    if (getgrouplist(user->pw_name, user->pw_gid, groups, &count) >= 0)
-        account.group_count = (size_t)count;
-    AUTO_FREE char *store = config_expand(sweep->config->store, account.uid, sweep->node);
+    AUTO_FREE char *store = config_expand(sweep->config->store, user->pw_uid, sweep->node);
     AUTO_FREE char *age = must_format("%.3fs", sweep->config->retention_s);
 
     struct error error;
-    if (child_become(&account, &error) < 0) {
+    if (rights_take_of(user, &error) < 0) {
         log_line(LOG_ERR, "%s: %s", store, error.text);
         return;
     }

@@ -9,6 +9,7 @@
 #include "client-lib/places.h"
 #include "client-lib/spawn.h"
 #include "collectd/daemon.h"
+#include "collectd/service/child.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 #include "support/files.h"
@@ -33,14 +34,14 @@ int collectors_init(struct collectors *collectors, const char *state_dir,
     return 0;
 }
 
-int collectors_make_runtime(const struct collectors *collectors, const struct account *account,
+int collectors_make_runtime(const struct collectors *collectors, const struct rights *rights,
                             char runtime[PATH_MAX], struct error *error)
 {
-    if (places_runtime(runtime, collectors->homes, account->uid, error) < 0)
+    if (places_runtime(runtime, collectors->homes, rights->uid, error) < 0)
         return -1;
     const char *name = text_basename(runtime);
     if ((mkdirat(collectors->homes_fd, name, 0700) < 0 && errno != EEXIST) ||
-        fchownat(collectors->homes_fd, name, account->uid, account->gid, AT_SYMLINK_NOFOLLOW) < 0)
+        fchownat(collectors->homes_fd, name, rights->uid, rights->gid, AT_SYMLINK_NOFOLLOW) < 0)
         return error_errno(error, "cannot make %s", runtime);
     return 0;
 }
@@ -51,7 +52,7 @@ static int drop_rights(const char *program, const struct collector_order *order,
 {
     rlim_t bytes = isinf(order->memory_bytes) ? RLIM_INFINITY : (rlim_t)order->memory_bytes;
     setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
-    if (child_become(order->account, error) < 0)
+    if (rights_take(order->rights, error) < 0)
         return -1;
     if (access(program, X_OK) < 0)
         return error_errno(error, "cannot run %s", program);

@@ -4,7 +4,7 @@
 #include <limits.h>
 
 #include "collectd/channel.h"
-#include "collectd/service/child.h"
+#include "support/rights.h"
 
 struct collectors {
     char program[PATH_MAX];
@@ -18,11 +18,11 @@ int collectors_init(struct collectors *collectors, const char *state_dir,
 
 /* Makes the user's runtime directory. Unlike one in /tmp, nobody else can take its name, and a
  * job with a /tmp of its own sees the same one as its collector. */
-int collectors_make_runtime(const struct collectors *collectors, const struct account *account,
+int collectors_make_runtime(const struct collectors *collectors, const struct rights *rights,
                             char runtime[PATH_MAX], struct error *error);
 
 struct collector_order {
-    const struct account *account;
+    const struct rights *rights;
     double memory_bytes;
     const char *socket_path;
     int listener;

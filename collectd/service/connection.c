@@ -89,7 +89,7 @@ static void give_runtime(struct connection *connection)
 {
     struct error error;
     char runtime[PATH_MAX];
-    if (collectors_make_runtime(&connection->service->collectors, &connection->caller.account,
+    if (collectors_make_runtime(&connection->service->collectors, &connection->caller.rights,
                                 runtime, &error) == 0)
         connection->runtime = must_strdup(runtime);
     else
@@ -100,7 +100,7 @@ static int take_join(struct connection *connection, const Wire__Join *join, stru
 {
     struct service *service = connection->service;
     const struct caller *caller = &connection->caller;
-    uid_t uid = caller->account.uid;
+    uid_t uid = caller->rights.uid;
     pid_t pid = join->for_parent ? proc_parent(caller->pid) : caller->pid;
     if (pid <= 0 || (join->for_parent && proc_user(pid) != uid))
         return error_set(error, "the program is not a process of the caller's");
@@ -133,24 +133,24 @@ static int take_start(struct connection *connection, const Wire__StartCollector 
                       struct error *error)
 {
     struct service *service = connection->service;
-    const struct account *account = &connection->caller.account;
+    const struct rights *rights = &connection->caller.rights;
     AUTO_CLOSE int listener = channel_take_fd(connection->channel);
     if (service->kind != SERVICE_SITE || listener < 0 || start->socket_path[0] != '/')
         return error_set(error, "a collector needs the site service, a socket and its path");
-    if (roster_count(&service->roster, account->uid, true) >= service->config.max_collectors) {
+    if (roster_count(&service->roster, rights->uid, true) >= service->config.max_collectors) {
         connection->refusal = REFUSAL_MAX_COLLECTORS;
-        log_line(LOG_NOTICE, "user %u has reached max_collectors", account->uid);
+        log_line(LOG_NOTICE, "user %u has reached max_collectors", rights->uid);
         return error_set(error, "this user has %ld collectors here (max_collectors)",
                          service->config.max_collectors);
     }
-    struct collector_order order = {account, service->config.collector_bytes, start->socket_path,
+    struct collector_order order = {rights, service->config.collector_bytes, start->socket_path,
                                     listener, connection->channel};
     char job[CALLER_JOB_LIMIT + 1];
     caller_job_of(connection->caller.pid, job);
     pid_t pid = collectors_start(&service->collectors, &order, error);
     if (pid < 0)
         return -1;
-    roster_add_collector(&service->roster, account->uid, pid, proc_token(pid), job);
+    roster_add_collector(&service->roster, rights->uid, pid, proc_token(pid), job);
     service->health.collectors_started++;
     channel_close(connection->channel);
     return 0;
@@ -161,7 +161,7 @@ static int take_job_event(struct connection *connection, const Wire__JobEvent *e
 {
     struct roster *roster = &connection->service->roster;
     long number;
-    if (connection->caller.account.uid != geteuid())
+    if (connection->caller.rights.uid != geteuid())
         return error_set(error, "only the batch system, as root, tells of jobs");
     if (!text_to_long(event->job, 0, LONG_MAX, &number) || strlen(event->job) > CALLER_JOB_LIMIT)
         return error_set(error, "a job's id is a number");
@@ -183,7 +183,7 @@ static void take_status(struct connection *connection)
     if (out) {
         fprintf(out, "service %d: perfd " PERFD_VERSION "\n", getpid());
         monitors_describe(service->monitors, out);
-        roster_describe(&service->roster, connection->caller.account.uid, out);
+        roster_describe(&service->roster, connection->caller.rights.uid, out);
         fclose(out);
     }
     if (size > STATUS_LIMIT)
@@ -231,13 +231,13 @@ static void on_patience_over(uv_timer_t *timer)
 static int check_welcome(struct connection *newcomer, struct error *error)
 {
     const struct service *service = newcomer->service;
-    uid_t uid = newcomer->caller.account.uid;
+    uid_t uid = newcomer->caller.rights.uid;
     if (geteuid() != 0 && uid != geteuid())
         return error_set(error, "it is not run by root, and serves only its own user");
     long count = 0;
     const struct connection *connection;
     LIST_FOREACH (connection, &service->connections, link)
-        count += connection->caller.account.uid == uid;
+        count += connection->caller.rights.uid == uid;
     if (count <= service->config.max_connections)
         return 0;
     newcomer->refusal = REFUSAL_MAX_CONNECTIONS;

@@ -43,7 +43,7 @@ void policy_clear(struct policy *policy)
 static bool is_allowed(const struct policy *policy, const struct caller *caller)
 {
     for (size_t i = 0; i < policy->users.count; i++) {
-        if (policy->users.items[i] == caller->account.uid)
+        if (policy->users.items[i] == caller->rights.uid)
             return true;
     }
     for (size_t i = 0; i < policy->groups.count; i++) {

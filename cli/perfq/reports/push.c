@@ -1,7 +1,5 @@
 #include "cli/perfq/engine/push.h"
 
-#include <grp.h>
-#include <pwd.h>
 #include <sys/prctl.h>
 
 #include "cli/perfq/context.h"
@@ -12,6 +10,7 @@
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "support/quantity.h"
+#include "support/rights.h"
 
 #define OPTIONS_OF_REMOVAL (OPTION_PRUNE | OPTION_OLDER_THAN | OPTION_FORGET_LOST)
 #define USUAL_AGE "7d" /* no push takes so long, and no clock is so far off */
@@ -76,15 +75,14 @@ static int become(const char *name, struct error *error)
     const struct passwd *user = getpwnam(name);
     if (!user)
         return error_set(error, "there is no user %s", name);
-    uid_t uid = user->pw_uid;
-    gid_t gid = user->pw_gid;
-    if (uid == geteuid())
+    if (user->pw_uid == geteuid())
         return 0;
     if (geteuid() != 0)
         return error_set(error, "only root can push as %s", name);
-    if (initgroups(name, gid) < 0 || setresgid(gid, gid, gid) < 0 || setresuid(uid, uid, uid) < 0 ||
-        prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
-        return error_errno(error, "cannot become %s", name);
+    if (rights_take_of(user, error) < 0)
+        return -1;
+    if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+        return error_errno(error, "cannot hide the credentials from %s", name);
     return 0;
 }
 
