@@ -17,6 +17,23 @@
 #define MONITOR_LIMIT 256
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.@ "
 
+static int value_pause_for(const char *text, void *place, struct error *error)
+{
+    static const char *const names[] = {
+        [PAUSE_FOR_NONE] = "none",
+        [PAUSE_FOR_COUNTERS] = "counters",
+        [PAUSE_FOR_CHOSEN] = "chosen",
+        [PAUSE_FOR_ALL] = "all",
+    };
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        if (strcasecmp(text, names[i]) == 0) {
+            *(enum pause_for *)place = (enum pause_for)i;
+            return 0;
+        }
+    }
+    return error_set(error, "it takes all, chosen, counters or none");
+}
+
 struct key {
     const char *name;
     value_reader *read;

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "support/alloc.h"
 #include "support/cleanup.h"
-#include "support/config.h"
 #include "support/quantity.h"
 #include "support/sampling.h"
 #include "support/text.h"
@@ -170,21 +170,4 @@ int value_count(const char *text, void *place, struct error *error)
     if (!text_to_long(text, 1, 1000000, place))
         return error_set(error, "it takes a whole number from 1 to 1000000");
     return 0;
-}
-
-int value_pause_for(const char *text, void *place, struct error *error)
-{
-    static const char *const names[] = {
-        [PAUSE_FOR_NONE] = "none",
-        [PAUSE_FOR_COUNTERS] = "counters",
-        [PAUSE_FOR_CHOSEN] = "chosen",
-        [PAUSE_FOR_ALL] = "all",
-    };
-    for (size_t i = 0; i < LENGTH(names); i++) {
-        if (strcasecmp(text, names[i]) == 0) {
-            *(enum pause_for *)place = (enum pause_for)i;
-            return 0;
-        }
-    }
-    return error_set(error, "it takes all, chosen, counters or none");
 }

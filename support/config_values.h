@@ -16,6 +16,5 @@ value_reader value_command, value_names;
 value_reader value_interval, value_duration, value_time_limit, value_age_limit, value_memory;
 value_reader value_metrics_interval;
 
-value_reader value_count;     /* into a long */
-value_reader value_pause_for; /* into an enum pause_for */
-value_reader value_switch;    /* into a bool */
+value_reader value_count;  /* into a long */
+value_reader value_switch; /* into a bool */

@@ -19,6 +19,7 @@ endforeach
 
 subdir('engine')
 subdir('html')
+subdir('index')
 waits_sources = files(
   'waits/collectives.c',
   'waits/held.c',
@@ -64,11 +65,8 @@ executable(
     'findings/show.c',
     'findings/split.c',
     'findings/wording.c',
-    'fleet/figures.c',
     'fleet/from_engine.c',
     'fleet/from_stores.c',
-    'fleet/record.c',
-    'fleet/store_walk.c',
     'fleet/stores.c',
     'help.c',
     'listing.c',
@@ -148,6 +146,7 @@ executable(
     'tree/tree.c',
   ),
   engine_sources,
+  index_sources,
   waits_sources,
   otf2_sources,
   perfetto_wire,

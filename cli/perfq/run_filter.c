@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/perfq/moment.h"
-#include "cli/perfq/pattern.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 int run_filter_read(struct run_filter *filter, const struct options *options, struct error *error)

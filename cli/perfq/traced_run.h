@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/perfq/request.h"
-#include "sql/trace/replay.h"
+#include "sql/trace/replay/replay.h"
 
 #define AUTO_TRACED_RUN CLEANUP(traced_run_close)
 

@@ -23,7 +23,7 @@ CREATE TABLE IF NOT EXISTS runs (
     ranks Int64,
     ranks_reported Int64,
     nodes Int64,
-    -- What `perfq fleet` adds up; see cli/perfq/fleet/figures.h.
+    -- What `perfq fleet` adds up; see cli/perfq/index/figures.h.
     run_s Nullable(Float64),
     mpi_s Nullable(Float64),
     imbalance_s Nullable(Float64),

@@ -2,42 +2,12 @@
  * Running out of memory is an error like any other here, so the agent can use it. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "support/error.h"
-#include "support/select/signature.h"
+#include "support/select/rule.h"
 
 #define SELECT_SIZE_LIMIT ((size_t)4 << 20)
-
-enum rule_kind {
-    RULE_INCLUDE,
-    RULE_EXCLUDE,
-    RULE_FILE_INCLUDE,
-    RULE_FILE_EXCLUDE,
-    RULE_LOOPS,
-    RULE_UNSUPPORTED, /* one of TAU's other commands, which has no effect */
-    RULE_KINDS
-};
-
-struct rule {
-    enum rule_kind kind;
-    int line;
-    char *text;             /* as written, without a comment */
-    char *routine, *file;   /* the patterns; NULL where the rule has none */
-    struct signature parts; /* of `routine` */
-    int levels;             /* of nested loops to time */
-    bool matched;           /* set by select_match.h, from any thread */
-};
-
-/* All zeros is a selection without rules. */
-struct selection {
-    char *source; /* the file's whole text */
-    struct rule *rules;
-    size_t count, capacity;
-    size_t count_of[RULE_KINDS];
-};
 
 /* The file must be a regular one, since each compiler and each rank reads it anew. A fault is named
  * with its file and line, and leaves the selection empty. */

@@ -1,7 +1,8 @@
 /* The lines of a selection file: sections, entries of lists, and commands. For select.c. */
 #pragma once
 
-#include "support/select/select.h"
+#include "support/error.h"
+#include "support/select/rule.h"
 
 /* Starts as all zeros, but for the selection that takes the rules. */
 struct syntax {

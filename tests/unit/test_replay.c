@@ -2,8 +2,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "sql/trace/replay.h"
 #include "sql/trace/replay/pending.h"
+#include "sql/trace/replay/replay.h"
 #include "tests/unit/memory_trace.h"
 #include "tests/unit/unit.h"
 

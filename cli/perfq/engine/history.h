@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/perfq/engine/tables.h"
-#include "cli/perfq/fleet/figures.h"
+#include "cli/perfq/index/figures.h"
 
 #define HISTORY_HASH_BITS 50
 #define HISTORY_PERIODS (1 << (64 - HISTORY_HASH_BITS))

@@ -6,10 +6,10 @@
 
 #include "cli/perfq/engine/receipts.h"
 #include "cli/perfq/engine/stand_in.h"
-#include "cli/perfq/pattern.h"
 #include "sql/find/store.h"
 #include "sql/layout.h"
 #include "sql/read/mount.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 #define MOST_USERS_NAMED 5

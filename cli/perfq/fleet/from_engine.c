@@ -5,8 +5,8 @@
 
 #include "cli/perfq/engine/receipts.h"
 #include "cli/perfq/fleet/fleet.h"
-#include "cli/perfq/pattern.h"
 #include "sql/engine_sql.h"
+#include "support/pattern.h"
 
 #define DAY_S 86400
 #define LAST_MOMENT 4e9 /* within the engine's dates */

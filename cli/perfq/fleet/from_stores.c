@@ -3,8 +3,8 @@
 
 #include "cli/perfq/context.h"
 #include "cli/perfq/fleet/fleet.h"
-#include "cli/perfq/fleet/store_walk.h"
 #include "cli/perfq/fleet/stores.h"
+#include "cli/perfq/index/store_walk.h"
 #include "client-lib/site.h"
 #include "support/hash.h"
 #include "support/progress.h"

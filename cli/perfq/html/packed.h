@@ -1,4 +1,4 @@
-/* Long lists of whole numbers as text, at about half the size of JSON. page/packed.js reads it.
+/* Long lists of whole numbers as text, at about half the size of JSON. page/unpack.js reads it.
  * A number is its groups of five bits, lowest first, each as one letter. */
 #pragma once
 

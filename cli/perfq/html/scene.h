@@ -3,7 +3,7 @@
 
 #include "cli/perfq/html/histogram.h"
 #include "cli/perfq/html/packed.h"
-#include "sql/trace/replay.h"
+#include "sql/trace/replay/replay.h"
 
 #define SCENE_MOST_ROWS 256
 #define NO_LANE SIZE_MAX

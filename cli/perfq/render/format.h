@@ -1,8 +1,11 @@
 /* What the renderer and its three formats share. */
 #pragma once
 
-#include "cli/perfq/render/render.h"
+#include "cli/perfq/render/cell.h"
+#include "cli/perfq/render/json.h"
+#include "cli/perfq/render/rendering.h"
 #include "support/alloc.h"
+#include "support/cleanup.h"
 #include "support/texts.h"
 
 struct renderer {

@@ -2,29 +2,12 @@
  * printed at the end, when its widths are known. */
 #pragma once
 
-#include <jansson.h>
-
 #include "cli/perfq/render/cell.h"
+#include "cli/perfq/render/json.h"
+#include "cli/perfq/render/rendering.h"
 #include "support/cleanup.h"
 
 #define AUTO_RENDERER CLEANUP(cleanup_renderer)
-
-enum format {
-    FORMAT_TABLE,
-    FORMAT_CSV,
-    FORMAT_JSON,
-};
-
-struct rendering {
-    enum format format;
-    struct columns columns;  /* must outlive the renderer */
-    const char *picked;      /* names with commas between, or NULL for the usual columns */
-    int64_t limit;           /* on the rows printed */
-    const char *way_to_more; /* what a table advises when it leaves rows out */
-    const char *mark;        /* what it says of ~; NULL for throttled times */
-    bool is_terse;           /* whether a table says nothing of what it cut or left out */
-    bool sections;           /* whether the rows come in the order that SECTIONS assumes */
-};
 
 struct renderer;
 
@@ -46,9 +29,6 @@ bool renderer_fits(const struct renderer *renderer);
 
 /* Prints what remains. In JSON, the members of `beside` follow `rows`; it may be NULL. */
 void renderer_finish(struct renderer *renderer, json_t *beside);
-
-/* A JSON string for any bytes, or null for NULL. */
-json_t *json_from_text(const char *text);
 
 static inline void cleanup_renderer(struct renderer **renderer)
 {

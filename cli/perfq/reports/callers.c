@@ -1,6 +1,6 @@
-#include "cli/perfq/pattern.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/tree/rows.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 static const struct column columns[] = {

@@ -1,5 +1,5 @@
 #include "cli/perfq/engine/remote.h"
-#include "cli/perfq/fleet/store_walk.h"
+#include "cli/perfq/index/store_walk.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/run_filter.h"
 #include "cli/perfq/sorter.h"

@@ -4,7 +4,7 @@
 
 #include "cli/perfq/waits/absence.h"
 #include "cli/perfq/waits/ledger.h"
-#include "sql/trace/replay.h"
+#include "sql/trace/replay/replay.h"
 #include "sql/trace/replay/roles.h"
 
 /* A late receiver of a message so small that the library has most likely just buffered it. */

@@ -2,8 +2,8 @@
 replay_dep = declare_dependency(
   link_with: static_library(
     'replay',
-    files('../replay.c', 'clocks.c', 'lane.c', 'lookup.c', 'meetings.c', 'offsets.c'),
-    files('pending.c', 'roles.c'),
+    files('clocks.c', 'lane.c', 'lookup.c', 'meetings.c', 'offsets.c'),
+    files('pending.c', 'replay.c', 'roles.c'),
     dependencies: [support_dep, math_dep],
   ),
   dependencies: [support_dep, math_dep],

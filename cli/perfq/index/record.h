@@ -2,7 +2,7 @@
  * A record is a stretch of bytes without pointers or alignment. */
 #pragma once
 
-#include "cli/perfq/fleet/figures.h"
+#include "cli/perfq/index/figures.h"
 #include "sql/find/index_file.h"
 #include "sql/find/job.h"
 

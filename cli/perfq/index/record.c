@@ -1,4 +1,4 @@
-#include "cli/perfq/fleet/record.h"
+#include "cli/perfq/index/record.h"
 
 #include <fcntl.h>
 

@@ -2,7 +2,7 @@
  * if one of their directories or node files has changed. */
 #pragma once
 
-#include "cli/perfq/fleet/figures.h"
+#include "cli/perfq/index/figures.h"
 
 struct store_walk {
     /* NULL for none. Any thread may ask. */

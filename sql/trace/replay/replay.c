@@ -1,7 +1,7 @@
 /* Strands are merged by their aligned times. A receive whose send has not been played looks ahead
  * in the sender's strands. If the send is there, the receive waits for it, and the rest of its
  * strand is put off by as much, which keeps durations. If not, it was never recorded. */
-#include "sql/trace/replay.h"
+#include "sql/trace/replay/replay.h"
 
 #include <sys/param.h>
 

@@ -1,9 +1,9 @@
-#include "cli/perfq/fleet/store_walk.h"
+#include "cli/perfq/index/store_walk.h"
 
 #include <math.h>
 #include <sys/param.h>
 
-#include "cli/perfq/fleet/record.h"
+#include "cli/perfq/index/record.h"
 #include "proto/clock.h"
 #include "sql/find/latest.h"
 #include "sql/read/node.h"

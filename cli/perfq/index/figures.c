@@ -1,4 +1,4 @@
-#include "cli/perfq/fleet/figures.h"
+#include "cli/perfq/index/figures.h"
 
 #include <math.h>
 

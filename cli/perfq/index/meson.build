@@ -1,0 +1,1 @@
+index_sources = files('figures.c', 'record.c', 'store_walk.c')

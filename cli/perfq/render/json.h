@@ -1,0 +1,7 @@
+/* Values for JSON. */
+#pragma once
+
+#include <jansson.h>
+
+/* A JSON string for any bytes, or null for NULL. */
+json_t *json_from_text(const char *text);
