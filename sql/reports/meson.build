@@ -17,7 +17,6 @@ report_sql = custom_target(
     'diff-side.sql',
     'diff.sql',
     'events.sql',
-    'fleet-figures.sql',
     'heap-by-rank.sql',
     'heap-marks.sql',
     'heap.sql',

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
+#include "cli/perfq/index/index_sql.h"
 #include "sql/read/node.h"
 #include "sql/read/read_sql.h"
-#include "sql/reports/report_sql.h"
 
-/* The columns of fleet-figures.sql. */
+/* The columns of figures.sql.in. */
 enum {
     NODE,
     NODE_RUN,
@@ -71,7 +71,7 @@ static int work_out(struct fleet_reader *reader, struct fleet_figures *figures,
     reader->has_mpi = false;
     if (node_read_all(run->directory, add_ranks, reader, warnings) == 0)
         return error_set(error, "nothing in %s can be read", run->directory);
-    sqlite3_stmt *row = db_prepare_kept(reader->db, sql_reports_fleet_figures, error);
+    sqlite3_stmt *row = db_prepare_kept(reader->db, sql_index_figures, error);
     if (!row)
         return -1;
     usage_finish(&reader->usage);
