@@ -96,8 +96,15 @@ def test_filters_and_order(history):
 
 def test_table_has_the_total(history):
     table = history.perfq("fleet").stdout.splitlines()
-    assert table[0] == f"12.5 node hours in {history.store}"
-    assert table[3].split() == ["lmp", "2", "8", "37.5%", "75.0%", "3", "2"]
+    assert table[0] == f"12.500 node hours in {history.store}"
+    assert table[3].split() == ["lmp", "2", "8.000", "37.5%", "75.0%", "3.000", "2.000"]
+
+
+@pytest.mark.parametrize("hours, shown", [(1e-5, "<0.001"), (0.002, "0.002"), (12345, "12,345")])
+def test_table_has_hours_without_an_exponent(box, hours, shown):
+    write_run(box.store, "1", hours, {"n1": [hours / 2, hours / 2]})
+    table = box.perfq("fleet").stdout.splitlines()
+    assert (table[0].split()[0], table[3].split()[2]) == (shown, shown)
 
 
 def test_what_is_left_out_is_named(history):

@@ -187,8 +187,8 @@ const char *cell_for_programs(struct cell cell, enum column_type type, struct sp
         return spell_before(spelling_end(room), (uint64_t)cell.integer);
     if (cell.kind != CELL_REAL)
         return spell_integer(integer_of(cell), false, room);
-    return type == COLUMN_ANY || type == COLUMN_MEASURE ? spell_real(cell.real, room)
-                                                        : spell_decimal(cell.real, room);
+    bool has_any_size = type == COLUMN_ANY || type == COLUMN_MEASURE || type == COLUMN_HOURS;
+    return has_any_size ? spell_real(cell.real, room) : spell_decimal(cell.real, room);
 }
 
 static const char *spell_three_digits(double value, const char *unit, struct spelling *room)
@@ -226,6 +226,11 @@ static const char *spell_measure(struct cell cell, struct spelling *room)
     return spell(room, "%.4g", cell.real);
 }
 
+static const char *spell_thousandths(double value, struct spelling *room)
+{
+    return value > 0 && value < 0.0005 ? "<0.001" : spell(room, "%.3f", value);
+}
+
 static const char *spell_bar(double share, struct spelling *room)
 {
     char *end = room->text;
@@ -245,7 +250,9 @@ const char *cell_for_people(struct cell cell, enum column_type type, struct spel
     case COLUMN_BYTES:
         return spell_bytes(number, room);
     case COLUMN_SECONDS:
-        return number > 0 && number < 0.0005 ? "<0.001" : spell(room, "%.3f", number);
+        return spell_thousandths(number, room);
+    case COLUMN_HOURS:
+        return number < 999.9995 ? spell_thousandths(number, room) : spell_measure(cell, room);
     case COLUMN_SPREAD:
         return spell(room, "± %.3f", number);
     case COLUMN_DURATION:

@@ -13,6 +13,7 @@ enum column_type {
     COLUMN_MEASURE,  /* a counter's value, or a ratio of any size: 1,234 or 0.01234 */
     COLUMN_BYTES,    /* 1.21 KiB */
     COLUMN_SECONDS,  /* 0.910, with the unit in the heading */
+    COLUMN_HOURS,    /* 0.910 or 1,234, likewise */
     COLUMN_SPREAD,   /* ± 0.336, in seconds */
     COLUMN_DURATION, /* 12.3 µs */
     COLUMN_PERCENT,

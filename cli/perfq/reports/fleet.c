@@ -29,12 +29,12 @@ enum {
 
 static const struct column all_columns[COLUMN_TOTAL] = {
     [JOBS] = {"jobs", "Jobs", COLUMN_COUNT, IN_ALL},
-    [NODE_HOURS] = {"node_hours", "Node hours", COLUMN_MEASURE, IN_ALL},
+    [NODE_HOURS] = {"node_hours", "Node hours", COLUMN_HOURS, IN_ALL},
     [MPI_PERCENT] = {"mpi_percent", "MPI", COLUMN_PERCENT, IN_ALL},
     [LOAD_BALANCE] = {"load_balance", "Load balance", COLUMN_MEASURE, IN_DATA},
     [BALANCE_PERCENT] = {"balance_percent", "Balance", COLUMN_PERCENT, IN_TABLE},
-    [MPI_HOURS] = {"mpi_hours", "In MPI (h)", COLUMN_MEASURE, IN_ALL | SPARE},
-    [IMBALANCE_HOURS] = {"imbalance_hours", "Imbalance (h)", COLUMN_MEASURE, IN_ALL | SPARE},
+    [MPI_HOURS] = {"mpi_hours", "In MPI (h)", COLUMN_HOURS, IN_ALL | SPARE},
+    [IMBALANCE_HOURS] = {"imbalance_hours", "Imbalance (h)", COLUMN_HOURS, IN_ALL | SPARE},
     [RUNS] = {"runs", "Runs", COLUMN_COUNT, IN_DATA},
     [AVERAGE_ELAPSED] = {"elapsed_avg_s", "A run (s)", COLUMN_SECONDS, IN_DATA},
     [COMPARED_RUNS] = {"compared_runs", "Compared", COLUMN_COUNT, IN_ALL},
@@ -185,7 +185,7 @@ static int print(struct request *request)
     }
     if (is_table) {
         output_line(STYLE_BOLD, "%s node hours in %s",
-                    SPELL(cell_real(node_s / HOUR_S), COLUMN_MEASURE), fleet.source);
+                    SPELL(cell_real(node_s / HOUR_S), COLUMN_HOURS), fleet.source);
         putchar('\n');
     }
     for (size_t i = 0; i < fleet.groups.count && add_row(&sorter, &fleet.groups.items[i]);)
