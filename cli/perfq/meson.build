@@ -144,6 +144,7 @@ executable(
     'tree/rows.c',
     'tree/shapes.c',
     'tree/tree.c',
+    'window.c',
   ),
   engine_sources,
   index_sources,

@@ -1,13 +1,10 @@
 #include "cli/perfq/traced_run.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "sql/reports/report_sql.h"
-#include "support/quantity.h"
 
 #define NOTABLE_NS 1000000
-#define LATEST_S 9e9 /* which still fits in nanoseconds */
 
 static int choose_run(struct request *request)
 {
@@ -83,30 +80,4 @@ void traced_run_close(struct traced_run *run)
     replay_destroy(run->replay);
     if (run->trace)
         trace_close(run->trace);
-}
-
-static int read_time(const char *text, const char *flag, int64_t *ns, struct error *error)
-{
-    double seconds;
-    if (!text)
-        return 0;
-    if (!quantity_seconds(text, 1, &seconds))
-        return error_set(error, "%s takes a time since the start, such as 0.25 or 15min, not '%s'",
-                         flag, text);
-    *ns = llround(fmin(seconds, LATEST_S) * 1e9);
-    return 0;
-}
-
-int trace_window_read(struct trace_window *window, struct request *request, const char *flag,
-                      const char *until)
-{
-    const char *from = request->options.from;
-    *window = (struct trace_window){0, INT64_MAX};
-    if (read_time(from, "--from", &window->from_ns, &request->error) < 0 ||
-        read_time(until, flag, &window->until_ns, &request->error) < 0)
-        return request_misused(request);
-    if (window->from_ns < window->until_ns)
-        return 0;
-    error_set(&request->error, "%s must be later than %s", flag, from ? "--from" : "the start");
-    return request_misused(request);
 }

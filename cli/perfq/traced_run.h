@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/perfq/request.h"
+#include "cli/perfq/window.h"
 #include "sql/trace/replay/replay.h"
 
 #define AUTO_TRACED_RUN CLEANUP(traced_run_close)
@@ -20,12 +21,3 @@ int traced_run_open(struct traced_run *run, struct request *request);
 void traced_run_review(const struct traced_run *run, struct request *request);
 
 void traced_run_close(struct traced_run *run);
-
-/* A part of the trace, in its own time. */
-struct trace_window {
-    int64_t from_ns, until_ns;
-};
-
-/* Reads --from and `until`, the value of the option `flag`. A fault is wrong usage. */
-int trace_window_read(struct trace_window *window, struct request *request, const char *flag,
-                      const char *until);

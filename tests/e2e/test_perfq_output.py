@@ -64,8 +64,12 @@ def width(line):
         ("export --to svg", "choose from folded"),
         ("html --format csv", "--format does not apply to html"),
         ("html --from soon", "--from takes a time"),
-        ("html --from 2 --until 1", "--until must be later than --from"),
-        ("html --from 2 --to 1", "--to must be later than --from"),
+        *[
+            (f"{report} --from 2 {end} 1", f"{end} must be later than --from")
+            for report in ("html", "series", "trace", "waits")
+            for end in ("--until", "--to")
+        ],
+        ("waits --to 1 --until 2", "give one of them"),
         ("gc", "needs --older-than"),
         ("gc --older-than 90", "an age such as"),
         ("gc --older-than -1d", "an age such as"),

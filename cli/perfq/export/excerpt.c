@@ -31,7 +31,7 @@ static void cut_open_calls(struct excerpt *excerpt, const struct excerpt_strand 
 static void reach(struct excerpt *excerpt, struct excerpt_strand *strand, size_t number,
                   int64_t time_ns, excerpt_taker *take, void *context)
 {
-    struct trace_window window = excerpt->window;
+    struct window window = excerpt->window;
     if (!strand->has_begun && time_ns >= window.from_ns) {
         struct replay_event edge = {number, .event = {TRACE_ENTER, .time_ns = window.from_ns}};
         cut_open_calls(excerpt, strand, edge, take, context);

@@ -8,7 +8,7 @@
 struct excerpt {
     struct request *request; /* for its ranks, and for what is said to the user */
     const struct traced_run *run;
-    struct trace_window window;
+    struct window window;
     uint64_t events; /* that have been handed over */
 };
 

@@ -21,7 +21,7 @@ json_t *part_flames(struct request *request);
 
 json_t *part_matrix(struct request *request);
 
-json_t *part_series(struct request *request, struct trace_window window);
+json_t *part_series(struct request *request, struct window window);
 
 json_t *part_sizes(struct request *request);
 
@@ -29,5 +29,4 @@ json_t *part_sizes(struct request *request);
 json_t *part_mean_times(struct request *request);
 
 /* In about `room` bytes. If there is a trace, `times` gets the lengths of its calls. */
-json_t *part_timeline(struct request *request, struct trace_window window, size_t room,
-                      json_t **times);
+json_t *part_timeline(struct request *request, struct window window, size_t room, json_t **times);

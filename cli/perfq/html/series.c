@@ -41,9 +41,9 @@ static json_t *plot_json(const struct plot *plot)
                      extreme_json(plot->peak), "columns", columns);
 }
 
-json_t *part_series(struct request *request, struct trace_window window)
+json_t *part_series(struct request *request, struct window window)
 {
-    double from_s = (double)window.from_ns / 1e9, to_s = (double)window.until_ns / 1e9, end_s;
+    double from_s = window_from_s(window), to_s = window_until_s(window), end_s;
     if (plots_read_end(request, &end_s) < 0)
         return NULL;
     if (end_s == 0)

@@ -59,8 +59,7 @@ static json_t *explain_empty(const struct scene *scene)
     return value_missing(reason, NULL);
 }
 
-json_t *part_timeline(struct request *request, struct trace_window window, size_t room,
-                      json_t **times)
+json_t *part_timeline(struct request *request, struct window window, size_t room, json_t **times)
 {
     AUTO_TRACED_RUN struct traced_run run = {0};
     if (traced_run_open(&run, request) < 0) {

@@ -72,7 +72,7 @@ static int export_trace(struct request *request, enum target target, const char 
 {
     AUTO_TRACED_RUN struct traced_run run = {0};
     struct excerpt excerpt = {.request = request, .run = &run};
-    if (trace_window_read(&excerpt.window, request, "--until", request->options.until) < 0 ||
+    if (window_read(&excerpt.window, request, NULL) < 0 ||
         (target == OTF2 && archive_check_place(path, &request->error) < 0) ||
         traced_run_open(&run, request) < 0 ||
         (target == OTF2 ? archive_write(&excerpt, path) : write_perfetto(&excerpt, path)) < 0)

@@ -16,7 +16,7 @@ static bool add(json_t *data, const char *name, json_t *part)
     return part && json_object_set_new(data, name, part) == 0;
 }
 
-static bool add_traced_parts(json_t *data, struct request *request, struct trace_window window)
+static bool add_traced_parts(json_t *data, struct request *request, struct window window)
 {
     size_t used = MIN(page_frame_size() + value_size(data), ROOM - LEAST_TIMELINE_ROOM);
     json_t *times = NULL;
@@ -26,7 +26,7 @@ static bool add_traced_parts(json_t *data, struct request *request, struct trace
 
 /* The overview is first, so that its findings are the summary's. The run is last, with all that
  * the others had to warn of. */
-static json_t *gather(struct request *request, struct trace_window window)
+static json_t *gather(struct request *request, struct window window)
 {
     json_auto_t *data = json_pack("{s:s}", "version", PERFD_VERSION);
     bool is_whole = add(data, "overview", part_overview(request)) &&
@@ -60,20 +60,14 @@ static int check_usage(const struct options *options, struct error *error)
 {
     if (!options->output && isatty(STDOUT_FILENO))
         return error_set(error, "html needs a file to write, such as: -o report.html");
-    if (options->to && options->until)
-        return error_set(error, "--to and --until mean the same here; give one of them");
     return options_refuse(options, OPTION_FORMAT, "html", error);
 }
 
 static int print(struct request *request)
 {
-    /* The series know the window's end as --to, and the trace's reports as --until. */
     const struct options *options = &request->options;
-    const char *flag = options->until ? "--until" : "--to";
-    struct trace_window window;
-    if (check_usage(options, &request->error) < 0 ||
-        trace_window_read(&window, request, flag, options->until ? options->until : options->to) <
-            0)
+    struct window window;
+    if (check_usage(options, &request->error) < 0 || window_read(&window, request, options->to) < 0)
         return request_misused(request);
     json_auto_t *data = gather(request, window);
     if (!data)
@@ -96,10 +90,10 @@ const struct report report_html = {
             "  -o, --output FILE Where to write; default: standard output, unless that is\n"
             "                    a terminal\n"
             "  --from TIME       A window for the timeline and the series, such as\n"
-            "  --to TIME         --from 2.5 --to 2.6; --until is the same as --to\n\n"
+            "  --until TIME      --from 2.5 --until 2.6; --to is the same as --until\n\n"
             "Examples:\n"
             "  perfq html -o report.html\n"
-            "  perfq html --rank 0-3 --from 1.5 --to 2 -o detail.html\n",
-    .options = OPTION_RANK | OPTION_OUTPUT | OPTION_FROM | OPTION_TO | OPTION_UNTIL,
+            "  perfq html --rank 0-3 --from 1.5 --until 2 -o detail.html\n",
+    .options = OPTION_RANK | OPTION_OUTPUT | OPTIONS_OF_WINDOW,
     .print = print,
 };

@@ -5,9 +5,7 @@
 #include "cli/perfq/report.h"
 #include "cli/perfq/series/draw.h"
 #include "cli/perfq/series/pick.h"
-#include "support/quantity.h"
-
-#define NO_END 1e15
+#include "cli/perfq/window.h"
 
 static const struct column columns[] = {
     {"time_s", "Time (s)", COLUMN_SECONDS, IN_ALL},
@@ -20,37 +18,12 @@ static const struct column columns[] = {
     {"unit", "Unit", COLUMN_TEXT, IN_DATA},
 };
 
-struct window {
-    double from_s, to_s;
-};
-
-static int read_time(const char *text, const char *flag, double *seconds, struct error *error)
-{
-    if (text && !quantity_seconds(text, 1, seconds))
-        return error_set(error,
-                         "%s takes a time since the start, such as 90, 15min or 2h, not '%s'", flag,
-                         text);
-    return 0;
-}
-
-static int read_window(struct request *request, struct window *window)
-{
-    *window = (struct window){0, NO_END};
-    if (read_time(request->options.from, "--from", &window->from_s, &request->error) < 0 ||
-        read_time(request->options.to, "--to", &window->to_s, &request->error) < 0)
-        return -1;
-    if (window->from_s >= window->to_s)
-        return error_set(&request->error, "--to must be later than %s",
-                         request->options.from ? "--from" : "the start");
-    return 0;
-}
-
 static int print_points(struct request *request, struct window window, const char *picked)
 {
     AUTO_FREE char *sql =
         must_format("SELECT * FROM series WHERE %s AND time_s > %.17g AND time_s <= %.17g"
                     " ORDER BY time_s, rank, kind, metric",
-                    picked, fmin(window.from_s, NO_END), fmin(window.to_s, NO_END));
+                    picked, window_from_s(window), window_until_s(window));
     return listing_report(request, &(struct listing){.sql = sql, .columns = COLUMNS(columns)});
 }
 
@@ -61,8 +34,8 @@ static int draw(struct request *request, struct window window, const char *picke
         return -1;
     bool is_overview = !request->options.metric;
     CLEANUP(plots_clear)
-    struct plots plots = {window.from_s,
-                          fmin(window.to_s, end_s),
+    struct plots plots = {window_from_s(window),
+                          fmin(window_until_s(window), end_s),
                           is_overview ? draw_overview_width() : draw_charts_width(),
                           {0}};
     AUTO_FREE char *chunks = must_format("SELECT * FROM packed_series WHERE %s", picked);
@@ -84,8 +57,8 @@ static int draw(struct request *request, struct window window, const char *picke
 static int print(struct request *request)
 {
     struct window window;
-    if (read_window(request, &window) < 0)
-        return request_misused(request);
+    if (window_read(&window, request, request->options.to) < 0)
+        return -1;
     AUTO_FREE char *picked = pick_metrics(request);
     if (!picked)
         return -1;
@@ -102,12 +75,12 @@ const struct report report_series = {
             "keeps the highest rate a second. Times count from each rank's start.\n\n"
             "  --metric LIST     cpu_s, mpi_s, messages, bytes, rss_bytes, heap_bytes, an\n"
             "                    event or a region; the table then has a chart for each\n"
-            "  --from TIME       A window, such as --from 90 --to 15min\n"
-            "  --to TIME\n\n"
+            "  --from TIME       A window, such as --from 90 --until 15min\n"
+            "  --until TIME      (or --to)\n\n"
             "With --sort, --limit or --columns the table lists the points.\n\n"
             "Examples:\n"
             "  perfq series --metric mpi_s,rss_bytes\n"
             "  perfq series --rank 0 --from 1h --format csv\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_METRIC | OPTION_FROM | OPTION_TO,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_METRIC | OPTIONS_OF_WINDOW,
     .print = print,
 };

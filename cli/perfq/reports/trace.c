@@ -124,10 +124,10 @@ static bool add_row(struct sorter *sorter, const struct trace_contents *contents
 
 static int print(struct request *request)
 {
-    struct trace_window window;
+    struct window window;
     AUTO_SORTER struct sorter sorter = {0};
     AUTO_TRACED_RUN struct traced_run run = {0};
-    if (trace_window_read(&window, request, "--until", request->options.until) < 0 ||
+    if (window_read(&window, request, request->options.to) < 0 ||
         sorter_init(&sorter, request, &listing) < 0 || traced_run_open(&run, request) < 0)
         return -1;
     if (request->options.format == FORMAT_TABLE)
@@ -148,10 +148,10 @@ const struct report report_trace = {
     .help = "It needs a run with perfd-wrap --trace. Times are seconds from the trace's\n"
             "start. A collective's peer is its root.\n\n"
             "  --from TIME       A window, such as --from 0.5 --until 0.6\n"
-            "  --until TIME\n\n"
+            "  --until TIME      (or --to)\n\n"
             "Examples:\n"
             "  perfq trace --rank 3 --from 12.5 --limit 100\n"
             "  perfq trace --format csv > events.csv\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_FROM | OPTION_UNTIL,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTIONS_OF_WINDOW,
     .print = print,
 };

@@ -46,7 +46,7 @@ static const struct listing listing = {
 
 struct tally {
     const struct request *request;
-    struct trace_window window;
+    struct window window;
     int kind, grouping; /* the first is -1 for all */
     struct ledger ledger;
     int64_t by_kind_ns[WAIT_KINDS];
@@ -63,8 +63,7 @@ static int read_choices(struct tally *tally, struct request *request)
         options->by ? suggest_or_find(error, "--by value", options->by, groupings) : 0;
     if (tally->grouping < 0)
         return request_misused(request);
-    return options->to ? trace_window_read(&tally->window, request, "--to", options->to)
-                       : trace_window_read(&tally->window, request, "--until", options->until);
+    return window_read(&tally->window, request, options->to);
 }
 
 static void take(const struct wait *wait, void *context)
@@ -203,7 +202,6 @@ const struct report report_waits = {
             "Examples:\n"
             "  perfq waits --by cause\n"
             "  perfq waits --kind late_sender --rank 0\n",
-    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_KIND | OPTION_BY | OPTION_FROM |
-               OPTION_TO | OPTION_UNTIL,
+    .options = OPTIONS_OF_RUN | OPTIONS_OF_ROWS | OPTION_KIND | OPTION_BY | OPTIONS_OF_WINDOW,
     .print = print,
 };
