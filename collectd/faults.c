@@ -8,7 +8,7 @@
 
 struct fault {
     const char *kind;
-    const char *noun, *lack;
+    const char *things, *lack; /* always plural, since reports add up the ranks' counts */
     uint64_t (*count)(const struct record *record, const struct profile_path *path);
 };
 
@@ -27,8 +27,8 @@ static uint64_t stray_ends(const struct record *record, const struct profile_pat
 }
 
 static const struct fault faults[] = {
-    {"missing_ends", "call", "had no end", missing_ends},
-    {"stray_ends", "end", "had no begin", stray_ends},
+    {"missing_ends", "calls", "had no end", missing_ends},
+    {"stray_ends", "ends", "had no begin", stray_ends},
 };
 
 static void list_fault(const struct record *record, const struct fault *fault, fault_sink *sink,
@@ -42,16 +42,15 @@ static void list_fault(const struct record *record, const struct fault *fault, f
     uint64_t others = 0;
     for (uint32_t region = 1, named = 0; region <= profile->regions.count; region++) {
         if (counts[region] && named++ < MOST_NAMED) {
-            AUTO_FREE char *text =
-                must_format("%s%s of region \"%s\" %s", fault->noun, counts[region] == 1 ? "" : "s",
-                            profile_name(profile, region), fault->lack);
+            AUTO_FREE char *text = must_format("%s of region \"%s\" %s", fault->things,
+                                               profile_name(profile, region), fault->lack);
             sink(context, fault->kind, counts[region], text);
         } else {
             others += counts[region];
         }
     }
     if (others) {
-        AUTO_FREE char *text = must_format("%ss of other regions %s", fault->noun, fault->lack);
+        AUTO_FREE char *text = must_format("%s of other regions %s", fault->things, fault->lack);
         sink(context, fault->kind, others, text);
     }
 }
