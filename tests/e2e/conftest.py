@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("cluster", "harness", "reports", "sampled", "site_service")
-pytest.register_assert_rewrite("clickhouse", "exported")
+pytest.register_assert_rewrite("clickhouse", "exported", "pinning.known")
 
 from clickhouse import Engine, Servers  # noqa: E402
 from cluster import Cluster  # noqa: E402

@@ -4,30 +4,9 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from wire import decode
+
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
-
-
-def _varint(data, at):
-    number = shift = 0
-    while data[at] & 128:
-        number, shift, at = number | (data[at] & 127) << shift, shift + 7, at + 1
-    return number | data[at] << shift, at + 1
-
-
-def _fields(data):
-    """{field number: [values]}"""
-    fields, at = defaultdict(list), 0
-    while at < len(data):
-        key, at = _varint(data, at)
-        if key & 7 == 1:
-            value, at = int.from_bytes(data[at:at + 8], "little"), at + 8
-        else:
-            value, at = _varint(data, at)
-        if key & 7 == 2:
-            value, at = data[at:at + value], at + value
-        fields[key >> 3].append(value)
-    assert at == len(data)
-    return fields
 
 
 @dataclass
@@ -48,32 +27,32 @@ class Perfetto:
         self.counts = defaultdict(list)
         self._names, self._pids, self._ranks, self._counters, self._flows = {}, {}, {}, {}, {}
         self._stacks, now = defaultdict(list), 0
-        for number, packet in enumerate(map(_fields, _fields(path.read_bytes())[1])):
+        for number, packet in enumerate(map(decode, decode(path.read_bytes())[1])):
             assert packet[10] and packet[13] == [2 if number else 1]
             for names in packet[12]:
-                self._take_names(_fields(names))
+                self._take_names(decode(names))
             for track in packet[60]:
-                self._take_track(_fields(track))
+                self._take_track(decode(track))
             for event in packet[11]:
                 assert now <= packet[8][0] < 2**62
                 now = packet[8][0]
-                self._take_event(_fields(event), now)
+                self._take_event(decode(event), now)
         assert not any(self._stacks.values())
 
     def _take_names(self, tables):
         for table, entries in tables.items():
-            for entry in map(_fields, entries):
+            for entry in map(decode, entries):
                 self._names[table, entry[1][0]] = entry[2][0].decode()
 
     def _take_track(self, track):
         (uuid,) = track[1]
         assert uuid not in self._ranks and uuid not in self._counters
         if track[3]:
-            process = _fields(track[3][0])
+            process = decode(track[3][0])
             self.processes.append(process[6][0].decode())
             self._ranks[uuid] = self._pids[process[1][0]] = int(self.processes[-1].split()[1])
         elif track[4]:
-            self._ranks[uuid] = self._pids[_fields(track[4][0])[1][0]]
+            self._ranks[uuid] = self._pids[decode(track[4][0])[1][0]]
         else:
             assert track[8]
             self._counters[uuid] = self._ranks[track[5][0]], track[2][0].decode()
@@ -88,7 +67,7 @@ class Perfetto:
         else:
             name = self._names[2, event[10][0]]
             new = Slice(self._ranks[track], name, now, now, stack[-1] if stack else None)
-            for detail in map(_fields, event[4]):
+            for detail in map(decode, event[4]):
                 value = self._names[29, detail[17][0]] if detail[17] else detail[4][0]
                 new.details[self._names[3, detail[1][0]]] = value
             self.slices.append(new)

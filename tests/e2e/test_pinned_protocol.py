@@ -1,11 +1,15 @@
 """Version 1 of the wire protocol. Agents of every release must go on being understood."""
 
 import struct
+import sys
 
 import pytest
 
-from wire import BATCH, DONE, GOODBYE, HELLO, REFUSED, SYNC, WORKING
-from wire import Client, Fixed, Signed, stamp
+from pinning import known, samples
+from site_service import KIM
+from toolchain import TOP
+from wire import BATCH, DONE, DYING, GOODBYE, HELLO, JOB_EVENT, JOIN, LEAVE, REFUSED, STATUS, SYNC
+from wire import WORKING, Client, Fixed, Signed, decode, stamp
 
 
 @pytest.fixture
@@ -75,6 +79,55 @@ def test_every_field_reaches_the_store(box, connect):
         ("send", 1, 0, 4, 4000, 900, 1020),
     ]
     assert sql(box, "SELECT kind, count FROM losses") == [("outside_world", 6)]
+
+
+def test_no_field_has_changed_and_all_are_pinned():
+    """A new field is added to protocol.txt by hand. No line is ever changed or removed."""
+    pinned = (samples.PINNED / "protocol.txt").read_text().splitlines()
+    assert sorted(samples.protocol_fields()) == sorted(pinned)
+
+
+@pytest.mark.parametrize("source", ["batches", "arena"])
+@pytest.mark.parametrize("scenario", ["whole", "brief"])
+def test_recorded_agents_are_understood(box, connect, scenario, source):
+    samples.unpack("wire-1", box.directory)
+    for folder in (box.directory / "wire" / scenario).iterdir():
+        box.run(sys.executable, "-B", "-m", "pinning.traffic", "play", folder, box.sockets()[0],
+                box.store, source, cwd=TOP / "tests/e2e")
+    assert box.report.states() == ["exited"] * 2
+    known.check(box.report, scenario)
+
+
+def test_a_dying_process_has_its_run_published(box, connect):
+    client, last_word = connect(), connect()
+    client.send(HELLO, hello(box))
+    client.send(BATCH, batch())
+    client.send(SYNC, {1: "/another/store"})
+    assert [client.reply(), client.reply()] == [(WORKING, ""), (DONE, "")]
+    last_word.send(DYING, {1: Fixed(11)})
+    assert [last_word.reply(), last_word.reply()] == [(WORKING, ""), (DONE, "")]
+    assert box.from_login_node().calls() == {"MPI_Send": 4, "MPI_Recv": 1}
+
+
+def test_the_site_service_understands_each_request(site):
+    def ask(kind, body):
+        client = Client(site.socket)
+        client.send(kind, body)
+        while (reply := client.whole_reply())[1] == [WORKING]:
+            pass
+        assert reply[1] == [DONE]
+        return reply
+
+    site.start()
+    paused = [1]
+    assert decode(ask(JOIN, {1: 1})[3][0])[1] == paused
+    assert site.actions() == ["pause"]
+    ask(JOB_EVENT, {1: "4711", 2: KIM.uid})
+    assert b"4711" in ask(STATUS, {})[5][0]
+    ask(JOB_EVENT, {1: "4711", 2: KIM.uid, 3: 1})
+    assert b"4711" not in ask(STATUS, {})[5][0]
+    ask(LEAVE, {})
+    site.wait_for_actions("pause", "resume")
 
 
 def test_batches_state_totals_so_a_resend_adds_nothing(box, connect):

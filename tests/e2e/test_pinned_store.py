@@ -1,45 +1,91 @@
-"""tests/pinned/store-N.sql is a node file of format N. Every later release must read it."""
+"""tests/pinned/store-N.tar.xz has stores of format N. Every later release must read them."""
 
+import json
 import sqlite3
+from contextlib import closing
 
-from toolchain import OPENMPI, TOP
+import pytest
 
-CURRENT = TOP / "tests/pinned/store-1.sql"
-
-
-def load(dump, path):
-    database = sqlite3.connect(path)
-    database.executescript(dump.read_text())
-    return database
+from exported import Perfetto
+from pinning import known, samples
+from toolchain import OPENMPI
 
 
-def format_of(database):
-    objects = database.execute("SELECT name, sql FROM sqlite_schema ORDER BY name").fetchall()
-    pragmas = ("user_version", "application_id")
-    numbers = [database.execute(f"PRAGMA {name}").fetchone() for name in pragmas]
-    return numbers, objects
+@pytest.fixture
+def pinned(box):
+    samples.unpack("store-1", box.directory)
+    return samples.later(box)
+
+
+def query(path, statement):
+    with closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as database:
+        return database.execute(statement).fetchall()
+
+
+def format_of(path):
+    return [query(path, statement) for statement in (
+        "PRAGMA user_version", "PRAGMA application_id",
+        "SELECT name, sql FROM sqlite_schema ORDER BY name")]
 
 
 def test_new_files_have_the_pinned_format(box):
-    """To change the format, add a migration and pin a file of the new one beside the old."""
+    """To change the format, add a migration and pin a store of the new one beside the old."""
     box.profile(OPENMPI, 1, "steps.c")
-    (path,) = box.store.glob("*/*/*.db")
-    assert format_of(sqlite3.connect(path)) == format_of(load(CURRENT, ":memory:"))
+    (new,) = box.store.glob("*/*/*.db")
+    samples.unpack(f"store-{samples.STORE_FORMAT}", box.directory)
+    assert format_of(new) == format_of(next(box.store.glob("whole/*/*.db")))
 
 
-def test_a_file_of_format_1_is_read_whole(box):
-    directory = box.store / "pinned/0123456789abcdef"
-    directory.mkdir(parents=True)
-    load(TOP / "tests/pinned/store-1.sql", directory / "n1-00000000.db").close()
+def test_the_latest_sample_has_rows_in_every_table_and_view(box):
+    samples.unpack(f"store-{samples.STORE_FORMAT}", box.directory)
+    files = [*box.directory.glob("*/*/*/*.db"), *box.directory.glob("*/*/*/*.digest")]
+    names = query(files[0], "SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view')")
+    assert [name for name, _ in names
+            if not any(query(path, f"SELECT 1 FROM {name} LIMIT 1") for path in files)] == []
+    offered = box.report.rows("sql", "SELECT name FROM sqlite_schema", "--job", "whole")
+    assert {row["name"] for row in offered if "merged_" not in row["name"]} == set(samples.VIEWS)
 
-    assert box.report.calls() == {
-        "MPI_Init": 2, "MPI_Comm_rank": 2, "MPI_Comm_size": 2, "MPI_Barrier": 14,
-        "MPI_Sendrecv": 6, "MPI_Recv": 2,
-    }
-    assert box.report.matrix() == {(0, 1): (3, 300), (1, 0): (3, 300)}
-    ranks = [(row["state"], row["in_call"], row["peer"]) for row in box.report.rows("ranks")]
-    assert ranks == [("killed", "MPI_Recv", 1), ("killed", "MPI_Recv", 0)]
-    sites = {row["name"]: row["site"] for row in box.report.rows("mpi")}
-    assert sites["MPI_Sendrecv"] == "ring (steps.c:19)"
-    assert [row["messages"] for row in box.report.rows("mpi", "--sizes")] == [12]
-    assert sum(row["value"] for row in box.report.rows("series", "--metric", "bytes")) == 600
+
+@pytest.mark.parametrize("store, job", samples.RUNS)
+def test_every_view_gives_the_rows_that_it_gave(box, pinned, store, job):
+    """A view may have gained columns."""
+    box.env["PERFD_STORE"] = box.directory / store
+    for what, then in json.loads((box.directory / f"rows/{store}-{job}.json").read_text()).items():
+        now = samples.rows_of(box, job, what)
+        assert len(now) == len(then), what
+        for new, old in zip(now, then):
+            assert {column: new[column] for column in old} == pytest.approx(old), what
+
+
+@pytest.mark.parametrize("job", ["whole", "brief", "deadlock"])
+def test_reports_give_what_the_program_did(pinned, job):
+    known.check(pinned, job)
+
+
+def test_samples_series_and_places_are_read(pinned):
+    assert "compute" in [row["function"] for row in pinned.rows("hotspots", "--job", "whole")]
+    points = pinned.rows("series", "--metric", "bytes", "--job", "whole")
+    assert sum(row["value"] for row in points) == 616
+    sites = {row["name"]: row["site"] for row in pinned.rows("mpi", "--job", "whole")}
+    assert sites["MPI_Sendrecv"] == "exchange (everything.c:26)"
+
+
+def test_shmem_traffic_is_read(pinned):
+    pairs = pinned.rows("commmatrix", "--kind", "shmem", "--job", "shmem")
+    moved = sorted((row["messages"], row["bytes"]) for row in pairs)
+    assert moved == [(7, 120)] * 3 + [(8, 199)] * 3
+
+
+def test_a_trace_is_exported(box, pinned):
+    box.perfq("export", "--job", "brief", "--to", "perfetto", "-o", "brief.pftrace")
+    names = [piece.name for piece in Perfetto(box.directory / "brief.pftrace").slices]
+    assert (names.count("MPI_Sendrecv"), names.count("descend")) == (6, 6)
+
+
+@pytest.mark.parametrize("store, state", [("store", "killed"), ("live", "lost")])
+def test_a_deadlock_is_read(box, pinned, store, state):
+    box.env["PERFD_STORE"] = box.directory / store
+    ranks = pinned.rows("ranks", "--job", "deadlock")
+    assert [(row["state"], row["in_call"], row["peer"]) for row in ranks] == [
+        (state, "MPI_Recv", 1), (state, "MPI_Recv", 0)]
+    assert "eadlock:" in pinned.perfq("stuck", "--job", "deadlock").stdout

@@ -19,7 +19,6 @@ from site_service import KIM, LEE, User, end
 from toolchain import MPICH
 
 ROOT = User("root")
-FIGURES = 21
 
 
 class Page:
@@ -249,7 +248,7 @@ def test_users_text_stays_text(site, textfile):
 def test_figures_are_taken_from_collectors_alone(site, textfile):
     site.start()
     client = wire.Client(site.socket)
-    client.send(FIGURES, {1: {1: "77", 4: [1]}})
+    client.send(wire.FIGURES, {1: {1: "77", 4: [1]}})
     kind, problem = client.reply()
     assert kind == wire.REFUSED and "only a collector" in problem
     assert textfile.wait_for("refusals_total", 1, reason="other")("runs") == 0

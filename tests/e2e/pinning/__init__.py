@@ -1,0 +1,1 @@
+"""The samples in tests/pinned, which every later release must read: making and opening them."""
