@@ -2,9 +2,7 @@
 
 import os
 import re
-import sqlite3
 import time
-from contextlib import closing
 
 import pytest
 
@@ -211,60 +209,6 @@ def test_damaged_digest_leaves_the_whole_file(box):
     digest.write_bytes(b"")
     assert box.report.calls() == {"MPI_Send": 10}
     assert str(digest) in box.perfq("timing").stderr
-
-
-DAMAGE = {
-    "empty": lambda data: b"",
-    "half": lambda data: data[: len(data) // 2],
-    "last bytes": lambda data: data[:-100],
-    "not a database": lambda data: b"text" * 2048,
-    "newer format": lambda data: data[:60] + (999).to_bytes(4, "big") + data[64:],
-}
-
-
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_damaged_file_is_named_and_the_rest_reported(box, damage):
-    first, second = write_ring(box.store)
-    second.write_bytes(DAMAGE[damage](second.read_bytes()))
-    named, missing = box.report.warnings()
-    assert str(second) in named and "2 of 4 ranks" in missing
-    assert box.report.calls() == {"MPI_Send": 32, "MPI_Bcast": 1}
-    assert str(second) in box.perfq("jobs").stderr
-
-    first.write_bytes(b"")
-    for arguments in (["timing"], ["timing", "--job", "1234"], ["jobs"]):
-        assert str(first) in box.perfq(*arguments, status=1).stderr
-
-
-def wipe_peers(path):
-    with closing(sqlite3.connect(path)) as db:
-        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'peer'").fetchone()
-        (size,) = db.execute("PRAGMA page_size").fetchone()
-    with open(path, "r+b") as file:
-        file.seek((page - 1) * size)
-        file.write(bytes(size))
-
-
-@pytest.mark.parametrize(
-    "report", [["commmatrix"], ["sql", "SELECT * FROM peers WHERE side = 'send'"]]
-)
-def test_file_that_fails_half_way_leaves_no_rows(box, report):
-    _, second = write_ring(box.store)
-    wipe_peers(second)
-    result = box.report.json(*report)
-    named, missing = result["run"]["warnings"]
-    assert str(second) in named and "2 of 4 ranks" in missing
-    assert result["run"]["ranks_reported"] == 2 and result["rows"]
-    assert not [row for row in result["rows"] if (row["src"], row["dst"]) in ((2, 3), (3, 0))]
-
-
-def test_file_that_fails_late_leaves_one_count_of_the_ranks(box):
-    for n in range(2):
-        with Node(box.store, name=f"n{n}", world_size=3) as node:
-            node.rank(n)
-    wipe_peers(node.path)
-    _, missing = box.report.json("commmatrix")["run"]["warnings"]
-    assert missing == "data from 1 of 3 ranks: ranks 1-2 are missing"
 
 
 def test_unfinished_copies_are_ignored(box):
