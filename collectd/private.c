@@ -1,6 +1,7 @@
 #include "collectd/private.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 
@@ -19,6 +20,8 @@
 #define LINGER_MS 500      /* for the next program of a job script */
 #define TERM_GRACE_MS 5000 /* for ranks that got the same signal to end */
 #define LOCK_WAIT_MS 100
+#define USUAL_DESCRIPTORS 1024
+#define HEAP_STEP (1 << 20)
 
 struct server {
     uv_loop_t *loop;
@@ -133,11 +136,23 @@ static void start_watching(struct server *server)
     daemon_accept_sigterm();
 }
 
+/* Most collectors live for seconds, so what they pay as they grow is much of their cost. */
+static void prepare_to_grow(int any_fd)
+{
+    /* Once there are threads, the kernel stalls for milliseconds to enlarge the table. */
+    close(fcntl(any_fd, F_DUPFD_CLOEXEC, USUAL_DESCRIPTORS - 1));
+    /* A thread's heap would otherwise grow, and shrink after each save, a page at a time. */
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    /* The one takes a lock for each allocation; the other fills 20 pages for each sort. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+}
+
 int private_serve(int listener, const char *socket_path, const char *service_socket)
 {
     daemon_settle(listener);
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* which takes a lock for each allocation */
-    perf_events_are_forbidden();                /* so that asking for one cannot kill us */
+    prepare_to_grow(listener);
+    perf_events_are_forbidden(); /* so that asking for one cannot kill us */
     struct server server = {.loop = uv_default_loop(), .service_socket = service_socket};
     server.name = text_basename(socket_path);
     AUTO_FREE char *runtime = server.runtime =

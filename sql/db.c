@@ -134,6 +134,12 @@ int db_insert_row(sqlite3_stmt *insert, sqlite3_stmt *row)
     return sqlite3_reset(insert) == SQLITE_OK ? 0 : -1;
 }
 
+void db_set_journal(unsigned char header[DB_HEADER_SIZE], enum journal journal)
+{
+    const size_t for_writers = 18, for_readers = 19;
+    header[for_writers] = header[for_readers] = (unsigned char)journal;
+}
+
 int db_copy(sqlite3 *to, sqlite3 *from, struct error *error)
 {
     sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");

@@ -63,6 +63,14 @@ sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *table, int columns, str
 /* Runs that with the row that another statement, of any connection, has stepped to. */
 int db_insert_row(sqlite3_stmt *insert, sqlite3_stmt *row);
 
+/* The start of a database's bytes says which journal it uses. */
+#define DB_HEADER_SIZE 100
+enum journal {
+    JOURNAL_ROLLBACK = 1,
+    JOURNAL_WAL
+};
+void db_set_journal(unsigned char header[DB_HEADER_SIZE], enum journal journal);
+
 /* Replaces all of `to` with all of `from`. */
 int db_copy(sqlite3 *to, sqlite3 *from, struct error *error);
 

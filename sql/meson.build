@@ -3,6 +3,7 @@ embed_sql = [python, files('embed.py'), '@OUTPUT@', '@INPUT@']
 store_sql = custom_target(
   input: files(
     'migrations/0001-initial.sql',
+    'collector/digest.sql',
     'collector/rollup.sql',
     'collector/sample-rollup.sql',
   ),
@@ -22,15 +23,27 @@ layout_dep = declare_dependency(
   dependencies: support_dep,
 )
 
+db_deps = [layout_dep, sqlite_dep, math_dep]
+db_dep = declare_dependency(
+  link_with: static_library('db', 'db.c', 'schema.c', 'wide.c', store_sql, dependencies: db_deps),
+  sources: store_sql[1],
+  dependencies: db_deps,
+)
+
+blank_bytes = custom_target(
+  output: 'blank_bytes.c',
+  command: executable('make-blank', 'make_blank.c', dependencies: db_dep),
+  capture: true,
+)
+
 store_dep = declare_dependency(
   link_with: static_library(
     'store',
-    files('db.c', 'points.c', 'publish.c', 'rollup.c', 'schema.c', 'wide.c', 'working.c'),
-    store_sql,
-    dependencies: [layout_dep, sqlite_dep, math_dep],
+    files('blank.c', 'points.c', 'publish.c', 'rollup.c', 'working.c'),
+    blank_bytes,
+    dependencies: db_dep,
   ),
-  sources: store_sql[1],
-  dependencies: [layout_dep, sqlite_dep, math_dep],
+  dependencies: db_dep,
 )
 
 subdir('find')

@@ -3,18 +3,15 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "sql/blank.h"
 #include "sql/db.h"
 #include "sql/layout.h"
 #include "sql/marks.h"
 #include "sql/rollup.h"
-#include "sql/schema.h"
+#include "sql/store_sql.h"
 #include "sql/working.h"
 #include "support/alloc.h"
 #include "support/files.h"
-
-/* Two bytes of SQLite's header say which journal a file uses; readers of a copy must see none. */
-#define HEADER_JOURNAL_AT 18
-#define ROLLBACK_JOURNAL 1
 
 #define MAKE_TRIES 3
 #define STORE_LEVELS 3 /* job, run, file */
@@ -24,13 +21,14 @@ static char *directory_of(const char *path)
     return must_format("%.*s", (int)(strrchr(path, '/') - path), path);
 }
 
-static int write_copy(sqlite3 *db, const char *path, size_t *size, struct error *error)
+static int write_copy(sqlite3 *db, const char *name, const char *path, size_t *size,
+                      struct error *error)
 {
     sqlite3_int64 length = 0;
-    unsigned char *bytes = sqlite3_serialize(db, "main", &length, 0);
+    unsigned char *bytes = sqlite3_serialize(db, name, &length, 0);
     if (!bytes)
         return error_set(error, "cannot copy the working file: out of memory");
-    memset(bytes + HEADER_JOURNAL_AT, ROLLBACK_JOURNAL, 2);
+    db_set_journal(bytes, JOURNAL_ROLLBACK); /* readers must look for no log */
     *size = (size_t)length;
 
     /* Directories are made only on a miss, which spares a shared file system the question. Another
@@ -47,50 +45,21 @@ static int write_copy(sqlite3 *db, const char *path, size_t *size, struct error 
 
 int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *error)
 {
-    if (write_copy(db, path, size, error) < 0)
+    if (write_copy(db, "main", path, size, error) < 0)
         return -1;
     AUTO_FREE char *digest = layout_digest_of(path);
     unlink(digest);
     return 0;
 }
 
-/* All others are empty in a digest. */
-static const char *const digest_tables[] = {
-    "node",          "process",  "launcher",     "region",       "loss",          "event",
-    "process_count", "total",    "sampling",     "sample_total", "traced_thread", "process_total",
-    "process_usage", "activity", "thread_state", "awaited",      "comm_state",    "exchange",
-};
-
-static int copy_table(sqlite3 *to, sqlite3 *from, const char *table, struct error *error)
-{
-    AUTO_FREE char *select = must_format("SELECT * FROM %s", table);
-    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(from, select, error);
-    if (!row)
-        return -1;
-    AUTO_STATEMENT sqlite3_stmt *insert =
-        db_prepare_insert(to, table, sqlite3_column_count(row), error);
-    if (!insert)
-        return -1;
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
-        if (db_insert_row(insert, row) < 0)
-            return db_error(to, error);
-    }
-    return result == SQLITE_DONE ? 0 : db_error(from, error);
-}
-
+/* The digest stays attached, so that its statements are compiled once. */
 int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *error)
 {
     AUTO_FREE char *digest = layout_digest_of(path);
-    AUTO_DB sqlite3 *copy = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
-    if (!copy || db_run(copy, SCHEMA_PAGES, error) < 0 || schema_create(copy, error) < 0 ||
-        db_run(copy, "BEGIN", error) < 0)
-        return -1;
-    for (size_t i = 0; i < LENGTH(digest_tables); i++) {
-        if (copy_table(copy, db, digest_tables[i], error) < 0)
-            return -1;
-    }
-    return db_run(copy, "COMMIT", error) < 0 ? -1 : write_copy(copy, digest, size, error);
+    if (blank_attach(db, "digest", error) == 0 && db_run_kept(db, sql_collector_digest, error) == 0)
+        return write_copy(db, "digest", digest, size, error);
+    sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
+    return -1;
 }
 
 sqlite3 *publish_open(const char *path, struct error *error)

@@ -54,18 +54,6 @@ int schema_migrate(sqlite3 *db, struct error *error)
     return -1;
 }
 
-int schema_create(sqlite3 *db, struct error *error)
-{
-    static sqlite3 *blank;
-    if (!blank) {
-        AUTO_DB sqlite3 *made = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
-        if (!made || db_run(made, SCHEMA_PAGES, error) < 0 || schema_migrate(made, error) < 0)
-            return -1;
-        blank = TAKE(made);
-    }
-    return db_copy(db, blank, error);
-}
-
 int schema_check(sqlite3 *db, struct error *error)
 {
     int64_t format;

@@ -8,10 +8,6 @@
 /* Brings an empty or older database to this release's format, all or nothing. */
 int schema_migrate(sqlite3 *db, struct error *error);
 
-/* The same for an empty one, by copying what the first call has made: a collector starts a digest
- * every few seconds, and making the tables would be most of its work. For one thread at a time. */
-int schema_create(sqlite3 *db, struct error *error);
-
 /* Small pages keep files small, and free ones are not to be published. */
 #define SCHEMA_PAGES "PRAGMA page_size = 2048; PRAGMA auto_vacuum = FULL;"
 

@@ -1,9 +1,11 @@
 #include "sql/working.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "sql/blank.h"
 #include "sql/db.h"
 #include "sql/schema.h"
 #include "support/alloc.h"
@@ -17,14 +19,18 @@ struct working {
 
 /* Our own lock makes SQLite's, and its shared memory, needless. Nothing is synced: the log covers
  * the death of the collector, and that of the node takes the runtime directory with it. */
-#define PAGE_PRAGMAS SCHEMA_PAGES "PRAGMA temp_store = MEMORY;"
-static const char file_settings[] = "PRAGMA locking_mode = EXCLUSIVE;" PAGE_PRAGMAS
-                                    "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;";
+#define SETTINGS "PRAGMA temp_store = MEMORY;"
+#define FILE_SETTINGS "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF;" SETTINGS
 
-static void remove_files(const char *path)
+static void remove_log(const char *path)
 {
     AUTO_FREE char *log = must_format("%s-wal", path);
     unlink(log);
+}
+
+static void remove_files(const char *path)
+{
+    remove_log(path);
     unlink(path);
 }
 
@@ -48,13 +54,42 @@ static struct working *create(const char *path, int lock, sqlite3 *db)
     return working;
 }
 
-static int set_up(sqlite3 *db, struct error *error)
+static bool has_header(int fd)
 {
-    int64_t format;
-    if (db_run(db, file_settings, error) < 0 ||
-        db_integer(db, "PRAGMA user_version", &format, error) < 0)
-        return -1;
-    return format == 0 ? schema_create(db, error) : schema_migrate(db, error);
+    char first = 0;
+    return pread(fd, &first, 1, 0) < 0 || first;
+}
+
+static bool write_whole(int fd, const void *bytes, size_t size, size_t at)
+{
+    errno = ENOSPC; /* for a write that is short */
+    return pwrite(fd, bytes, size, (off_t)at) == (ssize_t)size;
+}
+
+/* The header comes last, so a file that was left half made passes for a new one. */
+static int make_blank(const char *path, int fd, struct error *error)
+{
+    unsigned char header[DB_HEADER_SIZE];
+    memcpy(header, blank_bytes, sizeof header);
+    db_set_journal(header, JOURNAL_WAL);
+    remove_log(path);
+    if (write_whole(fd, blank_bytes + sizeof header, blank_size - sizeof header, sizeof header) &&
+        write_whole(fd, header, sizeof header, 0))
+        return 0;
+    return error_set(error, "%s", strerror(errno));
+}
+
+static sqlite3 *open_file(const char *path, struct error *error)
+{
+    AUTO_DB sqlite3 *db = NULL;
+    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none")) {
+        db_error(db, error);
+        return NULL;
+    }
+    return db_run(db, FILE_SETTINGS "PRAGMA journal_mode = WAL", error) == 0 &&
+                   schema_migrate(db, error) == 0
+               ? TAKE(db)
+               : NULL;
 }
 
 struct working *working_open(const char *path, struct error *error)
@@ -62,15 +97,11 @@ struct working *working_open(const char *path, struct error *error)
     AUTO_CLOSE int lock = lock_file(path, error);
     if (lock < 0)
         return NULL;
-    sqlite3 *db = NULL;
-    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none"))
-        db_error(db, error);
-    else if (set_up(db, error) == 0)
+    bool is_new = !has_header(lock);
+    sqlite3 *db = is_new && make_blank(path, lock, error) < 0 ? NULL : open_file(path, error);
+    if (db)
         return create(path, take_fd(&lock), db);
-
-    sqlite3_close_v2(db);
-    struct stat status;
-    if (fstat(lock, &status) == 0 && status.st_size == 0)
+    if (is_new)
         remove_files(path);
     errno = EIO;
     error_set(error, "cannot use %s: %s", path, error->text);
@@ -79,14 +110,14 @@ struct working *working_open(const char *path, struct error *error)
 
 static sqlite3 *open_memory(struct error *error)
 {
-    AUTO_DB sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
-    return db && db_run(db, PAGE_PRAGMAS, error) == 0 ? TAKE(db) : NULL;
+    AUTO_DB sqlite3 *db = blank_open(error);
+    return db && db_run(db, SETTINGS, error) == 0 ? TAKE(db) : NULL;
 }
 
 struct working *working_open_in_memory(const char *path, struct error *error)
 {
-    AUTO_DB sqlite3 *db = open_memory(error);
-    return db && schema_create(db, error) == 0 ? create(path, -1, TAKE(db)) : NULL;
+    sqlite3 *db = open_memory(error);
+    return db ? create(path, -1, db) : NULL;
 }
 
 /* Closing would first copy the log into a file that is about to go. */

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "sql/blank.h"
 #include "sql/read/node.h"
 #include "sql/read/vtab.h"
-#include "sql/schema.h"
 
 #define LONGEST_KEY 3
 #define ROWS_PER_KEY_PART 10 /* a guess for the planner, as SQLite's own */
@@ -215,8 +215,8 @@ static void load_file(sqlite3_context *context, int count, sqlite3_value **value
 
 static int copy_schema(sqlite3 *db, const struct disk *disk, struct error *error)
 {
-    AUTO_DB sqlite3 *model = db_open(":memory:", SQLITE_OPEN_READWRITE, error);
-    if (!model || db_run(model, SCHEMA_PAGES, error) < 0 || schema_create(model, error) < 0)
+    AUTO_DB sqlite3 *model = blank_open(error);
+    if (!model)
         return -1;
     AUTO_STATEMENT sqlite3_stmt *row = db_prepare(
         model, "SELECT type = 'view', name, sql FROM sqlite_master WHERE type IN ('table', 'view')",

@@ -1,0 +1,21 @@
+-- Brings the digest up to date. Its other tables stay empty.
+BEGIN;
+DELETE FROM digest.node; INSERT INTO digest.node SELECT * FROM node;
+DELETE FROM digest.process; INSERT INTO digest.process SELECT * FROM process;
+DELETE FROM digest.launcher; INSERT INTO digest.launcher SELECT * FROM launcher;
+DELETE FROM digest.region; INSERT INTO digest.region SELECT * FROM region;
+DELETE FROM digest.loss; INSERT INTO digest.loss SELECT * FROM loss;
+DELETE FROM digest.event; INSERT INTO digest.event SELECT * FROM event;
+DELETE FROM digest.process_count; INSERT INTO digest.process_count SELECT * FROM process_count;
+DELETE FROM digest.total; INSERT INTO digest.total SELECT * FROM total;
+DELETE FROM digest.sampling; INSERT INTO digest.sampling SELECT * FROM sampling;
+DELETE FROM digest.sample_total; INSERT INTO digest.sample_total SELECT * FROM sample_total;
+DELETE FROM digest.traced_thread; INSERT INTO digest.traced_thread SELECT * FROM traced_thread;
+DELETE FROM digest.process_total; INSERT INTO digest.process_total SELECT * FROM process_total;
+DELETE FROM digest.process_usage; INSERT INTO digest.process_usage SELECT * FROM process_usage;
+DELETE FROM digest.activity; INSERT INTO digest.activity SELECT * FROM activity;
+DELETE FROM digest.thread_state; INSERT INTO digest.thread_state SELECT * FROM thread_state;
+DELETE FROM digest.awaited; INSERT INTO digest.awaited SELECT * FROM awaited;
+DELETE FROM digest.comm_state; INSERT INTO digest.comm_state SELECT * FROM comm_state;
+DELETE FROM digest.exchange; INSERT INTO digest.exchange SELECT * FROM exchange;
+COMMIT;
