@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import count
 from math import inf
 from statistics import median
 
@@ -20,7 +21,7 @@ from node_file import days
 from probes import functions, gptl, regions, scaling
 from replay import replay
 from sampling import sampling
-from site_service import service, srun
+from site_service import jobs, service, serving, srun
 from traced import traced
 from traces import disk, reading, tracing
 
@@ -62,18 +63,27 @@ def lammps(lab: Lab) -> Iterator[Figure]:
     yield Figure(f"{what}, wall time", "bare", [bare for bare, _ in measured[PERFD]], "s")
     for tool, pairs in measured.items():
         percent = [100 * (wrapped / bare - 1) for bare, wrapped in pairs]
-        yield Figure(f"{what}, added", tool, percent, "%", for_perfd(tool, 1))
+        yield Figure(f"{what}, added", tool, percent, "%", for_perfd(tool, 0.5))
 
 
 def startup(lab: Lab) -> Iterator[Figure]:
     """time added to a program that only starts and ends MPI, the collector's start included"""
-    for ranks, what in ((1, "1 rank"), (4, "4 ranks")):
-        measured = lab.interleave(
-            41, lambda tool: lab.mpirun(tool, ranks, lab.program("brief")).seconds
-        )
-        for tool, pairs in measured.items():
+    job_ids = count(1)
+
+    def added(what: str, ranks: int, bar: float, site: dict[str, str]) -> Iterator[Figure]:
+        def seconds(tool: str) -> float:
+            # The service would let a job use the collector that its last run has left.
+            env = {**site, "PBS_JOBID": str(next(job_ids))} if site else None
+            return lab.mpirun(tool, ranks, lab.program("brief"), env=env).seconds
+
+        for tool, pairs in lab.interleave(41, seconds).items():
             ms = [1000 * (wrapped - bare) for bare, wrapped in pairs]
-            yield Figure(f"Start and end of {what}, added", tool, ms, "ms", for_perfd(tool, 40))
+            yield Figure(f"Start and end {what}, added", tool, ms, "ms", for_perfd(tool, bar))
+
+    yield from added("of 1 rank", 1, 40, {})
+    yield from added("of 4 ranks", 4, 40, {})
+    with serving(lab, lab.new_directory()) as (_, env):
+        yield from added("with the service", 1, 12, {"PERFD_CONFIG": env["PERFD_CONFIG"]})
 
 
 def memory(lab: Lab) -> Iterator[Figure]:
@@ -112,6 +122,6 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         *(generator, collector, storeload),
         *(reports, growth),
         *(tracing, disk, reading),
-        *(lammps, startup, memory, query, days, service, srun),
+        *(lammps, startup, memory, query, days, service, jobs, srun),
     )
 }

@@ -29,6 +29,8 @@ executable(
   dependencies: [site_dep, protobuf_dep],
 )
 
+executable('short-jobs', 'short_jobs.c', dependencies: [client_dep, protobuf_dep])
+
 executable('days', 'days.c', dependencies: collector_dep)
 executable('publishes', 'publishes.c', dependencies: collector_dep)
 

@@ -1,5 +1,6 @@
 """Benchmarks of the site service, alone and beneath a private Slurm."""
 
+import os
 import subprocess
 import time
 from collections.abc import Iterator
@@ -11,14 +12,15 @@ from lab import PERFD, BenchError, Lab
 
 TESTBED = Path(__file__).resolve().parent.parent / "tests/slurm-testbed.sh"
 IDLE_S = 2
+JOBS, WHOLE_EVERY = 100_000, 100
 
 
 @contextmanager
-def serving(lab: Lab, directory: Path, monitors: str = "") -> Iterator[tuple[int, dict[str, str]]]:
+def serving(lab: Lab, directory: Path, settings: str = "") -> Iterator[tuple[int, dict[str, str]]]:
     """Yields the service's pid, and the variables of a job that is to use it."""
     config = directory / "perfd.conf"
     places = f"socket = {directory}/socket\nstate_dir = {directory}/state\n"
-    config.write_text(f"[service]\n{places}{monitors}")
+    config.write_text(f"[service]\n{places}{settings}")
     env = {"PERFD_CONFIG": str(config), "PERFD_STORE": f"{directory}/store"}
     command = [str(lab.prefix / "bin/perfd"), "--service", "--config", str(config)]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as service:
@@ -57,6 +59,48 @@ def service(lab: Lab) -> Iterator[Figure]:
     yield Figure("From a job's end to the resume", PERFD, delays, "s", 2)
     yield Figure(f"Idle service, wake-ups in {IDLE_S} s", PERFD, wakings, "", 0)
     yield Figure("Idle service, resident memory", PERFD, resident, "MiB", 5)
+
+
+def holdings_at_rest(pid: int, state: Path) -> dict[tuple[str, str], int]:
+    """What a service has once its last collector has left, by name and unit."""
+    proc = Path(f"/proc/{pid}")
+    time.sleep(IDLE_S)
+    anonymous = (proc / "smaps_rollup").read_text().split("\nAnonymous:")[1]
+    return {
+        ("own memory", "KiB"): int(anonymous.split()[0]),
+        ("address space", "KiB"): status_number(pid, "VmSize"),
+        ("descriptors", ""): len(os.listdir(proc / "fd")),
+        ("threads", ""): status_number(pid, "Threads"),
+        ("children", ""): len((proc / f"task/{pid}/children").read_text().split()),
+        ("files", ""): len(list(state.rglob("*"))),
+    }
+
+
+def jobs(lab: Lab) -> Iterator[Figure]:
+    """what a service gains from the first tenth of 100,000 short jobs to the last"""
+    directory = lab.new_directory()
+    metrics, log = directory / "perfd.prom", directory / "hooks"
+    hooks = f'[monitor "m"]\npause = true\nresume = sh -c "echo >>{log}"\n'
+    tenth = lab.rounds(JOBS // 10 // WHOLE_EVERY) * WHOLE_EVERY
+    held, cpu_ns = [], [0]
+    with serving(lab, directory, f"metrics_file = {metrics}\n{hooks}") as (pid, env):
+        for first in range(1, 10 * tenth, tenth):
+            command = (lab.program("short-jobs"), directory / "socket", first, tenth, WHOLE_EVERY)
+            lab.run(*command, env=env)
+            held.append(holdings_at_rest(pid, directory / "state"))
+            cpu_ns.append(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]))
+        if f"collectors_started_total {10 * tenth}\n" not in metrics.read_text():
+            raise BenchError("the service did not start a collector for each job")
+    profiles = len(list(directory.glob("store/*/*/*.db")))
+    if not profiles == len(log.read_text()) == 10 * tenth // WHOLE_EVERY:
+        raise BenchError("not each whole job has had its profile and its resume")
+    for (what, unit), early in held[0].items():
+        growth = held[-1][what, unit] - early
+        yield Figure(f"{10 * tenth:,} jobs, growth of {what}", PERFD, [growth], unit, 0)
+    ms = [(after - before) / 1e6 / tenth for before, after in zip(cpu_ns, cpu_ns[1:])]
+    yield Figure("The service's CPU time for a job", PERFD, ms, "ms")
+    slowing = min(ms[-3:]) / min(ms[:3])
+    yield Figure("The same, late against early", PERFD, [slowing], "x", 1.2)
 
 
 @contextmanager

@@ -8,6 +8,7 @@
 #include "sql/layout.h"
 #include "sql/marks.h"
 #include "sql/rollup.h"
+#include "sql/schema.h"
 #include "sql/store_sql.h"
 #include "sql/working.h"
 #include "support/alloc.h"

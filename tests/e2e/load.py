@@ -11,9 +11,13 @@ from load_calls import calls_on, watching  # noqa: E402, F401
 from load_model import CALLS, CYCLES, EVENTS, INSTRUCTIONS, PROGRAM, LoadJob  # noqa: E402, F401
 
 
+def bench_program(prefix, name):
+    """None is installed. ./dev puts the installation under test inside its build directory."""
+    return Path(os.environ.get("PERFD_TEST_BUILD", prefix.parent)) / "bench" / name
+
+
 def perfd_load(box):
-    """It is not installed. ./dev puts the installation under test inside its build directory."""
-    return Path(os.environ.get("PERFD_TEST_BUILD", box.prefix.parent)) / "bench/perfd-load"
+    return bench_program(box.prefix, "perfd-load")
 
 
 def play(box, job, *options, name="load", **keywords):

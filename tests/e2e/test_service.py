@@ -12,6 +12,7 @@ import pytest
 
 import processes
 from harness import needs_user_namespaces
+from load import bench_program
 from processes import wait_until
 from site_service import KIM, LEE, end
 from toolchain import MPICH
@@ -288,3 +289,21 @@ def test_store_that_only_the_job_can_see_is_not_made_outside_it(site):
     assert "cannot be seen from outside the job" in result.perfd_lines[0]
     assert result.stdout.split() == ["state", "exited"]
     assert list((site.directory / "own").iterdir()) == []
+
+
+def test_short_jobs_leave_nothing_behind_in_the_service(site, prefix):
+    pid = site.start().process.pid
+    descriptors = len(processes.descriptors(pid))
+    children = Path(f"/proc/{pid}/task/{pid}/children")
+    state = site.box.runtime / "state"
+
+    def files_after_jobs(first):
+        site.box.run(bench_program(prefix, "short-jobs"), site.socket, first, 60, 30)
+        wait_until(lambda: not children.read_text(), "the end of the service's children")
+        wait_until(lambda: len(processes.descriptors(pid)) == descriptors, "as many descriptors")
+        assert [line for line in site.status() if line.startswith(("job", "collector"))] == []
+        return set(state.rglob("[!.]*"))
+
+    assert files_after_jobs(1) == files_after_jobs(61)
+    assert site.actions() == ["pause", "resume"] * 4
+    assert len(list(site.stores.glob("root/*/*/*.db"))) == 4
