@@ -1,11 +1,13 @@
 """perfq sql, and the views that it offers."""
 
+import re
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from synthetic_store import Node, write_ring, write_stencil
+from toolchain import TOP
 
 NODE_VIEWS = {
     "nodes": "job run_key node user mpi_library world_size updated due monitors monitors_note",
@@ -91,6 +93,15 @@ def test_views_and_their_columns_are_fixed(box):
         assert dict(db.execute(VIEW_COLUMNS)) == NODE_VIEWS
     assert dict(values(box, VIEW_COLUMNS)) == NODE_VIEWS | RUN_VIEWS
     assert dict(values(box, VIEW_COLUMNS, "--rank", "0")) == NODE_VIEWS | RUN_VIEWS
+
+
+def test_help_and_manual_have_every_view(box):
+    views = NODE_VIEWS | RUN_VIEWS
+    del views["packed_series"]  # which is only for perfq's own use
+    assert set(views) - set(box.perfq("sql", "--help").stdout.split()) == set()
+    pages = (TOP / f"docs/{page}.md" for page in ("views", "sampling", "findings"))
+    words = set(re.findall(r"\w+", "".join(page.read_text() for page in pages)))
+    assert {*views, *" ".join(views.values()).split()} - words == set()
 
 
 def test_query_spans_more_nodes_than_sqlite_can_attach(box):

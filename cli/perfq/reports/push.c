@@ -180,7 +180,7 @@ const struct report report_push = {
     .purpose = "Sends finished runs to ClickHouse, which keeps their history",
     .help = "A run that is there already is left alone, so a push may be repeated or cut\n"
             "short. The URL comes from --engine, PERFD_ENGINE or the credentials file, which\n"
-            "has user, password, url, database and ca_file under [engine].\n\n"
+            "has user, password, url, database, ca_file and timeout under [engine].\n\n"
             "  --all             Every job in the store\n"
             "  --again           Also runs that are there already, in their place\n"
             "  --user NAME       For root: read the store as NAME, and make the runs theirs\n"

@@ -42,12 +42,15 @@ const struct report report_sql = {
     .operand = "QUERY",
     .purpose = "Your own read-only SQL, across all of the run's nodes",
     .help = "QUERY is one statement in SQLite's dialect, over these views:\n"
-            "  as recorded       nodes ranks losses launchers rollup paths sizes peers\n"
-            "                    heap_sites rank_heap files\n"
+            "  as recorded       nodes ranks losses launchers rollup paths sizes peers roles\n"
+            "                    rank_usage trace_threads\n"
+            "  counters          rank_counts path_counts\n"
+            "  trace groups      heap_sites rank_heap files lock_waits omp_threads\n"
             "  samples           rank_samples sample_rollup function_samples line_samples\n"
             "                    stack_samples\n"
             "  as in reports     timing rank_timing thread_timing balance thread_balance\n"
-            "                    mpi commmatrix heap io\n\n"
+            "                    mpi commmatrix heap io series\n"
+            "  as in findings    rank_split node_split run_split\n\n"
             "Examples:\n"
             "  perfq sql 'PRAGMA table_info(paths)'      The columns of a view\n"
             "  perfq sql 'SELECT node, avg(mpi_s) FROM ranks GROUP BY node'\n"

@@ -307,7 +307,6 @@ const struct report report_stuck = {
             "those are doing. The table has a row for ranks that are alike, the fewest\n"
             "first; CSV and JSON have one for each rank. A rank is deadlocked if it is on a\n"
             "cycle, and hung if its wait can never end. It needs no trace.\n\n"
-            "Options:\n"
             "  --by rank|thread  A row for each rank, or for each thread that calls MPI\n\n"
             "Examples:\n"
             "  perfq stuck --job 1234\n"

@@ -394,7 +394,6 @@ const struct report report_top = {
     .help = "It follows the job until that ends: on a terminal as one screen, which q leaves,\n"
             "and elsewhere as one frame after another. Rates are of the last two seconds or\n"
             "so. If the ranks do not fit, it shows nodes, and the ranks that stand out.\n\n"
-            "Options:\n"
             "  --by rank|node    These rows, however many there are\n"
             "  --once            One plain frame; the default for CSV and JSON\n"
             "  --iterations N    So many plain frames, or 'all'\n"

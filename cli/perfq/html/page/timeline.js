@@ -355,7 +355,7 @@ function closerLook({ range, timeline, cursor }, run) {
   const ranks = timeline.lanes_per_row > 1 ? `${first}-${last}` : selection(run);
   const digits = clamp(Math.ceil(-Math.log10(range.span / 1e9)) + 2, 0, 9);
   const [from, to] = [range.from, range.to].map((time) => (time / 1e9).toFixed(digits));
-  return `perfq html ${run.naming}${ranks && ` --rank ${ranks}`} --from ${from} --to ${to}`
+  return `perfq html ${run.naming}${ranks && ` --rank ${ranks}`} --from ${from} --until ${to}`
     + " -o detail.html";
 }
 
