@@ -110,6 +110,9 @@ the site's configuration.
 *PERFD_SUMMARY_COUNTERS*
 	*off* leaves out the few counters that a job gets if it chooses none.
 
+*PERFD_METRICS*
+	A file with counter groups and metrics of your own; see *perfq*(1).
+
 *PERFD_CONFIG*
 	The site's configuration, in place of _SYSCONFDIR/perfd/perfd.conf_.
 

@@ -107,8 +107,9 @@ blanks or any of \_-+.@. A monitor has both commands, or a unit.
 	path of a program without arguments needs no quotes.
 
 	A hook runs in _/_ with *PERFD_MONITOR* and *PERFD_NODE* set to the monitor's
-	and the node's name, and has failed unless it exits with 0. *resume* also runs after a *pause* that failed and
-	after a reboot, so it must do no harm to a monitor that is running.
+	and the node's name, and has failed unless it exits with 0. *resume* also runs
+	after a *pause* that failed and after a reboot, so it must do no harm to a
+	monitor that is running.
 
 *unit* = _UNIT_
 	A systemd unit to stop and start. One that was inactive or had failed is not

@@ -10,6 +10,8 @@ perfq - report on runs that perfd recorded
 
 *perfq sql* [_OPTION_]... _QUERY_
 
+*perfq diff* [_OPTION_]... _A_ [_B_]
+
 # DESCRIPTION
 
 *perfq* shows what *perfd-wrap*(1) recorded, during the job or after it.
@@ -54,7 +56,7 @@ draws a progress bar, if standard error is a terminal.
 	collective is missing, and what those are doing. The table groups ranks that
 	are alike.
 
-*timing* [*--by* *rank*|*thread*] [*--metric* _EVENT_]
+*timing* [*--by* *rank*|*thread*] [*--metric* _EVENT_|*--sampled*]
 	Calls, exclusive time and inclusive time of each routine: the average over
 	the ranks that called it, with the largest distance of a rank from that
 	average. *--by* gives each rank's or thread's own profile, with TAU's columns.
@@ -94,8 +96,8 @@ draws a progress bar, if standard error is a terminal.
 	*perfd-wrap -g omp*.
 
 *locks* [*--by thread*]
-	The time waited for locks, by call site. It needs *perfd-wrap -g pthreads*
-	or *omp*.
+	The time waited for locks, by call site. It needs *perfd-wrap -g pthreads*,
+	*omp* or *shmem*.
 
 *commmatrix* [*--kind* *p2p*|*rma*|*shmem*] [*--side* *send*|*recv*] [*--grid*|*--pairs*|*--by* *rank*|*node*]
 	Point-to-point messages and bytes between ranks, as the senders or the
@@ -121,11 +123,10 @@ draws a progress bar, if standard error is a terminal.
 	The events of a run with *perfd-wrap --trace*, in the order of time: entries,
 	exits, messages, collectives, counts and gaps.
 
-*series* [*--metric* _LIST_] [*--from* _TIME_] [*--to* _TIME_]
+*series* [*--metric* _LIST_] [*--from* _TIME_] [*--until* _TIME_]
 	Time in MPI, messages, bytes, CPU time, memory, counters and the heaviest
 	routines over time, drawn with their spread over the ranks. *--metric* gives a
-	chart of each. A _TIME_ counts from the rank's start: 90, 15min, 2h. CSV and
-	JSON list the points.
+	chart of each. CSV and JSON list the points.
 
 *counters* [*--by* *rank*|*thread*]
 	Inclusive counts and derived metrics, for the whole program as (total) and,
@@ -148,10 +149,10 @@ draws a progress bar, if standard error is a terminal.
 	One read-only SQLite statement over all of the run's nodes.
 	*perfq sql --help* lists the views.
 
-*html* [*-o* _FILE_] [*--from* _TIME_] [*--to*|*--until* _TIME_]
+*html* [*-o* _FILE_] [*--from* _TIME_] [*--until* _TIME_]
 	One web page that works offline: findings, profile, flame graph, balance,
 	matrix, series, histograms, and the timeline of a traced run. A large trace
-	is coarsened; *--rank*, *--from* and *--to* bring back every call. The
+	is coarsened; *--rank*, *--from* and *--until* bring back every call. The
 	default is standard output, unless that is a terminal.
 
 *waits* [*--kind* _KIND_] [*--by site*|*cause*|*rank*] [*--from* _TIME_] [*--until* _TIME_]
@@ -164,7 +165,6 @@ draws a progress bar, if standard error is a terminal.
 	Scalasca, or as one file for Perfetto. A _PATH_ that ends in *.otf2* names
 	the archive itself, and one in *.json* gets Chrome's JSON format. In a
 	directory, only an earlier export is replaced.
-	_TIME_ counts from the trace's first event.
 
 *export* *--to folded* [*--sampled*] [*-o* _PATH_]
 	Each call path with its exclusive microseconds, for flame-graph tools. The
@@ -244,6 +244,14 @@ draws a progress bar, if standard error is a terminal.
 *--columns* _LIST_
 	These columns in this order, by their names in CSV.
 
+*--from* _TIME_, *--until* _TIME_
+	A window, such as 0.25, 15min or 2h: in a series from each rank's start, and in
+	a trace from its first event. Except in *export*, *--to* is the same as
+	*--until*.
+
+*-o*, *--output* _PATH_
+	Where *html* and *export* write; *-* is standard output.
+
 *--overhead*
 	Also say, on standard error, what perfd's own probes cost each rank. JSON has
 	it as _overhead_ in _run_.
@@ -304,6 +312,9 @@ metric may have four, of which the first whose events exist is used.
 	A folder of rules for findings. It is read after _share/perfd/rules_, and
 	after _rules_ beside the site's _perfd.conf_. A file changes the rule of its
 	name, or adds one.
+
+*PERFD_CONFIG*, *PERFD_RUNTIME_DIR*
+	As for *perfd-wrap*(1).
 
 *XDG_CACHE_HOME*
 	Its _perfd_ has the indexes of large stores, which may be removed at any time.
