@@ -31,14 +31,20 @@ struct proc_file {
     char text[4096];
 };
 
-static void read_proc(pid_t pid, const char *name, struct proc_file *file)
+/* Such a failure says nothing about the file, and the next try may work. */
+static bool is_shortage(ssize_t length)
+{
+    return length < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM);
+}
+
+static ssize_t read_proc(pid_t pid, const char *name, struct proc_file *file)
 {
     char path[64];
     if (pid == getpid()) /* right even where /proc is of another pid namespace */
         snprintf(path, sizeof path, "/proc/self/%s", name);
     else
         snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    read_small_file(path, file->text, sizeof file->text);
+    return read_small_file(path, file->text, sizeof file->text);
 }
 
 /* The command's name, field 2, may itself hold spaces and brackets. */
@@ -58,24 +64,27 @@ static uint64_t stat_number(const struct proc_file *stat, int number)
 uint64_t proc_boot_id(void)
 {
     char boot[64];
-    read_small_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
-    return hash_text(HASH_START, boot);
+    ssize_t length = read_small_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    return is_shortage(length) ? 0 : hash_text(HASH_START, boot);
 }
 
 uint64_t proc_host_id(void)
 {
     struct utsname host = {0};
     uname(&host);
-    return hash_text(proc_boot_id(), host.nodename);
+    uint64_t boot = proc_boot_id();
+    return boot ? hash_text(boot, host.nodename) : 0;
 }
 
 uint64_t proc_token(pid_t pid)
 {
     struct proc_file file;
     struct stat pid_namespace = {0};
-    read_proc(pid, "stat", &file);
+    uint64_t boot = proc_boot_id();
+    if (!boot || is_shortage(read_proc(pid, "stat", &file)))
+        return 0;
     stat("/proc/self/ns/pid", &pid_namespace);
-    uint64_t token = hash_number(proc_boot_id(), pid_namespace.st_ino);
+    uint64_t token = hash_number(boot, pid_namespace.st_ino);
     return hash_number(hash_number(token, (uint64_t)pid), stat_number(&file, STAT_START));
 }
 
@@ -96,9 +105,14 @@ bool proc_alive(pid_t pid)
     return !strchr("ZX", *stat_field(&stat, STAT_STATE)) || stat_number(&stat, STAT_THREADS) > 1;
 }
 
+bool proc_tokens_agree(uint64_t a, uint64_t b)
+{
+    return a == b || !a || !b;
+}
+
 bool proc_is(pid_t pid, uint64_t token)
 {
-    return proc_alive(pid) && proc_token(pid) == token;
+    return proc_alive(pid) && proc_tokens_agree(proc_token(pid), token);
 }
 
 static uint64_t status_number(const struct proc_file *status, const char *label, uint64_t unknown)

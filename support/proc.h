@@ -5,12 +5,16 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Name this boot of this kernel; and with it the host, of which a kernel may have several. */
+/* Name this boot of this kernel; and with it the host, of which a kernel may have several.
+ * These and proc_token give 0 while the caller is out of descriptors. */
 uint64_t proc_boot_id(void);
 uint64_t proc_host_id(void);
 
 /* Names a process on any machine, and is the same after exec. */
 uint64_t proc_token(pid_t pid);
+
+/* For two tokens of one pid. One that could not be read agrees with any. */
+bool proc_tokens_agree(uint64_t a, uint64_t b);
 
 /* 0 if unknown. */
 pid_t proc_parent(pid_t pid);

@@ -77,7 +77,7 @@ static struct member *find_member(const struct roster *roster, pid_t pid, uint64
 {
     struct member *member;
     TAILQ_FOREACH (member, &roster->members, link) {
-        if (member->pid == pid && member->token == token)
+        if (member->pid == pid && proc_tokens_agree(member->token, token))
             return member;
     }
     return NULL;

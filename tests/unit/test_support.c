@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "support/cleanup.h"
@@ -112,8 +113,25 @@ TEST(a_zombie_is_not_alive)
     waitpid(child, NULL, 0);
 }
 
+TEST(without_descriptors_nothing_gets_another_name)
+{
+    struct rlimit limit;
+    uint64_t token = proc_token(getpid());
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &limit), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}), 0);
+    uint64_t host_meanwhile = proc_host_id(), token_meanwhile = proc_token(getpid());
+    bool was_itself = proc_is(getpid(), token);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &limit), 0);
+
+    assert_int_equal(host_meanwhile, 0);
+    assert_true(was_itself);
+    assert_true(proc_is(getpid(), token_meanwhile));
+    assert_false(proc_is(getpid(), token + 1));
+}
+
 RUN_TESTS(CASE(map_agrees_with_an_array_under_random_changes),
           CASE(map_holds_zero_and_negative_ints), CASE(nearest_word_is_found_only_if_close),
           CASE(numbers_are_read_whole_or_not_at_all), CASE(control_characters_are_replaced),
           CASE(shell_words_are_quoted_when_they_need_it), CASE(an_error_can_wrap_its_own_text),
-          CASE(a_path_that_is_too_long_is_refused), CASE(a_zombie_is_not_alive))
+          CASE(a_path_that_is_too_long_is_refused), CASE(a_zombie_is_not_alive),
+          CASE(without_descriptors_nothing_gets_another_name))
