@@ -14,6 +14,7 @@
 
 void daemon_close_above(int last_fd, int spared)
 {
+    close(last_fd + 1 == spared ? spared + 1 : last_fd + 1); /* the listing needs one itself */
     AUTO_CLOSEDIR DIR *open_fds = opendir("/proc/self/fd");
     for (struct dirent *entry; open_fds && (entry = readdir(open_fds));) {
         long fd;

@@ -1,5 +1,6 @@
 #include "collectd/service/monitor.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -74,8 +75,16 @@ static int record(const char *name, const struct memo *memo, enum monitor_state 
     return -1;
 }
 
-enum monitor_state monitor_read(const char *name, struct error *problem)
+enum monitor_state monitor_read(const char *name, enum monitor_state unreadable,
+                                struct error *problem)
 {
+    AUTO_FREE char *file = file_of(name);
+    AUTO_CLOSE int probe = open(file, O_RDONLY | O_CLOEXEC);
+    if (probe < 0 && access(file, F_OK) == 0) {
+        error_errno(problem, "its state cannot be read");
+        return unreadable;
+    }
+    cleanup_close(&probe);
     CLEANUP(memo_clear) struct memo memo = recall(name);
     *problem = memo.problem;
     return memo.state;
@@ -98,6 +107,11 @@ static bool is_inactive(const struct monitor_config *config)
            (strcmp(state, "inactive\n") == 0 || strcmp(state, "failed\n") == 0);
 }
 
+static char **resume_command(const struct monitor_config *config)
+{
+    return config->unit ? systemctl("start", config->unit) : words_copy((void *)config->resume);
+}
+
 static void pause_monitor(const struct monitor_config *config, const struct memo *before)
 {
     const char *name = config->name, *unit = config->unit;
@@ -107,7 +121,7 @@ static void pause_monitor(const struct monitor_config *config, const struct memo
     if (unit && before->state == MONITOR_RUNNING && is_inactive(config))
         memo.resume = words_copy((const char *[]){NULL});
     else
-        memo.resume = unit ? systemctl("start", unit) : words_copy((void *)config->resume);
+        memo.resume = resume_command(config);
 
     if (record(name, &memo, MONITOR_NOT_PAUSED, CUT_SHORT) < 0)
         return;
@@ -136,20 +150,26 @@ static void resume_monitor(const char *name, struct memo *memo)
     }
 }
 
-void monitor_step(const char *name, const struct monitor_config *config, pid_t parent)
+void monitor_step(const char *name, const struct monitor_config *config, enum monitor_aim aim,
+                  pid_t parent)
 {
     struct error error;
     AUTO_FREE char *lock_file = must_format("%s" MONITOR_LOCK_SUFFIX, name);
     AUTO_CLOSE int lock = state_file_lock(lock_file, NULL, &error);
     if (lock < 0)
         log_line(LOG_ERR, "monitor %s: %s", name, error.text);
-    if ((lock < 0 && config) || getppid() != parent)
+    if ((lock < 0 && aim == MONITOR_PAUSE) || getppid() != parent)
         return;
 
     setenv("PERFD_MONITOR", name, 1);
     CLEANUP(memo_clear) struct memo memo = recall(name);
-    if (config && (memo.state == MONITOR_RUNNING || memo.state == MONITOR_NOT_RESUMED))
+    if (aim == MONITOR_RESUME_ANYWAY && config && memo.state == MONITOR_RUNNING)
+        memo = (struct memo){.state = MONITOR_PAUSED,
+                             .resume = resume_command(config),
+                             .timeout_s = config->timeout_s};
+    if (aim == MONITOR_PAUSE &&
+        (memo.state == MONITOR_RUNNING || memo.state == MONITOR_NOT_RESUMED))
         pause_monitor(config, &memo);
-    else if (!config && memo.state != MONITOR_RUNNING)
+    else if (aim != MONITOR_PAUSE && memo.state != MONITOR_RUNNING)
         resume_monitor(name, &memo);
 }

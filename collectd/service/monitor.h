@@ -15,10 +15,18 @@ enum monitor_state {
     MONITOR_NOT_RESUMED, /* likewise */
 };
 
-/* `problem` is set for the last two. */
-enum monitor_state monitor_read(const char *name, struct error *problem);
+/* `problem` is set for the last two. `unreadable` is the answer if its file cannot be opened. */
+enum monitor_state monitor_read(const char *name, enum monitor_state unreadable,
+                                struct error *problem);
 
-/* For a child of `parent`, from child_fork. Waits for a step that is under way, and then pauses
- * the monitor as `config` says, or resumes it if that is NULL. Does nothing if it is done already,
- * or if the parent has gone in the meantime, since its successor may want otherwise. */
-void monitor_step(const char *name, const struct monitor_config *config, pid_t parent);
+enum monitor_aim {
+    MONITOR_PAUSE,
+    MONITOR_RESUME,
+    MONITOR_RESUME_ANYWAY, /* as configured, if the record of its pause has been removed */
+};
+
+/* For a child of `parent`, from child_fork. Waits for a step that is under way, and then takes its
+ * own; only a pause needs `config`. Does nothing if it is done already, or if the parent has gone
+ * in the meantime, since its successor may want otherwise. */
+void monitor_step(const char *name, const struct monitor_config *config, enum monitor_aim aim,
+                  pid_t parent);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/queue.h>
+#include <sys/stat.h>
 
 #include "collectd/daemon.h"
 #include "collectd/service/child.h"
@@ -94,7 +95,8 @@ static void take_result(struct entry *entry)
     /* A first step may only have found an earlier service's failure. */
     bool was_known = entry->is_known;
     entry->is_known = true;
-    entry->state = monitor_read(entry->name, &entry->problem);
+    entry->state = monitor_read(
+        entry->name, entry->is_pausing ? MONITOR_NOT_PAUSED : MONITOR_NOT_RESUMED, &entry->problem);
     entry->failed_pauses += entry->is_pausing && was_known && entry->state != MONITOR_PAUSED;
     entry->failed_resumes += !entry->is_pausing && entry->state != MONITOR_RUNNING;
     if (entry->is_pausing && entry->state != MONITOR_PAUSED && entry->state != MONITOR_NOT_PAUSED) {
@@ -117,6 +119,16 @@ static void on_step_over(void *owner)
     entry->monitors->on_change(entry->monitors->owner);
 }
 
+static enum monitor_aim aim_of(const struct entry *entry)
+{
+    if (entry->is_pausing)
+        return MONITOR_PAUSE;
+    struct stat directory;
+    bool are_records_gone = stat(".", &directory) == 0 && directory.st_nlink == 0;
+    return entry->state == MONITOR_PAUSED || are_records_gone ? MONITOR_RESUME_ANYWAY
+                                                              : MONITOR_RESUME;
+}
+
 static void start_step(struct entry *entry, bool pause)
 {
     uv_timer_stop(&entry->retry);
@@ -124,7 +136,7 @@ static void start_step(struct entry *entry, bool pause)
     pid_t parent = getpid(), pid = child_fork();
     if (pid == 0) {
         daemon_close_above(STDERR_FILENO, -1);
-        monitor_step(entry->name, pause ? entry->config : NULL, parent);
+        monitor_step(entry->name, entry->config, aim_of(entry), parent);
         _exit(EXIT_SUCCESS);
     }
     if (pid > 0) {
