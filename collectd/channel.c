@@ -84,6 +84,11 @@ bool channel_has_refused(const struct channel *channel)
     return channel->has_refused;
 }
 
+bool channel_has_lost_fds(const struct channel *channel)
+{
+    return channel->fds_lost;
+}
+
 int channel_socket(const struct channel *channel)
 {
     return channel->socket;

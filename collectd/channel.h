@@ -34,5 +34,6 @@ bool channel_send(struct channel *channel, const Wire__Reply *reply);
 bool channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem);
 
 bool channel_has_refused(const struct channel *channel);
+bool channel_has_lost_fds(const struct channel *channel);
 int channel_socket(const struct channel *channel);
 void channel_close(struct channel *channel);

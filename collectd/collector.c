@@ -1,11 +1,13 @@
 #include "collectd/collector.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/queue.h>
 
 #include "client-lib/socket.h"
 #include "collectd/binary.h"
 #include "collectd/channel.h"
+#include "collectd/daemon.h"
 #include "collectd/figures.h"
 #include "collectd/hello.h"
 #include "collectd/run.h"
@@ -138,12 +140,18 @@ static int take_hello(struct client *client, const Wire__Hello *hello, struct er
     if (hello->wants_summary && client->sends_batches)
         process_share_summary(client->process, &client->summary);
     if (client->sends_batches)
-        process_set_trace(client->process, trace);
+        process_set_trace(client->process, trace, hello->trace_limit > 0);
     tracer_release(client->trace);
     client->trace = trace;
     run_greet(client->run, hello);
     sampler_release(samples);
     return 0;
+}
+
+static bool has_descriptors_again(const struct channel *channel)
+{
+    AUTO_CLOSE int lowest_free = fcntl(channel_socket(channel), F_DUPFD_CLOEXEC, 0);
+    return lowest_free >= 0 && daemon_can_spare(lowest_free);
 }
 
 static int take_batch(struct client *client, const Wire__Batch *batch, struct error *error)
@@ -161,6 +169,9 @@ static int take_batch(struct client *client, const Wire__Batch *batch, struct er
             binary_offer(run_binary(client->run, objects->path[i], objects->build_id[i]),
                          take_fd(&fd));
     }
+    /* The agent then connects again, and sends those that we had no room for. */
+    if (channel_has_lost_fds(client->channel) && has_descriptors_again(client->channel))
+        channel_close(client->channel);
     return 0;
 }
 

@@ -44,11 +44,11 @@ struct node_file *node_file_create(const char *runtime, const struct run_facts *
     return file;
 }
 
-static void name_generation(struct node_file *file, int generation)
+static void name_generation(struct node_file *file, uint64_t host_id, int generation)
 {
     const struct run_facts *facts = file->facts;
     AUTO_FREE char *job = layout_escape(facts->job), *node = layout_escape(facts->node);
-    uint64_t host = hash_spread(hash_text(proc_host_id(), file->runtime)) >> 32;
+    uint64_t host = hash_spread(hash_text(host_id, file->runtime)) >> 32;
     free(file->run_key);
     free(file->destination);
     file->run_key =
@@ -103,8 +103,11 @@ static bool holds_other_process(sqlite3 *db, const struct snapshot *snapshot)
 static int open_own_generation(struct node_file *file, const struct snapshot *snapshot,
                                struct error *error)
 {
+    uint64_t host_id = proc_host_id();
+    if (!host_id)
+        return error_errno(error, "cannot name the node's file");
     for (int generation = 1; generation <= GENERATIONS; generation++) {
-        name_generation(file, generation);
+        name_generation(file, host_id, generation);
         if (map_get(&open_files, file->id))
             continue;
         if (!(file->working = open_working(file, error))) {
@@ -215,10 +218,12 @@ struct saved node_file_save(struct node_file *file, const struct snapshot *snaps
     saved.stored = store(file, snapshot, what, &saved.problem) == 0;
     if (!saved.stored) {
         error_set(&saved.problem, "cannot store the results: %s", saved.problem.text);
+        saved.is_only_in_memory = true;
         return saved;
     }
     saved.whole_size = working_size(file->working);
     saved.published = what != SAVE_STORE && publish(file, what, &saved) == 0;
+    saved.is_only_in_memory = !saved.published && !working_outlasts_us(file->working);
     if (saved.published && working_is_in_memory(file->working))
         error_set(&saved.problem,
                   "cannot write to the runtime directory %s (%s); the results were kept in "

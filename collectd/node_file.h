@@ -16,9 +16,10 @@ enum save {
 
 struct saved {
     bool stored, published;
-    size_t whole_size;    /* whether or not that file was published */
-    size_t digest_size;   /* if one was */
-    struct error problem; /* a line for the user, or empty */
+    bool is_only_in_memory; /* nobody else could publish this state */
+    size_t whole_size;      /* whether or not that file was published */
+    size_t digest_size;     /* if one was */
+    struct error problem;   /* a line for the user, or empty */
 };
 
 /* Touches nothing yet. Both arguments must outlive it. */

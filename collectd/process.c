@@ -242,8 +242,9 @@ void process_share_summary(struct process *process, struct summary **summary)
     summary_look_again(process->summary);
 }
 
-void process_set_trace(struct process *process, struct tap *tap)
+void process_set_trace(struct process *process, struct tap *tap, bool is_traced)
 {
+    process->record.lacks_trace = is_traced && !tap;
     tracer_hold(tap);
     tracer_release(process->record.trace);
     process->record.trace = tap;

@@ -26,8 +26,8 @@ bool process_greet(struct process *process, const Wire__Hello *hello, int arena,
  * So it goes on when a rank moves from its launcher's run to that of its MPI world. */
 void process_share_summary(struct process *process, struct summary **summary);
 
-/* After process_greet: holds the tap of its trace, which may be NULL. */
-void process_set_trace(struct process *process, struct tap *tap);
+/* After process_greet: holds the tap of its trace, which may be NULL even if it is traced. */
+void process_set_trace(struct process *process, struct tap *tap, bool is_traced);
 
 int process_take_batch(struct process *process, const Wire__Batch *batch, struct error *error);
 

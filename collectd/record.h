@@ -36,6 +36,7 @@ struct record {
     reading_list readings;  /* since the last copy */
     struct target *samples; /* held, and shared by all copies; NULL if it is not sampled */
     struct tap *trace;      /* likewise */
+    bool lacks_trace;       /* it is traced, but we have no tap */
 };
 
 /* What all processes of a run on this node share. It never changes. */

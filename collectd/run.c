@@ -12,6 +12,8 @@
 
 #define FRESH_BELOW_S 5
 #define FEW_RANKS 128
+#define HOLD_MINUTES 10
+#define FIRST_RETRY_S 0.2
 
 /* One piece of work for the writing thread, which takes them in order. */
 struct job {
@@ -44,6 +46,7 @@ struct run {
     struct burden burden;
     struct schedule schedule;     /* in loop time */
     double ticked_at, loop_cpu_s; /* at the last tick */
+    double held_since;            /* the first last publish that failed; else 0 */
     enum {
         GOES_ON,
         ABANDONED,
@@ -53,6 +56,7 @@ struct run {
 };
 
 static void start_next_job(struct run *run);
+static void on_end_noticed(uv_timer_t *timer);
 
 static double loop_s(const struct run *run)
 {
@@ -151,6 +155,25 @@ static void note_burden(struct burden *burden, const struct job *job)
         burden->digest_size = job->saved.digest_size;
 }
 
+static void on_retry(uv_timer_t *timer)
+{
+    struct run *run = timer->data;
+    want(run, SAVE_STORE, NULL);
+    on_end_noticed(timer);
+}
+
+/* Results that would go with the collector are held for a while, as a disk may get room again. */
+static bool try_again_later(struct run *run)
+{
+    if (run->held_since == 0)
+        run->held_since = loop_s(run);
+    double held_s = loop_s(run) - run->held_since;
+    if (held_s > HOLD_MINUTES * 60)
+        return false;
+    uv_timer_start(&run->timer, on_retry, (uint64_t)(1000 * (FIRST_RETRY_S + held_s / 4)), 0);
+    return true;
+}
+
 static void after_save(uv_work_t *work, int status)
 {
     (void)status;
@@ -161,9 +184,14 @@ static void after_save(uv_work_t *work, int status)
     note_burden(&run->burden, job);
 
     struct error problem = job->saved.problem;
-    tell_waiters(job, run->problem_told || !was_final ? "" : problem.text);
+    bool is_at_risk = job->saved.is_only_in_memory;
+    if (is_at_risk)
+        error_set(&problem, "%s; the collector goes on trying for %d minutes", problem.text,
+                  HOLD_MINUTES);
+    tell_waiters(job, was_final && (is_at_risk || !run->problem_told) ? problem.text : "");
+    bool is_over = !run->next.wanted && was_final && !run_goes_on(run);
     if (run->is_closed || (!run->next.wanted && run->fate == ABANDONED) ||
-        (!run->next.wanted && was_final && !run_goes_on(run)))
+        (is_over && !(is_at_risk && try_again_later(run))))
         close_run(run);
     else
         start_next_job(run);

@@ -167,6 +167,12 @@ bool working_is_in_memory(const struct working *working)
     return working->lock < 0;
 }
 
+bool working_outlasts_us(const struct working *working)
+{
+    struct stat status;
+    return working->lock >= 0 && fstat(working->lock, &status) == 0 && status.st_nlink > 0;
+}
+
 static void sql_alive(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count;

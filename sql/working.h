@@ -32,6 +32,9 @@ sqlite3 *working_db(const struct working *working);
 size_t working_size(const struct working *working);
 bool working_is_in_memory(const struct working *working);
 
+/* False if it is in memory, or if its file was removed. */
+bool working_outlasts_us(const struct working *working);
+
 /* Marks ranks as lost that count as running although their process is gone. Sets *running to the
  * number of those that do still run. */
 int working_settle(struct working *working, int64_t *running, struct error *error);

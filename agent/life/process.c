@@ -43,9 +43,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void process_complain(const char *text)
 {
-    struct wrapped wrapped;
-    wrapped_import(&wrapped);
-    if (!complained && !wrapped.problem_told && launch_read().first_on_node)
+    if (!complained && launch_read().first_on_node)
         say("perfd", "%s", text);
     complained = true;
 }

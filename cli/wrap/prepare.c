@@ -158,14 +158,15 @@ int prepare(const struct options *options, const struct task *task, const struct
 
     name_job(options, launch, prepared->job);
     prepared->is_inherited = is_inherited(prepared->job);
-    if (!options->pause_only && launch->first_on_node && !warning->text[0])
+    bool looks_ahead = !options->pause_only && launch->first_on_node && !warning->text[0];
+    if (looks_ahead)
         look_ahead(paths.store, runtime, warning);
     if (!options->pause_only && launch->rank == 0)
         name_array_task(paths.store, prepared->job);
 
     struct wrapped wrapped;
     wrapped_import(&wrapped);
-    wrapped.problem_told = warning->text[0];
+    wrapped.problem_told = looks_ahead && warning->text[0];
     wrapped.wanted_pause =
         prepared->is_paused || admission.monitors == WIRE__PAUSE__STATE__NOT_PAUSED;
     options_export(options);

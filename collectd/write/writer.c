@@ -121,6 +121,10 @@ static void write_losses(struct writer *writer, const struct written *written)
             write_loss(writer, written->process, loss_texts[kind].kind,
                        written->profile->losses[kind], loss_texts[kind].description);
     }
+    if (written->record->lacks_trace)
+        write_loss(writer, written->process, "trace_unread", 1,
+                   "of the processes lack trace events, as the collector could not get at their "
+                   "buffers");
     faults_list(written->record, write_fault, &(struct loser){writer, written->process});
 }
 
