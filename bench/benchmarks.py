@@ -8,6 +8,7 @@ from statistics import median
 
 from counters import counters
 from engine import engine
+from faults import faults
 from figures import Figure
 from fleet import fleet
 from heap import heap
@@ -123,5 +124,6 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         *(reports, growth),
         *(tracing, disk, reading),
         *(lammps, startup, memory, query, days, service, jobs, srun),
+        faults,
     )
 }

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import resource
 import signal
 import socket
 import struct
@@ -70,6 +71,20 @@ def children():
     return {pid for pid in _all() if (fields := _stat(pid)) and int(fields[1]) == os.getpid()}
 
 
+def descendants(pid):
+    found = []
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            found += map(int, Path(f"/proc/{pid}/task/{thread}/children").read_text().split())
+    return [each for child in found for each in (child, *descendants(child))]
+
+
+def arguments_of(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/cmdline").read_text(errors="replace").split("\0")
+    return []
+
+
 def name_of(pid):
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
         return Path(f"/proc/{pid}/comm").read_text(errors="replace").rstrip("\n")
@@ -121,6 +136,23 @@ def listener_of(socket_path):
 
 def descriptors(pid):
     return list(Path(f"/proc/{pid}/fd").iterdir())
+
+
+def lowest_free_descriptor(pid):
+    used = {int(path.name) for path in descriptors(pid)}
+    return min(set(range(len(used) + 1)) - used)
+
+
+@contextlib.contextmanager
+def limited(pid, which, soft):
+    before = resource.prlimit(pid, which, (soft, resource.prlimit(pid, which)[1]))
+    yield
+    with contextlib.suppress(ProcessLookupError):
+        resource.prlimit(pid, which, before)
+
+
+def out_of_descriptors(pid, but=0):
+    return limited(pid, resource.RLIMIT_NOFILE, max(0, lowest_free_descriptor(pid) + but))
 
 
 def page_faults(pid):

@@ -37,10 +37,10 @@ echo "$PERFD_MONITOR $1" >>hooks.done
 
 
 class Site:
-    def __init__(self, box):
+    def __init__(self, box, prefix=None):
         self.box = box
         self.directory = box.directory
-        self.prefix = box.copy_installation("opt")
+        self.prefix = prefix or box.copy_installation("opt")
         self.config = box.env["PERFD_CONFIG"]
         self.socket = self.directory / "run/perfd.sock"
         self.hook = self.directory / "hook"

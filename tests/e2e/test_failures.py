@@ -25,7 +25,8 @@ def test_unwritable_store_keeps_the_data_on_the_node_for_later(box, mpi):
 
     box.store.unlink()
     assert box.report.calls()["MPI_Barrier"] == 30
-    assert box.from_login_node().states() == ["exited"] * 3
+    # After the first rank's status, the launcher may kill those that are slower.
+    assert [state in ("exited", "killed") for state in box.from_login_node().states()] == [True] * 3
 
 
 def test_failure_known_at_the_start_replaces_the_notice(box):
