@@ -2,6 +2,7 @@
 
 import os
 import pty
+import resource
 import shlex
 import subprocess
 import unicodedata
@@ -219,3 +220,16 @@ def test_output_that_cannot_be_written(box, form):
     assert box.run("sh", "-c", f"{command} > /dev/full", status=1).stderr == (
         "perfq: cannot write the report: No space left on device\n"
     )
+
+
+def test_html_that_cannot_be_written_leaves_the_earlier_one(box):
+    def full_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000))
+
+    write_ring(box.store)
+    page = box.directory / "out/report.html"
+    page.parent.mkdir()
+    page.write_text("earlier")
+    result = box.perfq("html", "-o", page, status=1, preexec_fn=full_disk)
+    assert f"cannot write {page}: File too large" in result.stderr
+    assert [path.read_text() for path in page.parent.iterdir()] == ["earlier"]

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "cli/perfq/export/whole_file.h"
 #include "cli/perfq/render/output.h"
+#include "cli/perfq/render/whole_file.h"
 #include "cli/perfq/samples/graft.h"
 #include "support/text.h"
 

@@ -5,6 +5,7 @@
 #include "cli/perfq/html/page.h"
 #include "cli/perfq/html/parts.h"
 #include "cli/perfq/render/output.h"
+#include "cli/perfq/render/whole_file.h"
 #include "cli/perfq/report.h"
 
 /* The timeline gets what the other parts leave of this. */
@@ -43,13 +44,12 @@ static json_t *gather(struct request *request, struct window window)
 
 static int write_file(const char *path, const json_t *data, struct request *request)
 {
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return error_errno(&request->error, "cannot write %s", path);
-    page_write(file, data);
-    bool failed = ferror(file);
-    if (fclose(file) != 0 || failed)
-        return error_errno(&request->error, "cannot write %s", path);
+    CLEANUP(whole_file_close) struct whole_file file = {0};
+    if (whole_file_open(&file, path, &request->error) < 0)
+        return -1;
+    page_write(file.stream, data);
+    if (whole_file_commit(&file, &request->error) < 0)
+        return -1;
     int64_t size = (int64_t)(page_frame_size() + value_size(data));
     texts_add(&request->notes, "wrote %s (%s); open it in any browser", path,
               SPELL(cell_integer(size), COLUMN_BYTES));

@@ -1,4 +1,4 @@
-#include "cli/perfq/export/whole_file.h"
+#include "cli/perfq/render/whole_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
