@@ -1,6 +1,7 @@
 /* The few things that every user of SQLite here needs. */
 #pragma once
 
+#include <math.h>
 #include <sqlite3.h>
 #include <stdint.h>
 
@@ -25,6 +26,13 @@ static inline const char *row_text(sqlite3_stmt *row, int column)
 {
     const char *text = (const char *)sqlite3_column_text(row, column);
     return text ? text : "";
+}
+
+/* A column with a number, or NAN for NULL. */
+static inline double row_real(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
 }
 
 /* Sets the error from the connection's last failure, and returns -1. */

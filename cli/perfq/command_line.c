@@ -1,10 +1,9 @@
 #include "cli/perfq/command_line.h"
 
-#include <getopt.h>
 #include <string.h>
 
 #include "cli/perfq/craypat.h"
-#include "support/suggest.h"
+#include "support/flags.h"
 #include "support/text.h"
 
 /* What getopt calls an option: its place in option_kinds, above the letters of short options. */
@@ -68,17 +67,6 @@ static const struct option_kind *kind_of(int code)
     return &option_kinds[code - FIRST_CODE];
 }
 
-static int refuse_unknown(const char *argument, struct error *error)
-{
-    if (optopt >= FIRST_CODE)
-        return error_set(error, "--%s takes no value", kind_of(optopt)->name);
-    AUTO_TEXTS struct texts known = {0};
-    for (const struct option_kind *kind = option_kinds; kind->name; kind++)
-        texts_add(&known, "--%s", kind->name);
-    AUTO_FREE char *word = must_format("%.*s", (int)strcspn(argument, "="), argument);
-    return suggest(error, "option", word, &known);
-}
-
 static int take_arguments(struct options *options, int argc, char **argv, struct error *error)
 {
     struct option long_options[MOST_OPTIONS + 1] = {0};
@@ -88,19 +76,16 @@ static int take_arguments(struct options *options, int argc, char **argv, struct
     }
     int result = 0;
     while (result == 0) {
-        const char *argument = argv[optind];
         /* The dash hands over plain words in their place, as option 1. */
-        int option = getopt_long(argc, argv, "-:ho:O:", long_options, NULL);
-        if (option == -1)
+        int option = flags_next(argc, argv, "-:ho:O:", long_options, error);
+        if (option == FLAGS_END)
             break;
         if (option == 1)
             result = take_word(options, optarg, error);
         else if (option == 'O')
             result = take_craypat_word(options, optarg, error);
-        else if (option == ':')
-            result = error_set(error, "%s needs a value", argument);
-        else if (option == '?')
-            result = refuse_unknown(argument, error);
+        else if (option == FLAGS_WRONG)
+            result = error_set(error, "%s (see: perfq --help)", error->text);
         else
             result = options_take(options, kind_of(option), optarg, error);
     }

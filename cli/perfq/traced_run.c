@@ -6,14 +6,6 @@
 
 #define NOTABLE_NS 1000000
 
-static int choose_run(struct request *request)
-{
-    if (request->status.command)
-        return 0;
-    AUTO_STATEMENT sqlite3_stmt *status = request_query(request, sql_reports_status);
-    return status ? 0 : -1;
-}
-
 static const char *spell_ns(int64_t ns, struct spelling *room)
 {
     return cell_for_people(cell_real((double)ns / 1e9), COLUMN_DURATION, room);
@@ -41,7 +33,7 @@ int traced_run_open(struct traced_run *run, struct request *request)
 {
     /* The counts are read first, since a running job's trace only grows. */
     AUTO_STATEMENT sqlite3_stmt *stored =
-        choose_run(request) < 0 ? NULL : request_query(request, sql_reports_trace_stored);
+        request_open_run(request) < 0 ? NULL : request_query(request, sql_reports_trace_stored);
     if (!stored)
         return -1;
     int step = sqlite3_step(stored);

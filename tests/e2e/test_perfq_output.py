@@ -33,7 +33,7 @@ def width(line):
     "arguments, message",
     [
         ("timming", "did you mean 'timing'?"),
-        ("timing --fromat csv", "did you mean '--format'?"),
+        ("timing --fromat csv", "did you mean --format?"),
         ("timing --format cvs", "did you mean 'csv'?"),
         ("timing --format yaml", "choose from table, csv, json"),
         ("timing --sort cals", "did you mean 'calls'?"),

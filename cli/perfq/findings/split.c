@@ -33,12 +33,6 @@ int split_prepare(struct request *request)
     return needs ? merge_keep(request->merge, "run_split", &request->error) : -1;
 }
 
-static double measure(sqlite3_stmt *row, int column)
-{
-    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
-                                                           : sqlite3_column_double(row, column);
-}
-
 static void note_unmeasured(struct split *split, sqlite3_stmt *row)
 {
     struct texts *list = &split->unmeasured;
@@ -62,25 +56,20 @@ int split_read(struct split *split, struct request *request)
         return -1;
     bool has_mpi = request->status.has_mpi;
     *split = (struct split){
-        .run_s = measure(row, RUN),
-        .startup_s = measure(row, STARTUP),
-        .compute_s = measure(row, COMPUTE),
-        .mpi_s = measure(row, MPI),
-        .omp_s = measure(row, OMP),
-        .io_s = measure(row, IO),
-        .parallel = has_mpi ? measure(row, PARALLEL) : NAN,
-        .load_balance = has_mpi ? measure(row, LOAD_BALANCE) : NAN,
-        .communication = has_mpi ? measure(row, COMMUNICATION) : NAN,
-        .max_rss_bytes = measure(row, MEMORY),
+        .run_s = row_real(row, RUN),
+        .startup_s = row_real(row, STARTUP),
+        .compute_s = row_real(row, COMPUTE),
+        .mpi_s = row_real(row, MPI),
+        .omp_s = row_real(row, OMP),
+        .io_s = row_real(row, IO),
+        .parallel = has_mpi ? row_real(row, PARALLEL) : NAN,
+        .load_balance = has_mpi ? row_real(row, LOAD_BALANCE) : NAN,
+        .communication = has_mpi ? row_real(row, COMMUNICATION) : NAN,
+        .max_rss_bytes = row_real(row, MEMORY),
         .max_rss_rank = sqlite3_column_int64(row, MEMORY_RANK),
     };
     note_unmeasured(split, row);
     return 0;
-}
-
-json_t *json_from_measure(double number)
-{
-    return isfinite(number) ? json_real(round(number * 1e9) / 1e9) : json_null();
 }
 
 json_t *split_json(const struct split *split)

@@ -23,7 +23,4 @@ int split_read(struct split *split, struct request *request);
 /* An object with the members `split`, `efficiency`, `peak_memory` and `not_measured`. */
 json_t *split_json(const struct split *split);
 
-/* A number to nine decimal places, or null for NAN. */
-json_t *json_from_measure(double number);
-
 void split_clear(struct split *split);

@@ -19,23 +19,17 @@ enum {
     LOAD_BALANCE
 };
 
-static double measure(sqlite3_stmt *row, int column)
-{
-    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
-                                                           : sqlite3_column_double(row, column);
-}
-
 static void add_node(struct fleet_figures *figures, sqlite3_stmt *row)
 {
-    figures->run_s = measure(row, RUN);
-    figures->mpi_s = measure(row, MPI);
-    figures->imbalance_s = measure(row, IMBALANCE);
-    figures->load_balance = measure(row, LOAD_BALANCE);
+    figures->run_s = row_real(row, RUN);
+    figures->mpi_s = row_real(row, MPI);
+    figures->imbalance_s = row_real(row, IMBALANCE);
+    figures->load_balance = row_real(row, LOAD_BALANCE);
     *array_push(&figures->nodes) = (struct fleet_node){
         .name = must_strdup(row_text(row, NODE)),
-        .run_s = measure(row, NODE_RUN),
-        .mpi_s = measure(row, NODE_MPI),
-        .ratio = measure(row, RATIO),
+        .run_s = row_real(row, NODE_RUN),
+        .mpi_s = row_real(row, NODE_MPI),
+        .ratio = row_real(row, RATIO),
         .is_slow = sqlite3_column_int(row, IS_SLOW),
     };
 }

@@ -35,12 +35,6 @@ static const char *text_at(struct census *census, sqlite3_stmt *row, int column)
     return known ? known : must_put(&census->texts, key, must_strdup(text));
 }
 
-static double real_at(sqlite3_stmt *row, int column)
-{
-    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
-                                                           : sqlite3_column_double(row, column);
-}
-
 static int64_t number_at(sqlite3_stmt *row, int column)
 {
     return sqlite3_column_type(row, column) == SQLITE_NULL ? -1 : sqlite3_column_int64(row, column);
@@ -62,13 +56,13 @@ static void take_rank(struct reading *reading, sqlite3_stmt *row)
         .rank = number_at(row, 1),
         .node = text_at(census, row, 2),
         .state = state_named(row_text(row, 3)),
-        .seen = real_at(row, 4),
-        .elapsed_s = real_at(row, 5),
-        .mpi_share = real_at(row, 6),
-        .cpu_share = real_at(row, 7),
-        .messages_per_s = real_at(row, 8),
-        .bytes_per_s = real_at(row, 9),
-        .rss_bytes = real_at(row, 10),
+        .seen = row_real(row, 4),
+        .elapsed_s = row_real(row, 5),
+        .mpi_share = row_real(row, 6),
+        .cpu_share = row_real(row, 7),
+        .messages_per_s = row_real(row, 8),
+        .bytes_per_s = row_real(row, 9),
+        .rss_bytes = row_real(row, 10),
         .has_finalized = number_at(row, 11) > 0,
         .has_exchanges = number_at(row, 12) > 0,
         .open_receives = number_at(row, 13),
@@ -78,7 +72,7 @@ static void take_rank(struct reading *reading, sqlite3_stmt *row)
         .sampled = text_at(census, row, 17),
     };
     census->world_size = MAX(census->world_size, number_at(row, 18));
-    census->period_s = fmax(census->period_s, real_at(row, 19));
+    census->period_s = fmax(census->period_s, row_real(row, 19));
 }
 
 /* The rank of the process in the row's first column; NULL if there is none. */
@@ -98,7 +92,7 @@ static void take_thread(struct reading *reading, sqlite3_stmt *row)
             .polls = number_at(row, 3) > 0,
             .site = text_at(reading->census, row, 4),
             .region = text_at(reading->census, row, 5),
-            .for_s = real_at(row, 6),
+            .for_s = row_real(row, 6),
         };
 }
 
@@ -129,7 +123,7 @@ static void take_exchange(struct reading *reading, sqlite3_stmt *row)
     if (rank)
         *array_push(&rank->exchanges) =
             (struct census_exchange){number_at(row, 1), number_at(row, 2), number_at(row, 3),
-                                     real_at(row, 4), real_at(row, 5)};
+                                     row_real(row, 4), row_real(row, 5)};
 }
 
 static int read_rows(struct reading *reading, const char *sql,

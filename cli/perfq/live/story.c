@@ -203,7 +203,7 @@ static char *words_for_state(const struct cause *cause, bool is_one)
 
 static void tell_cause(struct cause *cause, struct texts *lines)
 {
-    bool is_one = count_ranks(&cause->ranks) == 1;
+    bool is_one = rank_set_size(&cause->ranks) == 1;
     AUTO_FREE char *who = words_for_ranks(&cause->ranks);
     AUTO_FREE char *state = words_for_state(cause, is_one);
     const char *link = cause->place && cause->first->main->thread->call ? ", at " : ", ";

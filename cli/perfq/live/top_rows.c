@@ -112,7 +112,7 @@ static void put(struct top_rows *rows, struct cell cell)
 
 static void put_text(struct top_rows *rows, const char *text)
 {
-    put(rows, text ? cell_text(text) : cell_missing());
+    put(rows, cell_text(text));
 }
 
 static void put_own_text(struct top_rows *rows, char *text)

@@ -8,18 +8,10 @@
 
 #define MOST_WAITS_NAMED 3
 
-int64_t count_ranks(const struct rank_set *set)
-{
-    int64_t count = 0;
-    for (size_t i = 0; i < set->ranges.count; i++)
-        count += set->ranges.items[i].last - set->ranges.items[i].first + 1;
-    return count;
-}
-
 char *words_for_ranks(const struct rank_set *set)
 {
     AUTO_FREE char *list = rank_set_text(set);
-    int64_t count = count_ranks(set);
+    int64_t count = rank_set_size(set);
     if (list[0] && list[strlen(list) - 1] == '.')
         return must_format("%s ranks (%s)", SPELL(cell_integer(count), COLUMN_COUNT), list);
     return must_format("rank%s %s", plural(count), list);
@@ -75,7 +67,7 @@ static char *words_for_many(const struct waiter *waiter)
     CLEANUP(wanted_clear) struct wanted wanted = {0};
     wanted_add(&wanted, waiter);
     AUTO_FREE char *peers = wanted_text(&wanted);
-    bool is_one = count_ranks(&wanted.ranks) == 1 && !wanted.takes_any;
+    bool is_one = rank_set_size(&wanted.ranks) == 1 && !wanted.takes_any;
     return must_format("%s for some of %zu requests%s%s%s", waiter->thread->call,
                        waiter->waits.count, peers ? ", with rank" : "",
                        !peers   ? ""

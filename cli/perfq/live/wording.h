@@ -7,8 +7,6 @@
 /* "rank 3" or "ranks 0-2,5", for a tidy set. */
 char *words_for_ranks(const struct rank_set *set);
 
-int64_t count_ranks(const struct rank_set *set);
-
 /* "waiting", "polling", "outside MPI", "stopped", or how it ended. `waiter` may be NULL. */
 const char *word_for_doing(const struct census_rank *rank, const struct waiter *waiter);
 

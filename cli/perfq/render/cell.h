@@ -59,9 +59,10 @@ static inline struct cell cell_wide(const wide_int *wide)
                                    : (struct cell){.kind = CELL_WIDE, .wide = wide};
 }
 
+/* Missing for NULL. */
 static inline struct cell cell_text(const char *text)
 {
-    return (struct cell){.kind = CELL_TEXT, .text = text};
+    return text ? (struct cell){.kind = CELL_TEXT, .text = text} : cell_missing();
 }
 
 /* Its text lasts until the statement's next step. An infinity is missing. */

@@ -1,4 +1,5 @@
 /* One object, with a row on each line. Numbers are spelt as in CSV. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,6 +15,11 @@ json_t *json_from_text(const char *text)
         return json_null();
     AUTO_FREE char *valid = utf8_valid(text);
     return json_string(valid);
+}
+
+json_t *json_from_measure(double number)
+{
+    return isfinite(number) ? json_real(round(number * 1e9) / 1e9) : json_null();
 }
 
 /* JSON allows the C1 controls as they are, but a terminal would act on them. */

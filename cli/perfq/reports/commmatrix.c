@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "cli/perfq/findings/split.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/matrix/matrix.h"
 #include "cli/perfq/render/output.h"
@@ -184,7 +183,7 @@ static void print_off_node(sqlite3_stmt *total)
 
 static json_t *percent_json(sqlite3_stmt *total, int column)
 {
-    return json_from_measure(cell_number(cell_from_row(total, column)));
+    return json_from_measure(row_real(total, column));
 }
 
 static int print_nodes(struct request *request)

@@ -52,14 +52,14 @@ static bool add_value(const struct values *values, const struct subject *subject
         cell_text(subject->name),
         cell_text(measure->name),
         amount_cell(&incl),
-        note ? cell_text(note) : cell_missing(),
+        cell_text(note),
         cell_text(measure->is_metric ? "metric" : "event"),
         cell_text(subject->group),
         subject->is_process ? cell_missing() : amount_cell(&excl),
         amount_rate(&incl),
         cell_integer(incl.ranks),
         cell_integer(incl.is_estimated),
-        note ? cell_text(note) : cell_missing(),
+        cell_text(note),
     };
     if (values->breakdown == BY_RANK)
         cells[1] = cells[0];

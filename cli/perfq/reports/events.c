@@ -112,11 +112,6 @@ static int add_list(struct shelf *shelf, struct request *request)
                      request->options.operand);
 }
 
-static struct cell text_or_missing(const char *text)
-{
-    return text ? cell_text(text) : cell_missing();
-}
-
 static bool add_row(struct sorter *sorter, const struct offer *offer)
 {
     struct cell cells[] = {
@@ -125,9 +120,9 @@ static bool add_row(struct sorter *sorter, const struct offer *offer)
         offer->number < 0 ? cell_missing() : cell_integer(offer->number),
         cell_integer(offer->works != WORKS_NOT),
         cell_text(works_words[offer->works]),
-        text_or_missing(offer->source),
-        text_or_missing(offer->note),
-        text_or_missing(offer->definition),
+        cell_text(offer->source),
+        cell_text(offer->note),
+        cell_text(offer->definition),
         cell_text(offer->meaning),
     };
     return sorter_add(sorter, cells);

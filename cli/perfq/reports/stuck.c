@@ -45,11 +45,6 @@ static const struct listing by_rank = {.columns = COLUMNS(rank_columns)};
 static const struct listing by_group = {.columns = COLUMNS(group_columns),
                                         .table_rows = USUAL_GROUPS};
 
-static struct cell text_or_missing(const char *text)
-{
-    return text ? cell_text(text) : cell_missing();
-}
-
 /* All who wait in one collective wait for the same ranks, which may be very many. */
 static const char *waits_for(struct map *known, const struct waiter *waiter, char **own)
 {
@@ -74,20 +69,20 @@ static bool add_row(struct sorter *sorter, const struct standing *standing,
     AUTO_FREE char *own = NULL;
     const struct cell cells[LENGTH(rank_columns)] = {
         cell_integer(rank->rank),
-        text_or_missing(call),
+        cell_text(call),
         cell_of_peer(waiter),
         cell_of_tag(waiter),
         cell_measured(call ? thread->for_s : NAN),
-        text_or_missing(call ? place : NULL),
+        cell_text(call ? place : NULL),
         cell_integer(standing->fate == FATE_DEADLOCKED),
         cell_integer(standing->fate >= FATE_HUNG),
-        text_or_missing(waits_for(known, waiter, &own)),
+        cell_text(waits_for(known, waiter, &own)),
         cell_text(word_for_doing(rank, waiter)),
         thread ? cell_integer(thread->number) : cell_missing(),
         cell_measured(thread && !call ? thread->for_s : NAN),
-        text_or_missing(call ? NULL : place),
+        cell_text(call ? NULL : place),
         cell_text(rank_state_names[rank->state]),
-        text_or_missing(rank->node),
+        cell_text(rank->node),
         cell_real(fmax(0, clock_wall_s() - rank->seen)),
     };
     return sorter_add(sorter, cells);
@@ -189,11 +184,11 @@ static void put_group(struct sorter *sorter, struct group *group)
     const struct cell cells[LENGTH(group_columns)] = {
         cell_text(ranks),
         cell_text(group->doing),
-        text_or_missing(wanted),
+        cell_text(wanted),
         group->tag,
-        text_or_missing(isnan(group->least_s) ? NULL : time),
-        text_or_missing(group->place),
-        text_or_missing(group->fate),
+        cell_text(isnan(group->least_s) ? NULL : time),
+        cell_text(group->place),
+        cell_text(group->fate),
     };
     sorter_add(sorter, cells);
     rank_set_clear(&group->ranks);

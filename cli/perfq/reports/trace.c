@@ -99,7 +99,7 @@ static bool add_row(struct sorter *sorter, const struct trace_contents *contents
         [EVENT] = cell_text(event_names[event->kind]),
         [NAME] = cell_text(routine->name),
         [CUT] = cell_integer(event->kind <= TRACE_LEAVE && event->is_cut),
-        [SITE] = routine->site ? cell_text(routine->site) : cell_missing(),
+        [SITE] = cell_text(routine->site),
         [GROUP] = cell_text(routine->group),
     };
     /* A table would round away what tells events apart. */

@@ -132,11 +132,6 @@ static struct cell rank_cell(int rank)
     return rank == WAIT_ANY ? cell_missing() : cell_integer(rank);
 }
 
-static struct cell text_cell(const char *text)
-{
-    return text ? cell_text(text) : cell_missing();
-}
-
 static bool add_row(struct sorter *sorter, const struct trace_routine *routines,
                     const struct wait_row *row)
 {
@@ -146,9 +141,9 @@ static bool add_row(struct sorter *sorter, const struct trace_routine *routines,
     const struct trace_routine *cause =
         key->cause_routine == WAIT_ANY ? &any : &routines[key->cause_routine];
     struct cell cells[LENGTH(columns)] = {
-        cell_text(kinds[key->kind]), text_cell(call->name),  rank_cell(key->rank),
+        cell_text(kinds[key->kind]), cell_text(call->name),  rank_cell(key->rank),
         rank_cell(key->cause_rank),  seconds(row->total_ns), cell_integer(row->count),
-        text_cell(cause->name),      text_cell(cause->site), text_cell(call->site),
+        cell_text(cause->name),      cell_text(cause->site), cell_text(call->site),
         seconds(row->longest_ns),
     };
     return sorter_add(sorter, cells);

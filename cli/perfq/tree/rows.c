@@ -100,7 +100,7 @@ static struct cell cell_of(const struct rows *rows, const struct branch *branch,
     case GROUP:
         return cell_text(branch->routine->group);
     case SITE:
-        return branch->site ? cell_text(branch->site) : cell_missing();
+        return cell_text(branch->site);
     case DEPTH:
         return cell_integer(branch->depth);
     case CALLS:
