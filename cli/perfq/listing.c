@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/perfq/headline.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/render/relay.h"
 #include "support/suggest.h"
@@ -212,7 +213,7 @@ static void finish_rows(struct lister *lister, json_t *beside)
 void lister_finish(struct lister *lister, json_t *more)
 {
     const struct options *options = &lister->request->options;
-    json_auto_t *beside = request_json(lister->request);
+    json_auto_t *beside = headline_json(lister->request);
     if (more)
         json_object_update(beside, more);
     finish_rows(lister, beside);
@@ -267,7 +268,7 @@ int listing_report_with(struct request *request, const struct listing *listing, 
     if (!walk)
         return -1;
     if (request->options.format == FORMAT_TABLE)
-        request_print_headline(request);
+        headline_print(request);
     if (listing->needs_mpi && listing_lacks_mpi(request))
         return 0;
     sqlite3_stmt *first = walk_next(walk);

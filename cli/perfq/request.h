@@ -89,10 +89,4 @@ bool request_lacks_detail(const struct request *request);
 /* For a report that has found nothing in the detail: if that may be why, fails and says so. */
 int request_need_detail(struct request *request);
 
-/* Prints the line that names the run above a table. */
-void request_print_headline(const struct request *request);
-
-/* What JSON has beside `rows`: an object with the member `run`. */
-json_t *request_json(const struct request *request);
-
 void request_clear(struct request *request);

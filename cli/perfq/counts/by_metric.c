@@ -4,6 +4,7 @@
 
 #include "cli/perfq/counts/pick.h"
 #include "cli/perfq/counts/subjects.h"
+#include "cli/perfq/headline.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/sorter.h"
 
@@ -242,7 +243,7 @@ int by_metric_print(struct request *request)
         !(state.measure = pick_measure(&measures, request)))
         return -1;
     if (request->options.format == FORMAT_TABLE) {
-        request_print_headline(request);
+        headline_print(request);
         const char *meaning = state.measure->meaning;
         output_line(STYLE_BOLD, "%s%s%s", state.measure->name, meaning ? ": " : "",
                     meaning ? meaning : "");

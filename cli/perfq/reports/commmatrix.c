@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/perfq/headline.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/matrix/matrix.h"
 #include "cli/perfq/render/output.h"
@@ -271,7 +272,7 @@ static int print_picture(struct request *request, const struct metric *metric)
     AUTO_STATEMENT sqlite3_stmt *total = request_row(request, sql_reports_commmatrix_total);
     if (!total)
         return -1;
-    request_print_headline(request);
+    headline_print(request);
     if (listing_lacks_mpi(request))
         return 0;
     if (sqlite3_column_int64(total, MESSAGES) > 0 &&
@@ -287,7 +288,7 @@ static int print_grid_as_data(struct request *request, const struct metric *metr
     if (!grid)
         return -1;
     listing_lacks_mpi(request);
-    json_auto_t *beside = request_json(request);
+    json_auto_t *beside = headline_json(request);
     renderer_finish(grid_renderer(grid), beside);
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "cli/perfq/counts/notes.h"
 #include "cli/perfq/counts/screen.h"
+#include "cli/perfq/headline.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
@@ -96,7 +97,7 @@ static int print(struct request *request)
 
     bool is_table = options->format == FORMAT_TABLE;
     if (is_table)
-        request_print_headline(request);
+        headline_print(request);
     if (is_table && !options->sort && !options->columns)
         return measures.event_count ? screen_print(request, &measures, breakdown) : 0;
     struct values values = {&sorter, &measures, breakdown};

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/perfq/headline.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
@@ -94,9 +95,9 @@ static void judge(struct request *request, const struct request *a, double limit
 static void print_headlines(const struct request *a, const struct request *b)
 {
     fputs("A: ", stdout);
-    request_print_headline(a);
+    headline_print(a);
     fputs("B: ", stdout);
-    request_print_headline(b);
+    headline_print(b);
     double percent = change_percent(a->run, b->run);
     if (isnan(percent))
         return;
@@ -116,7 +117,7 @@ static void print_headlines(const struct request *a, const struct request *b)
 
 static json_t *json_of_totals(const struct request *a, const struct request *b)
 {
-    json_auto_t *about_a = request_json(a);
+    json_auto_t *about_a = headline_json(a);
     return json_pack("{s:O, s:{s:f, s:f, s:o?}}", "a", json_object_get(about_a, "run"), "elapsed",
                      "a_s", a->run->elapsed_s, "b_s", b->run->elapsed_s, "delta_percent",
                      json_real(change_percent(a->run, b->run)));

@@ -1,3 +1,4 @@
+#include "cli/perfq/headline.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
@@ -89,7 +90,7 @@ static int print(struct request *request)
                   "last seen, and need not be a leak",
                   sqlite3_column_text(marks, UNFINISHED));
     if (request->options.format == FORMAT_TABLE) {
-        request_print_headline(request);
+        headline_print(request);
         if (!by)
             print_marks(marks);
     }

@@ -1,3 +1,4 @@
+#include "cli/perfq/headline.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/samples/samples.h"
@@ -45,7 +46,7 @@ static int print(struct request *request)
         return -1;
     bool is_table = request->options.format == FORMAT_TABLE;
     if (is_table)
-        request_print_headline(request);
+        headline_print(request);
     if (lister_add_rows(&lister, rows) < 0)
         return -1;
     lister_finish(&lister, NULL);

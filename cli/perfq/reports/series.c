@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "cli/perfq/headline.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
@@ -42,7 +43,7 @@ static int draw(struct request *request, struct window window, const char *picke
     if (plots.from_s < plots.to_s && plots_read(&plots, request, chunks) < 0)
         return -1;
 
-    request_print_headline(request);
+    headline_print(request);
     if (end_s == 0)
         output_line(STYLE_PLAIN, "This run has no time series yet.");
     else if (plots.from_s >= plots.to_s)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/perfq/headline.h"
 #include "cli/perfq/live/story.h"
 #include "cli/perfq/live/wording.h"
 #include "cli/perfq/render/output.h"
@@ -284,7 +285,7 @@ static int print(struct request *request)
     AUTO_TEXTS struct texts story = {0};
     story_tell(&hang, &story);
     if (is_table) {
-        request_print_headline(request);
+        headline_print(request);
         print_story(&story);
     }
     if (groups)

@@ -4,6 +4,7 @@
 #include "cli/perfq/contents.h"
 #include "cli/perfq/findings/findings.h"
 #include "cli/perfq/findings/split.h"
+#include "cli/perfq/headline.h"
 #include "cli/perfq/listing.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
@@ -119,7 +120,7 @@ static void print_efficiency(const struct split *split)
 
 static void print_overview(const struct request *request, const struct split *split)
 {
-    request_print_headline(request);
+    headline_print(request);
     print_data(request, split);
     if (split->run_s > 0) {
         print_time(request, split);

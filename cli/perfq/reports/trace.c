@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/perfq/headline.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
 #include "cli/perfq/traced_run.h"
@@ -131,7 +132,7 @@ static int print(struct request *request)
         sorter_init(&sorter, request, &listing) < 0 || traced_run_open(&run, request) < 0)
         return -1;
     if (request->options.format == FORMAT_TABLE)
-        request_print_headline(request);
+        headline_print(request);
     for (struct replay_event next;
          replay_next(run.replay, &next) && next.event.time_ns <= window.until_ns;) {
         const struct trace_strand *strand = &run.contents->strands[next.strand];

@@ -1,5 +1,6 @@
 #include <sys/param.h>
 
+#include "cli/perfq/headline.h"
 #include "cli/perfq/render/output.h"
 #include "cli/perfq/report.h"
 #include "cli/perfq/sorter.h"
@@ -166,7 +167,7 @@ static int print(struct request *request)
     const char *none = outcome.has_traffic ? "No rank was seen to wait for another."
                                            : "The trace has no messages and no collectives.";
     if (request->options.format == FORMAT_TABLE) {
-        request_print_headline(request);
+        headline_print(request);
         if (ledger.rows.count == 0) {
             output_line(STYLE_PLAIN, "%s", none);
             return 0;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "cli/perfq/headline.h"
 #include "support/suggest.h"
 
 /* A deeper row is indented no further, and says its depth instead. */
@@ -209,7 +210,7 @@ void rows_print(struct rows *rows, struct branch *const *branches, size_t count,
 {
     struct lister *lister = &rows->lister;
     if (lister->request->options.format == FORMAT_TABLE)
-        request_print_headline(lister->request);
+        headline_print(lister->request);
     AUTO_FREE struct cell *cells = must_calloc(rows->listing.columns.count, sizeof *cells);
     AUTO_FREE struct amount *rooms = must_calloc(rows->listing.columns.count, sizeof *rooms);
     size_t shown = MIN(count, (size_t)lister->limit);
