@@ -311,3 +311,11 @@ def test_heap_is_said_to_be_unrecorded(box):
     write_ring(box.store)
     result = box.perfq("-O", "heap", status=1)
     assert result.stdout == "" and "perfd-wrap -g heap" in result.stderr
+
+
+@pytest.mark.parametrize("form", ["", "--pairs", "--by rank", "--by node", "--by node --pairs"])
+def test_matrix_without_messages_is_one_sentence(box, form):
+    with Node(box.store) as node:
+        node.rank(0).call("MPI_Barrier", 1)
+    body = box.perfq("commmatrix", *form.split()).stdout.split("\n\n", 1)[1]
+    assert body.startswith("No point-to-point messages were seen.") and body.count("\n") == 1

@@ -138,14 +138,14 @@ static const char *verb(const struct request *request)
     return traffic_of(request)->verb;
 }
 
+static bool has_messages(sqlite3_stmt *total)
+{
+    return wide_column(total, MESSAGES) > 0;
+}
+
 static void print_total(const struct request *request, sqlite3_stmt *total)
 {
     wide_int messages = wide_column(total, MESSAGES);
-    if (messages == 0) {
-        output_line(STYLE_PLAIN, "%s",
-                    request_lacks_detail(request) ? NO_DETAIL : traffic_of(request)->if_none);
-        return;
-    }
     putchar('\n');
     output_line(STYLE_PLAIN, "In all: %s message%s %s, with %s",
                 SPELL(cell_wide(&messages), COLUMN_COUNT), messages == 1 ? "" : "s", verb(request),
@@ -156,20 +156,30 @@ static void print_total(const struct request *request, sqlite3_stmt *total)
                 SPELL(cell_from_row(total, AVERAGE), COLUMN_BYTES));
 }
 
+/* Without messages a table has no heading, but a sentence. */
+static int print_rows(struct request *request, struct listing listing, json_t *more)
+{
+    if (request->options.format == FORMAT_TABLE)
+        listing.if_empty = traffic_of(request)->if_none;
+    return listing_report_with(request, &listing, more);
+}
+
 static int print_list(struct request *request, const struct listing *listing)
 {
-    if (listing_report(request, listing) < 0)
+    if (print_rows(request, *listing, NULL) < 0)
         return -1;
     if (request->options.format != FORMAT_TABLE || !request->status.has_mpi)
+        return 0;
+    AUTO_STATEMENT sqlite3_stmt *total = request_row(request, sql_reports_commmatrix_total);
+    if (!total)
+        return -1;
+    if (!has_messages(total))
         return 0;
     if (!request->options.by && !(request->options.given & OPTIONS_OF_ROWS)) {
         putchar('\n');
         if (listing_aside(request, &ranks, NULL) < 0)
             return -1;
     }
-    AUTO_STATEMENT sqlite3_stmt *total = request_row(request, sql_reports_commmatrix_total);
-    if (!total)
-        return -1;
     print_total(request, total);
     return 0;
 }
@@ -207,9 +217,9 @@ static int print_nodes(struct request *request)
     json_auto_t *more = json_pack("{s:{s:o, s:o}}", "off_node", "bytes_percent",
                                   percent_json(total, OFF_NODE_BYTES_PERCENT), "messages_percent",
                                   percent_json(total, OFF_NODE_MESSAGES_PERCENT));
-    if (listing_report_with(request, listing, more) < 0)
+    if (print_rows(request, *listing, more) < 0)
         return -1;
-    if (is_table && request->status.has_mpi) {
+    if (is_table && request->status.has_mpi && has_messages(total)) {
         print_total(request, total);
         print_off_node(total);
     }
@@ -275,8 +285,12 @@ static int print_picture(struct request *request, const struct metric *metric)
     headline_print(request);
     if (listing_lacks_mpi(request))
         return 0;
-    if (sqlite3_column_int64(total, MESSAGES) > 0 &&
-        print_grids(request, metric, request->options.metric ? NULL : &metrics[1]) < 0)
+    if (!has_messages(total)) {
+        output_line(STYLE_PLAIN, "%s",
+                    request_lacks_detail(request) ? NO_DETAIL : traffic_of(request)->if_none);
+        return 0;
+    }
+    if (print_grids(request, metric, request->options.metric ? NULL : &metrics[1]) < 0)
         return -1;
     print_total(request, total);
     return 0;
