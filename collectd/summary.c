@@ -89,7 +89,8 @@ static void yield(struct summary *summary)
     summary->has_yielded = true;
     for (int i = 0; i < SUMMARY_EVENTS; i++) {
         close_counter(&summary->counters[i]);
-        error_set(&summary->counters[i].problem, "the program uses PAPI or perf events itself");
+        error_set(&summary->counters[i].problem,
+                  "the program, or --sample-on, uses PAPI or perf events");
     }
 }
 

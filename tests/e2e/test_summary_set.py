@@ -9,7 +9,7 @@ from toolchain import OPENMPI, build
 
 pytestmark = needs_perf_events
 HARDWARE = ["PAPI_TOT_CYC", "PAPI_TOT_INS", "perf::CACHE-MISSES", "PAPI_BR_MSP"]
-YIELDED = "the program uses PAPI or perf events itself"
+YIELDED = "the program, or --sample-on, uses PAPI or perf events"
 
 
 def counts(box, *arguments):
@@ -126,3 +126,8 @@ def test_chosen_counters_take_its_place_also_over_time(box):
         if row["kind"] == "counter":
             over_time[row["metric"]] = (over_time[row["metric"]] or 0) + row["value"]
     assert over_time == totals
+
+
+def test_set_yields_to_sampling_by_an_event_and_says_so(box):
+    start(box, wrapper=("env", f"PERFD_SAMPLE_ON={FAULTS}"))
+    wait_until(lambda: settled(box)[FAULTS]["note"] == YIELDED, "the set to yield")
