@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import processes
 from processes import wait_until
+from toolchain import MPICH
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,11 @@ class Site:
         switch = self.directory / f"{monitor}.{action}.{way}"
         switch.touch()
         return switch
+
+    def start_steps(self, *steps, mpi=MPICH, ranks=2, flags=(), user=KIM, groups=(), **options):
+        """tests/programs/steps.c under perfd-wrap, which gets the `flags`."""
+        command = mpi.launch(ranks, "perfd-wrap", *flags, self.program(mpi), *steps)
+        return self.box.start(*command, **user.options(*groups), **options)
 
     def start_job(self, *flags, user=KIM, groups=(), **options):
         """A profiled program that runs until it is killed. Returns once it has begun."""

@@ -94,16 +94,11 @@ def textfile(site):
     return Textfile(site)
 
 
-def start_steps(site, *steps, mpi=MPICH, flags=(), ranks=2, user=KIM, **options):
-    command = mpi.launch(ranks, "perfd-wrap", *flags, site.program(mpi), *steps)
-    return site.box.start(*command, **user.options(), **options)
-
-
 def test_running_job_has_exact_figures_and_leaves_when_it_ends(site, textfile, mpi):
     site.start()
     before = time.time()
     steps = ["ring", 7, "pause", "one", "ring", 3, "pause", "two"]
-    job = start_steps(site, *steps, mpi=mpi, flags=["--job", "melt"], ranks=3)
+    job = site.start_steps(*steps, mpi=mpi, flags=["--job", "melt"], ranks=3)
     pids = job.wait_for("one", 3)
     page = textfile.wait_for("job_sent_messages_total", 21)
     page.check()
@@ -217,7 +212,7 @@ def test_counters_and_heap_are_those_of_the_report(site, textfile, chosen):
     site.start()
     flags = ["-g", "heap", *(["-c", f"{FAULTS},PAPI_VEC_SP"] if chosen else [])]
     env = played_pmu() if chosen else None
-    start_steps(site, "pause", "go", flags=flags, user=ROOT, env=env).wait_for("go", 2)
+    site.start_steps("pause", "go", flags=flags, user=ROOT, env=env).wait_for("go", 2)
     query = f"SELECT sum(value) AS faults FROM rank_counts WHERE event = '{FAULTS}'"
 
     def agrees(page):
@@ -310,7 +305,7 @@ def test_hook_failures_are_counted(site, textfile):
 @pytest.mark.parametrize("signum", [signal.SIGTERM, signal.SIGKILL], ids=["stop", "crash"])
 def test_file_goes_with_the_service_and_the_next_one_has_the_running_job(site, textfile, signum):
     site.start()
-    start_steps(site, "ring", 4, "pause", "one", "ring", 1, "pause", "two").wait_for("one", 2)
+    site.start_steps("ring", 4, "pause", "one", "ring", 1, "pause", "two").wait_for("one", 2)
     labels = textfile.wait_for("job_sent_messages_total", 8).select("job_ranks")[0].labels
     site.stop(signum)
     wait_until(lambda: not list(textfile.path.parent.iterdir()), "the file to go")
@@ -355,7 +350,7 @@ def test_missing_directory_is_logged_once_and_harms_no_job(site, textfile):
     textfile.path.parent.rmdir()
     site.start()
     site.wait_for_log(f"cannot write the metrics file {textfile.path}: No such file or directory")
-    assert len(start_steps(site, "barriers", 3).finish().perfd_lines) == 1
+    assert len(site.start_steps("barriers", 3).finish().perfd_lines) == 1
     site.wait_for_actions("pause", "resume")
     textfile.path.parent.mkdir()
     site.wait_for_log("is written again")
@@ -388,7 +383,7 @@ def test_write_that_hangs_holds_up_nothing_and_a_dead_writer_is_replaced(site, t
     textfile.wait_for("runs", 0)
     writer = textfile.writer()
     os.kill(writer, signal.SIGSTOP)
-    assert len(start_steps(site, "barriers", 3).finish().perfd_lines) == 1
+    assert len(site.start_steps("barriers", 3).finish().perfd_lines) == 1
     site.wait_for_actions("pause", "resume")
     site.wait_for_log("a write takes more than 5 s")
     processes.kill(writer)

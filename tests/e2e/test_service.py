@@ -15,7 +15,6 @@ from harness import needs_user_namespaces
 from load import bench_program
 from processes import wait_until
 from site_service import KIM, LEE, end
-from toolchain import MPICH
 
 HOLD_CONNECTIONS = """
 import socket, sys, time
@@ -25,11 +24,6 @@ for client in held:
 print("last", held[-1].recv(200), flush=True)
 time.sleep(600)
 """
-
-
-def start_steps(site, *steps, ranks=2, user=KIM, groups=(), **options):
-    command = MPICH.launch(ranks, "perfd-wrap", site.program(MPICH), *steps)
-    return site.box.start(*command, **user.options(*groups), **options)
 
 
 def collectors(site):
@@ -53,7 +47,7 @@ def test_collector_runs_as_the_user_with_the_groups_and_the_cap(site):
 def test_each_user_gets_a_private_store_by_the_sites_pattern(site):
     site.start()
     for user, barriers in ((KIM, 3), (LEE, 5)):
-        start_steps(site, "barriers", barriers, user=user).finish()
+        site.start_steps("barriers", barriers, user=user).finish()
     for user, other, barriers in ((KIM, LEE, 6), (LEE, KIM, 10)):
         store = site.stores / user.name
         assert site.report(user).calls()["MPI_Barrier"] == barriers
@@ -146,7 +140,7 @@ def test_past_the_limit_of_collectors_a_job_has_one_of_its_own(site):
     only = site.box.collector()
     site.stop(signal.SIGKILL)
     site.start()
-    start_steps(site, "barriers", 4, env={"PBS_JOBID": 2}).finish()
+    site.start_steps("barriers", 4, env={"PBS_JOBID": 2}).finish()
     site.wait_for_log("has reached max_collectors")
     assert collectors(site) == [only]
     assert site.report().calls("--job", 2)["MPI_Barrier"] == 8
@@ -172,7 +166,7 @@ def test_bad_request_is_refused_and_the_service_goes_on(site, data, reason):
 
 def test_killed_ranks_have_exact_totals(site):
     site.start()
-    job = start_steps(site, "barriers", 1000, "hang", 5)
+    job = site.start_steps("barriers", 1000, "hang", 5)
     for pid in map(int, job.wait_for("hanging", 2)):
         os.kill(pid, signal.SIGSTOP)
     end(job)
@@ -184,7 +178,7 @@ def test_killed_ranks_have_exact_totals(site):
 
 def test_killed_collector_is_replaced_through_the_service(site):
     service = site.start()
-    job = start_steps(site, "barriers", 10, "pause", "go", "barriers", 5)
+    job = site.start_steps("barriers", 10, "pause", "go", "barriers", 5)
     job.wait_for("go", 2)
     processes.kill(site.box.collector())
     assert processes.status_of(site.box.collector())["PPid"] == [str(service.process.pid)]
@@ -197,7 +191,7 @@ def test_killed_collector_is_replaced_through_the_service(site):
 
 def test_upgrade_loses_nothing_of_a_running_job(site):
     site.start()
-    job = start_steps(site, "barriers", 10, "pause", "go", "barriers", 5)
+    job = site.start_steps("barriers", 10, "pause", "go", "barriers", 5)
     job.wait_for("go", 2)
     collector = site.box.collector()
     for program in (site.prefix / "bin/perfd", site.prefix / "libexec/perfd/perfd-service"):
@@ -214,7 +208,7 @@ def test_upgrade_loses_nothing_of_a_running_job(site):
 
 def test_job_is_profiled_while_the_service_is_stopped(site):
     site.start().process.send_signal(signal.SIGSTOP)
-    (line,) = start_steps(site, "barriers", 4, "exit", 3).finish(3).perfd_lines
+    (line,) = site.start_steps("barriers", 4, "exit", 3).finish(3).perfd_lines
     assert "it does not answer" in line
     assert site.report().calls()["MPI_Barrier"] == 8
     assert site.monitors() == ["not paused"]
