@@ -46,8 +46,9 @@ select_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-# The C++ library is for __cxa_demangle alone.
-demangle_deps = [support_dep, cc.find_library('stdc++')]
+# For __cxa_demangle alone. Loading the whole C++ library would be a third of a collector's start.
+cxx_support = cc.find_library('supc++', static: true, required: false)
+demangle_deps = [support_dep, cxx_support.found() ? cxx_support : cc.find_library('stdc++')]
 demangle_dep = declare_dependency(
   link_with: static_library('demangle', 'demangle.c', dependencies: demangle_deps),
   dependencies: demangle_deps,
