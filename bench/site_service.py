@@ -1,11 +1,13 @@
 """Benchmarks of the site service, alone and beneath a private Slurm."""
 
 import os
+import resource
 import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import median
 
 from figures import Figure
 from lab import PERFD, BenchError, Lab
@@ -76,17 +78,23 @@ def holdings_at_rest(pid: int, state: Path) -> dict[tuple[str, str], int]:
     }
 
 
+def children_cpu_s() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def jobs(lab: Lab) -> Iterator[Figure]:
     """what a service gains from the first tenth of 100,000 short jobs to the last"""
     directory = lab.new_directory()
     metrics, log = directory / "perfd.prom", directory / "hooks"
     hooks = f'[monitor "m"]\npause = true\nresume = sh -c "echo >>{log}"\n'
     tenth = lab.rounds(JOBS // 10 // WHOLE_EVERY) * WHOLE_EVERY
-    held, cpu_ns = [], [0]
+    held, cpu_ns, jobs_s = [], [0], []
     with serving(lab, directory, f"metrics_file = {metrics}\n{hooks}") as (pid, env):
         for first in range(1, 10 * tenth, tenth):
             command = (lab.program("short-jobs"), directory / "socket", first, tenth, WHOLE_EVERY)
+            before = children_cpu_s()
             lab.run(*command, env=env)
+            jobs_s.append(children_cpu_s() - before)
             held.append(holdings_at_rest(pid, directory / "state"))
             cpu_ns.append(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]))
         if f"collectors_started_total {10 * tenth}\n" not in metrics.read_text():
@@ -99,7 +107,9 @@ def jobs(lab: Lab) -> Iterator[Figure]:
         yield Figure(f"{10 * tenth:,} jobs, growth of {what}", PERFD, [growth], unit, 0)
     ms = [(after - before) / 1e6 / tenth for before, after in zip(cpu_ns, cpu_ns[1:])]
     yield Figure("The service's CPU time for a job", PERFD, ms, "ms")
-    slowing = min(ms[-3:]) / min(ms[:3])
+    # The jobs' own CPU time shows how fast the machine was meanwhile.
+    paired = [own / theirs for own, theirs in zip(ms, jobs_s)]
+    slowing = median(paired[-3:]) / median(paired[:3])
     yield Figure("The same, late against early", PERFD, [slowing], "x", 1.2)
 
 

@@ -9,20 +9,31 @@
 #include "support/cleanup.h"
 #include "support/files.h"
 
+/* Two files take turns. A rename over the old one would have ext4 send the new one to the disk at
+ * once, which is half of the service's work for a job. */
+static int swap_in(const char *name, const char *text, struct error *error)
+{
+    AUTO_FREE char *spare = must_format(".%s.spare", name);
+    AUTO_CLOSE int fd = open(spare, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    ssize_t size = (ssize_t)strlen(text);
+    if (fd >= 0)
+        errno = ENOSPC; /* for a write that is short */
+    if (fd < 0 || write(fd, text, (size_t)size) != size || ftruncate(fd, size) < 0 ||
+        (renameat2(AT_FDCWD, spare, AT_FDCWD, name, RENAME_EXCHANGE) < 0 &&
+         rename(spare, name) < 0))
+        return error_errno(error, "cannot write %s", name);
+    return 0;
+}
+
 int state_file_write(const char *name, json_t *value, bool durable, struct error *error)
 {
     json_auto_t *owned = value;
     if (!owned)
         return error_set(error, "cannot write %s: some of its text is not UTF-8", name);
-    if (durable) {
-        AUTO_FREE char *text = json_dumps(owned, 0);
-        return text ? replace_file(name, text, strlen(text), error)
-                    : error_errno(error, "cannot write %s", name);
-    }
-    AUTO_FREE char *copy = must_format(".%s.part", name);
-    if (json_dump_file(owned, copy, JSON_COMPACT) < 0 || rename(copy, name) < 0)
+    AUTO_FREE char *text = json_dumps(owned, JSON_COMPACT);
+    if (!text)
         return error_errno(error, "cannot write %s", name);
-    return 0;
+    return durable ? replace_file(name, text, strlen(text), error) : swap_in(name, text, error);
 }
 
 json_t *state_file_read(const char *name)
