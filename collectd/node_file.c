@@ -72,17 +72,24 @@ static struct working *open_working(struct node_file *file, struct error *error)
     return working_open_in_memory(path, error);
 }
 
+static bool has_node(sqlite3 *db)
+{
+    struct error ignored;
+    int64_t rows = 0;
+    db_integer(db, "SELECT count(*) FROM node", &rows, &ignored);
+    return rows;
+}
+
 /* Ranks can come after a node's others have gone and their file is published. */
 static void adopt_published(struct node_file *file)
 {
     struct error ignored;
-    int64_t rows = 0;
-    db_integer(working_db(file->working), "SELECT count(*) FROM node", &rows, &ignored);
-    AUTO_DB sqlite3 *published = rows ? NULL : publish_open(file->destination, &ignored);
+    bool is_new = !has_node(working_db(file->working));
+    AUTO_DB sqlite3 *published = is_new ? publish_open(file->destination, &ignored) : NULL;
     if (published && db_copy(working_db(file->working), published, &file->runtime_problem) < 0 &&
         working_move_to_memory(file->working, &ignored) == 0)
         db_copy(working_db(file->working), published, &ignored);
-    file->is_finished = rows == 0;
+    file->is_finished = is_new;
 }
 
 static bool holds_other_process(sqlite3 *db, const struct snapshot *snapshot)
@@ -232,6 +239,18 @@ struct saved node_file_save(struct node_file *file, const struct snapshot *snaps
     else if (saved.published)
         saved.problem.text[0] = '\0';
     return saved;
+}
+
+struct saved node_file_rehearse(struct node_file *file, const struct snapshot *snapshot)
+{
+    struct error ignored;
+    if (open_own_generation(file, snapshot, &ignored) < 0)
+        return (struct saved){0};
+    if (!has_node(working_db(file->working)))
+        return node_file_save(file, snapshot, SAVE_STORE);
+    map_remove(&open_files, file->id);
+    working_close(TAKE(file->working), file->is_finished);
+    return (struct saved){0};
 }
 
 void node_file_destroy(struct node_file *file, bool withdraw)

@@ -28,6 +28,10 @@ struct node_file *node_file_create(const char *runtime, const struct run_facts *
 struct saved node_file_save(struct node_file *file, const struct snapshot *snapshot,
                             enum save what);
 
+/* A first SAVE_STORE that is only to leave the later saves less to do. It stores nothing if the
+ * run's name has been used before: a few early ranks cannot tell whether by another run. */
+struct saved node_file_rehearse(struct node_file *file, const struct snapshot *snapshot);
+
 /* Leaves the working file behind if it holds anything that is not published. With `withdraw`,
  * removes all that was written instead. */
 void node_file_destroy(struct node_file *file, bool withdraw);

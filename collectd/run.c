@@ -19,6 +19,7 @@
 struct job {
     bool wanted;
     bool is_of_all; /* else only of the processes that have ended */
+    bool is_rehearsal;
     enum save what;
     ARRAY(struct waiter) waiters;
     struct snapshot snapshot;
@@ -52,7 +53,7 @@ struct run {
         ABANDONED,
         WITHDRAWN
     } fate;
-    bool is_closed;
+    bool is_greeted, is_closed;
 };
 
 static void start_next_job(struct run *run);
@@ -140,7 +141,8 @@ static void save(uv_work_t *work)
     struct run *run = work->data;
     struct job *job = &run->current;
     uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    job->saved = node_file_save(run->file, &job->snapshot, job->what);
+    job->saved = job->is_rehearsal ? node_file_rehearse(run->file, &job->snapshot)
+                                   : node_file_save(run->file, &job->snapshot, job->what);
     job->seconds = (double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / 1e9;
 }
 
@@ -181,7 +183,8 @@ static void after_save(uv_work_t *work, int status)
     struct job *job = &run->current;
     bool was_final = job->what == SAVE_FINAL;
     run->must_rewrite = !job->saved.stored;
-    note_burden(&run->burden, job);
+    if (!job->is_rehearsal)
+        note_burden(&run->burden, job);
 
     struct error problem = job->saved.problem;
     bool is_at_risk = job->saved.is_only_in_memory;
@@ -212,7 +215,7 @@ static void take_snapshot(struct run *run, struct job *job)
     snapshot->store_inode = run->store_inode;
     snapshot->pause = pause_now(&run->pause);
     snapshot->next_in_s = schedule_promise_s(&run->schedule, &run->burden, loop_s(run));
-    snapshot->stays_on_node = job->what == SAVE_STORE;
+    snapshot->stays_on_node = job->what == SAVE_STORE && !job->is_rehearsal;
 }
 
 static void start_next_job(struct run *run)
@@ -373,6 +376,21 @@ static void add_launcher_key(struct run *run, const char *key)
     *array_push(&run->launcher_keys) = must_strdup(key);
 }
 
+/* The job waits for its last save, and a first one makes the file, compiles the statements and
+ * reads symbols. Most runs without MPI are launchers, which will be withdrawn; and a trace is best
+ * begun when its paths have names. */
+static void rehearse(struct run *run, const Wire__Hello *hello)
+{
+    bool is_first = !run->is_greeted;
+    run->is_greeted = true;
+    if (!is_first || !run->facts.mpi_library || hello->pool_attached)
+        return;
+    run->current = (struct job){.wanted = true, .is_rehearsal = true, .is_of_all = true};
+    refresh_processes(run, true);
+    take_snapshot(run, &run->current);
+    uv_queue_work(run->loop, &run->work, save, after_save);
+}
+
 void run_greet(struct run *run, const Wire__Hello *hello)
 {
     run->problem_told |= hello->problem_told;
@@ -381,6 +399,7 @@ void run_greet(struct run *run, const Wire__Hello *hello)
     pause_merge(&run->pause, hello->pause);
     for (size_t i = 0; i < hello->n_launcher_keys; i++)
         add_launcher_key(run, hello->launcher_keys[i]);
+    rehearse(run, hello);
 }
 
 void run_await_stored(struct run *run, struct waiter waiter)
