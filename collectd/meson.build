@@ -18,6 +18,7 @@ collector_dep = declare_dependency(
       'cadence.c',
       'collector.c',
       'counts.c',
+      'elf_file.c',
       'faults.c',
       'figures.c',
       'headline.c',

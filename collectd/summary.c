@@ -46,8 +46,17 @@ struct summary {
     bool is_open; /* until then, the rest belongs to the thread that opens */
     bool has_yielded;
     int64_t look_at_ms, look_every_ms;
+    uint64_t library_bytes; /* at the last look */
     struct counter counters[SUMMARY_EVENTS];
 };
+
+/* The kernel takes a millisecond to list a large program's mappings. */
+static bool has_new_libraries(struct summary *summary)
+{
+    uint64_t before = summary->library_bytes;
+    summary->library_bytes = proc_memory(summary->pid).library_bytes;
+    return !before || summary->library_bytes != before;
+}
 
 static bool maps_papi(pid_t pid)
 {
@@ -100,7 +109,7 @@ static void yield_if_needed(struct summary *summary)
         return;
     summary->look_every_ms = MIN(MAX(2 * summary->look_every_ms, FIRST_LOOK_MS), LONGEST_LOOK_MS);
     summary->look_at_ms = clock_ms() + summary->look_every_ms;
-    if (maps_papi(summary->pid) || holds_counter(summary->pid))
+    if ((has_new_libraries(summary) && maps_papi(summary->pid)) || holds_counter(summary->pid))
         yield(summary);
 }
 

@@ -2,13 +2,13 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <signal.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "collectd/elf_file.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 #include "support/text.h"
@@ -29,7 +29,13 @@ struct symbols {
     Dwarf_Addr dwarf_bias;
     range_table functions, units;
     bool has_read_units;
+    uint64_t key;
+    unsigned users;
 };
+
+/* Call sites and samples lie in the same files. The lock guards this, and each one's users. */
+static struct map open_files;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool link_leads_anywhere(const char *path, const char *link)
 {
@@ -149,37 +155,59 @@ static bool has_build_id(Dwfl_Module *module, const char *wanted)
     return *wanted == '\0';
 }
 
-/* libdw maps a file and its debug files, and anyone may cut them short at any time. What is gone
- * then reads as zeros. Any other fault comes again, and is fatal. */
-static void on_bus_error(int number, siginfo_t *fault, void *context)
+static void destroy(struct symbols *symbols)
 {
-    (void)context;
-    KEEP_ERRNO;
-    size_t page = (size_t)getpagesize();
-    char *start = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page;
-    if (fault->si_code != BUS_ADRERR ||
-        mmap(start, page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
-        signal(number, SIG_DFL);
+    dwfl_end(symbols->session);
+    free(symbols->functions.items);
+    free(symbols->units.items);
+    free(symbols);
 }
 
-struct symbols *symbols_open(const char *path, int fd, const char *build_id)
+/* Takes over `fd`. */
+static struct symbols *read_file(const char *path, int fd, uint64_t key)
 {
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-              NULL);
-    struct stat status;
+    elf_file_guard();
     struct symbols *symbols = must_calloc(1, sizeof *symbols);
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-        (symbols->session = dwfl_begin(&callbacks))) {
+    if ((symbols->session = dwfl_begin(&callbacks))) {
         symbols->module = dwfl_report_elf(symbols->session, path, path, fd, 0, true);
         dwfl_report_end(symbols->session, NULL, NULL);
     }
-    if (!symbols->module)
+    if (!symbols->module) {
         close(fd);
-    if (!symbols->module || !has_build_id(symbols->module, build_id)) {
-        symbols_close(symbols);
+        destroy(symbols);
         return NULL;
     }
     index_functions(symbols);
+    symbols->key = key;
+    symbols->users = 1;
+    pthread_mutex_lock(&lock);
+    must_put(&open_files, key, symbols);
+    pthread_mutex_unlock(&lock);
+    return symbols;
+}
+
+static struct symbols *share(uint64_t key)
+{
+    pthread_mutex_lock(&lock);
+    struct symbols *symbols = map_get(&open_files, key);
+    if (symbols)
+        symbols->users++;
+    pthread_mutex_unlock(&lock);
+    return symbols;
+}
+
+struct symbols *symbols_open(const char *path, int given, const char *build_id)
+{
+    AUTO_CLOSE int fd = given;
+    struct stat status;
+    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    uint64_t key = elf_file_key(&status);
+    struct symbols *symbols = share(key);
+    if (!symbols)
+        symbols = read_file(path, take_fd(&fd), key);
+    if (symbols && !has_build_id(symbols->module, build_id))
+        symbols_close(TAKE(symbols));
     return symbols;
 }
 
@@ -187,10 +215,13 @@ void symbols_close(struct symbols *symbols)
 {
     if (!symbols)
         return;
-    dwfl_end(symbols->session);
-    free(symbols->functions.items);
-    free(symbols->units.items);
-    free(symbols);
+    pthread_mutex_lock(&lock);
+    bool was_last = --symbols->users == 0;
+    if (was_last)
+        map_remove(&open_files, symbols->key);
+    pthread_mutex_unlock(&lock);
+    if (was_last)
+        destroy(symbols);
 }
 
 /* Narrows `function` to the innermost one beneath `parent` that holds the address. Namespaces,

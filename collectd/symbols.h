@@ -15,7 +15,8 @@ struct place {
     uint64_t symbol_start;
 };
 
-/* Takes over `fd`. NULL if it is no ELF file, or has another build id (unless that is empty). */
+/* Takes over `fd`. NULL if it is no ELF file, or has another build id (unless that is empty).
+ * All who open one file share its symbols, so one thread opens and asks; any may close. */
 struct symbols *symbols_open(const char *path, int fd, const char *build_id);
 void symbols_close(struct symbols *symbols);
 

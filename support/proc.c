@@ -126,7 +126,8 @@ struct proc_memory proc_memory(pid_t pid)
     struct proc_file status;
     read_proc(pid, "status", &status);
     return (struct proc_memory){status_number(&status, "\nVmRSS:", 0) * 1024,
-                                status_number(&status, "\nVmHWM:", 0) * 1024};
+                                status_number(&status, "\nVmHWM:", 0) * 1024,
+                                status_number(&status, "\nVmLib:", 0) * 1024};
 }
 
 uid_t proc_user(pid_t pid)

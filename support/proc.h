@@ -31,9 +31,9 @@ bool proc_alive(pid_t pid);
 /* Whether it is alive, and still the one that had this token. */
 bool proc_is(pid_t pid, uint64_t token);
 
-/* Resident memory, and its peak since the last exec; 0 if unknown. */
+/* Resident memory, its peak since the last exec, and the libraries' code; 0 if unknown. */
 struct proc_memory {
-    uint64_t rss_bytes, max_rss_bytes;
+    uint64_t rss_bytes, max_rss_bytes, library_bytes;
 };
 struct proc_memory proc_memory(pid_t pid);
 

@@ -11,6 +11,7 @@
 #include <sys/vfs.h>
 
 #include "collectd/daemon.h"
+#include "collectd/elf_file.h"
 #include "collectd/sampling/function.h"
 #include "support/cleanup.h"
 #include "support/text.h"
@@ -84,13 +85,6 @@ static char *find_file(pid_t pid, const struct mapped *mapped, struct stat *stat
     return found;
 }
 
-static uint64_t key_of(const struct stat *status)
-{
-    uint64_t key = hash_number(hash_number(HASH_START, status->st_dev), status->st_ino);
-    return hash_bytes(hash_number(key, (uint64_t)status->st_size), &status->st_mtim,
-                      sizeof status->st_mtim);
-}
-
 static char *without_remark(const char *path)
 {
     size_t length = strlen(path), remark = strlen(DELETED);
@@ -105,7 +99,7 @@ struct module *module_open(pid_t pid, const struct mapped *mapped)
         return NULL;
     struct stat status;
     AUTO_FREE char *way = is_vdso ? NULL : find_file(pid, mapped, &status);
-    uint64_t key = way ? key_of(&status) : hash_text(mapped->inode, mapped->path);
+    uint64_t key = way ? elf_file_key(&status) : hash_text(mapped->inode, mapped->path);
     struct module *module = map_get(&modules, key);
     if (!module) {
         module = must_put(&modules, key, must_calloc(1, sizeof *module));
@@ -142,15 +136,16 @@ bool module_is_intact(const struct module *module)
 {
     struct stat now;
     return module->fd >= 0 && fstat(module->fd, &now) == 0 &&
-           key_of(&now) == key_of(&module->status);
+           elf_file_key(&now) == elf_file_key(&module->status);
 }
 
-/* Read, not mapped: the file may be cut short at any time. */
+/* Mapped, since samples need a few pages of a large library's megabytes of rules. */
 static void read_file(struct module *module)
 {
     module->is_read = true;
+    elf_file_guard();
     elf_version(EV_CURRENT);
-    if (module->fd < 0 || !(module->elf = elf_begin(module->fd, ELF_C_READ, NULL)))
+    if (module->fd < 0 || !(module->elf = elf_begin(module->fd, ELF_C_READ_MMAP, NULL)))
         return;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(module->elf, i, &segment); i++) {

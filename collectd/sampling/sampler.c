@@ -66,13 +66,26 @@ static void wait_for_news(int timeout_ms)
     }
 }
 
+/* Each waking takes a core from a rank, so only news that follows closely on other news waits. */
+static void rest_and_wait(uint64_t rest_ns, int timeout_ms)
+{
+    uint64_t start = clock_ns(CLOCK_MONOTONIC);
+    wait_for_news(timeout_ms);
+    uint64_t waited = clock_ns(CLOCK_MONOTONIC) - start;
+    if (waited >= rest_ns)
+        return;
+    nanosleep(&(struct timespec){.tv_nsec = (long)(rest_ns - waited)}, NULL);
+    wait_for_news(0);
+}
+
 static void *sample_for_ever(void *unused)
 {
     pthread_setname_np(pthread_self(), "perfd-sampler");
     target_list held = {0};
     for (int64_t round_at = 0;;) {
         sort_out(&held);
-        bool is_round = clock_ms() >= round_at, polls = false, is_dense = false;
+        /* A round that is half due is done now, rather than in a waking of its own. */
+        bool is_round = clock_ms() >= round_at - ROUND_MS / 2, polls = false, is_dense = false;
         if (is_round)
             round_at = clock_ms() + ROUND_MS;
         for (size_t i = 0; i < held.count; i++) {
@@ -83,9 +96,8 @@ static void *sample_for_ever(void *unused)
                 target_tend(target, epoll);
             target->is_due = false;
         }
-        nanosleep(&(struct timespec){.tv_nsec = is_dense ? DENSE_REST_NS : REST_NS}, NULL);
         int64_t wait_ms = polls ? SIGNALS_ROUND_MS : MAX(round_at - clock_ms(), 0);
-        wait_for_news(held.count ? (int)wait_ms : -1);
+        rest_and_wait(is_dense ? DENSE_REST_NS : REST_NS, held.count ? (int)wait_ms : -1);
     }
     return unused;
 }

@@ -35,9 +35,11 @@ struct saving {
 
 static int64_t function_id(struct writer *writer, const struct function *function)
 {
+    int64_t id = (int64_t)(uintptr_t)map_get(&writer->functions, (uintptr_t)function);
+    if (id)
+        return id;
     uint64_t key = hash_text(hash_text(HASH_START, function->name), function->object);
     key = hash_text(hash_text(key, function->build_id), function->file);
-    int64_t id = 0;
     WRITE(writer, &id, "SELECT id FROM sampled_function WHERE key = ?", "i", I(key));
     if (!id)
         WRITE(writer, &id,
@@ -45,6 +47,8 @@ static int64_t function_id(struct writer *writer, const struct function *functio
               " VALUES (?, ?, ?, nullif(?, ''), ?, ?) RETURNING id",
               "itTtTI", I(key), function->name, function->object, function->build_id,
               function->file, or_null((uint64_t)function->line));
+    if (id)
+        must_put(&writer->functions, (uintptr_t)function, (void *)(uintptr_t)id);
     return id;
 }
 

@@ -35,6 +35,7 @@ void write_finish(struct writer *writer)
     map_clear(&writer->statements);
     map_clear(&writer->regions);
     map_clear(&writer->sites);
+    map_clear(&writer->functions);
 }
 
 typedef int64_t id_source(struct writer *writer, const struct profile *profile,

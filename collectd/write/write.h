@@ -11,7 +11,8 @@ struct writer {
     struct map statements; /* by the address of their text */
     struct error *error;
     bool failed;
-    struct map regions, sites; /* ids that this save has looked up: a node's ranks have the same */
+    /* Ids that this save has looked up: a node's ranks have the same. */
+    struct map regions, sites, functions;
 };
 
 /* A process whose row and paths have just been stored. */
