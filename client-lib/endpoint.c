@@ -112,3 +112,19 @@ int endpoint_connect(const struct endpoint *endpoint, struct error *error)
     }
     return take_fd(&fd);
 }
+
+static int connect_to_keeper(const void *keeper, struct error *error)
+{
+    return endpoint_connect(keeper, error);
+}
+
+const Wire__Reply *endpoint_ask_keeper(struct client *client, const struct endpoint *keeper,
+                                       Wire__ServiceRequest *request, int64_t wait_ms,
+                                       struct error *error)
+{
+    const Wire__Reply *reply =
+        service_ask_through(client, connect_to_keeper, keeper, request, wait_ms, error);
+    if (!reply)
+        error_set(error, "the daemon that runs the hooks: %s", error->text);
+    return reply;
+}

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#include "support/error.h"
+#include "client-lib/client.h"
 
 #define ENDPOINT_SUFFIX ".sock"
 
@@ -26,6 +26,11 @@ void endpoint_init_keeper(struct endpoint *endpoint, const char *runtime, const 
 
 /* A connected socket that does not block. The daemon may still be starting up. */
 int endpoint_connect(const struct endpoint *endpoint, struct error *error);
+
+/* As service_ask does. */
+const Wire__Reply *endpoint_ask_keeper(struct client *client, const struct endpoint *keeper,
+                                       Wire__ServiceRequest *request, int64_t wait_ms,
+                                       struct error *error);
 
 /* Clients connect, and a collector leaves, under the directory's lock, so that nobody connects
  * to one that has decided to go. False if the lock was not free within `wait_ms`. */

@@ -46,15 +46,13 @@ static int connect_to_service(const char *path, int64_t deadline, struct error *
     return -1;
 }
 
-/* Asks the keeper if there is one, and otherwise the service. */
-static const Wire__Reply *ask(struct client *client, const struct endpoint *keeper,
-                              const char *path, Wire__ServiceRequest *request, int64_t wait_ms,
-                              struct error *error)
+const Wire__Reply *service_ask_through(struct client *client, service_connector *connector,
+                                       const void *place, Wire__ServiceRequest *request,
+                                       int64_t wait_ms, struct error *error)
 {
     enum client_result result = CLIENT_BROKEN;
     for (int try = 0; try < TRIES && result == CLIENT_BROKEN; try++) {
-        int socket = keeper ? endpoint_connect(keeper, error)
-                            : connect_to_service(path, clock_ms() + RESTART_WAIT_MS, error);
+        int socket = connector(place, error);
         if (socket < 0)
             break;
         int64_t alive_by = clock_ms() + ALIVE_WAIT_MS;
@@ -63,22 +61,18 @@ static const Wire__Reply *ask(struct client *client, const struct endpoint *keep
     return result == CLIENT_DONE ? client->reply : NULL;
 }
 
+static int connect_patiently(const void *path, struct error *error)
+{
+    return connect_to_service(path, clock_ms() + RESTART_WAIT_MS, error);
+}
+
 const Wire__Reply *service_ask(struct client *client, const char *socket_path,
                                Wire__ServiceRequest *request, int64_t wait_ms, struct error *error)
 {
-    const Wire__Reply *reply = ask(client, NULL, socket_path, request, wait_ms, error);
+    const Wire__Reply *reply =
+        service_ask_through(client, connect_patiently, socket_path, request, wait_ms, error);
     if (!reply)
         error_set(error, "the site service at %s: %s", socket_path, error->text);
-    return reply;
-}
-
-const Wire__Reply *service_ask_keeper(struct client *client, const struct endpoint *keeper,
-                                      Wire__ServiceRequest *request, int64_t wait_ms,
-                                      struct error *error)
-{
-    const Wire__Reply *reply = ask(client, keeper, NULL, request, wait_ms, error);
-    if (!reply)
-        error_set(error, "the daemon that runs the hooks: %s", error->text);
     return reply;
 }
 

@@ -2,7 +2,7 @@
  * storage, and runs on the collector's one writing thread. */
 #pragma once
 
-#include "collectd/record.h"
+#include "collectd/snapshot.h"
 
 struct node_file;
 

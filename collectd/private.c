@@ -155,8 +155,7 @@ int private_serve(int listener, const char *socket_path, const char *service_soc
     perf_events_are_forbidden(); /* so that asking for one cannot kill us */
     struct server server = {.loop = uv_default_loop(), .service_socket = service_socket};
     server.name = text_basename(socket_path);
-    AUTO_FREE char *runtime = server.runtime =
-        must_format("%.*s", (int)(server.name - socket_path) - 1, socket_path);
+    AUTO_FREE char *runtime = server.runtime = must_directory_of(socket_path);
     AUTO_CLOSE int directory = server.directory = open(runtime, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (!server.loop || directory < 0 ||
         !listener_start(&server.listener, server.loop, listener, adopt, &server)) {

@@ -6,6 +6,7 @@
 #include "collectd/salvage.h"
 #include "collectd/sampling/sampler.h"
 #include "collectd/series/timeline.h"
+#include "collectd/snapshot.h"
 #include "collectd/trace/tracer.h"
 #include "support/cleanup.h"
 #include "support/proc.h"

@@ -1,5 +1,4 @@
-/* What the event loop hands to the thread that writes: copies, so that neither waits for the other.
- */
+/* All that the collector knows of a process, and of its run. */
 #pragma once
 
 #include <sys/types.h>
@@ -45,18 +44,3 @@ struct run_facts {
     char *mpi_library; /* NULL without MPI */
     uint32_t world_size;
 };
-
-/* The processes that changed since the last one. */
-struct snapshot {
-    ARRAY(struct record) records;
-    ARRAY(char *) launcher_keys;
-    struct pause pause;
-    uint64_t store_inode; /* as the job sees it; 0 if that is as we do */
-    double next_in_s;     /* until the next state is published */
-    bool stays_on_node;   /* this one is not, so its rollup can wait */
-};
-
-/* The copy takes the readings. */
-struct record record_copy(struct record *record);
-void record_clear(struct record *record);
-void snapshot_clear(struct snapshot *snapshot);

@@ -17,11 +17,6 @@
 #define MAKE_TRIES 3
 #define STORE_LEVELS 3 /* job, run, file */
 
-static char *directory_of(const char *path)
-{
-    return must_format("%.*s", (int)(strrchr(path, '/') - path), path);
-}
-
 static int write_copy(sqlite3 *db, const char *name, const char *path, size_t *size,
                       struct error *error)
 {
@@ -34,7 +29,7 @@ static int write_copy(sqlite3 *db, const char *name, const char *path, size_t *s
 
     /* Directories are made only on a miss, which spares a shared file system the question. Another
      * node that withdraws a run may remove the job's, while that is still empty. */
-    AUTO_FREE char *directory = directory_of(path);
+    AUTO_FREE char *directory = must_directory_of(path);
     int result = replace_file(path, bytes, *size, error);
     for (int try = 0; try < MAKE_TRIES && result < 0 && errno == ENOENT; try++) {
         if (mark_new_run(directory, error) == 0)
@@ -75,8 +70,8 @@ sqlite3 *publish_open(const char *path, struct error *error)
 
 void publish_withdraw(const char *path)
 {
-    AUTO_FREE char *digest = layout_digest_of(path), *run = directory_of(path);
-    AUTO_FREE char *job = directory_of(run);
+    AUTO_FREE char *digest = layout_digest_of(path), *run = must_directory_of(path);
+    AUTO_FREE char *job = must_directory_of(run);
     unlink(digest);
     unlink(path);
     if (rmdir(run) == 0)

@@ -49,6 +49,11 @@ char *must_format(const char *format, ...)
     return or_stop(length < 0 ? NULL : text);
 }
 
+char *must_directory_of(const char *path)
+{
+    return must_format("%.*s", (int)(strrchr(path, '/') - path), path);
+}
+
 void *must_put(struct map *map, uint64_t key, void *value)
 {
     return or_stop(map_put(map, key, value) ? value : NULL);

@@ -15,6 +15,9 @@ void *must_resize(void *memory, size_t size) NEVER_NULL;
 char *must_strdup(const char *text) NEVER_NULL;
 char *must_format(const char *format, ...) PRINTF(1, 2) NEVER_NULL;
 
+/* What comes before the last slash of a path that has one. */
+char *must_directory_of(const char *path) NEVER_NULL;
+
 /* map_put. Returns `value`. */
 void *must_put(struct map *map, uint64_t key, void *value);
 

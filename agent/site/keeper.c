@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "client-lib/service.h"
+#include "client-lib/endpoint.h"
 
 static struct {
     pid_t pid; /* that it holds them for; 0 if none */
@@ -28,5 +28,5 @@ void keeper_leave(void)
     request.body_case = WIRE__SERVICE_REQUEST__BODY_LEAVE;
     request.leave = &leave;
     struct error ignored;
-    service_ask_keeper(&client, &keeper.endpoint, &request, keeper.wait_ms, &ignored);
+    endpoint_ask_keeper(&client, &keeper.endpoint, &request, keeper.wait_ms, &ignored);
 }

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "client-lib/endpoint.h"
 #include "client-lib/launch.h"
 #include "client-lib/places.h"
 #include "client-lib/service.h"
@@ -57,7 +58,7 @@ static const Wire__Reply *ask_keeper(const struct applicant *applicant,
     launch_node(node);
     bool is_users_own = text_from_environment("PERFD_NODE");
     setenv("PERFD_NODE", node, 1);
-    const Wire__Reply *reply = service_ask_keeper(&client, &keeper, request, wait_ms, error);
+    const Wire__Reply *reply = endpoint_ask_keeper(&client, &keeper, request, wait_ms, error);
     if (!is_users_own)
         unsetenv("PERFD_NODE");
     return reply;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/wrap/set_up.h"
+#include "cli/wrap/who.h"
 #include "client-lib/counter_plan.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"

@@ -5,6 +5,7 @@
 
 #include "cli/program.h"
 #include "cli/wrap/set_up.h"
+#include "cli/wrap/who.h"
 #include "support/alloc.h"
 #include "support/cleanup.h"
 #include "support/say.h"

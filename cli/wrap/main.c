@@ -9,6 +9,7 @@
 #include "cli/wrap/for_plugin.h"
 #include "cli/wrap/set_up.h"
 #include "cli/wrap/settings.h"
+#include "cli/wrap/who.h"
 #include "client-lib/site_settings.h"
 #include "support/say.h"
 

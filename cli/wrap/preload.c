@@ -26,15 +26,10 @@ static void add_to_list(const char *variable, const char *item, bool first)
     setenv(variable, joined, 1);
 }
 
-static char *directory_of(const char *path)
-{
-    return must_format("%.*s", (int)(text_basename(path) - path) - 1, path);
-}
-
 static void put_first(const char *library)
 {
     if (strchr(library, ' ')) { /* LD_PRELOAD splits at spaces, but the search path does not */
-        AUTO_FREE char *directory = directory_of(library);
+        AUTO_FREE char *directory = must_directory_of(library);
         add_to_list("LD_LIBRARY_PATH", directory, false);
         library = text_basename(library);
     }
@@ -65,7 +60,7 @@ void preload(const char *agent, group_set groups, bool samples_by_signal, struct
 {
     preload_undo();
     put_first(agent);
-    AUTO_FREE char *directory = directory_of(agent);
+    AUTO_FREE char *directory = must_directory_of(agent);
     AUTO_FREE char *sampling = must_format("%s/perfd/" SAMPLING_LIBRARY, directory);
     if (samples_by_signal && access(sampling, R_OK) == 0)
         put_first(sampling);

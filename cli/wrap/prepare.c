@@ -94,8 +94,7 @@ static void introduce(struct wrapped *wrapped, const struct task *task, const st
 
 static void export_settings(const struct paths *paths, const char *job, const struct config *config)
 {
-    const char *own = strrchr(paths->runtime, '/');
-    AUTO_FREE char *base = must_format("%.*s", (int)(own - paths->runtime), paths->runtime);
+    AUTO_FREE char *base = must_directory_of(paths->runtime);
     setenv("PERFD_RUNTIME_DIR", base, 1);
     if (paths->store[0])
         setenv("PERFD_STORE", paths->store, 1);

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "cli/program.h"
+#include "cli/wrap/who.h"
 #include "support/cleanup.h"
 #include "support/quote.h"
 #include "support/say.h"

@@ -3,7 +3,5 @@
 
 #include "cli/wrap/prepare.h"
 
-#define WHO "perfd-wrap"
-
 /* Whatever fails here, the program runs. Each node says one line about it at most. */
 void set_up(const struct options *options, const struct task *task);

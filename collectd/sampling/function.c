@@ -29,10 +29,29 @@ struct module_names {
 /* MPI calls belong to no module. There are a few hundred at most. */
 static struct map calls;
 
+static void forget_names(struct module_names *names)
+{
+    MAP_FOREACH (slot, &names->by_name) {
+        struct function *function = slot->value;
+        free((char *)function->name);
+        free((char *)function->file);
+        free(function);
+    }
+    MAP_FOREACH (slot, &names->files)
+        free(slot->value);
+    map_clear(&names->files);
+    map_clear(&names->by_name);
+    map_clear(&names->by_start);
+    map_clear(&names->by_address);
+    binary_destroy(names->binary);
+    free(names);
+}
+
 static struct module_names *names_of(struct module *module)
 {
     if (!module->names) {
         module->names = must_calloc(1, sizeof *module->names);
+        module->forget_names = forget_names;
         module->names->binary = binary_create(module->path, module->build_id);
         if (module->fd >= 0)
             binary_offer(module->names->binary, fcntl(module->fd, F_DUPFD_CLOEXEC, 0));
@@ -131,25 +150,4 @@ const char *function_line(const struct trace_frame *frame, int *line)
     uint64_t key = hash_text(HASH_START, place.file);
     const char *known = map_get(files, key);
     return known ? known : must_put(files, key, must_strdup(place.file));
-}
-
-void function_forget_all(struct module *module)
-{
-    struct module_names *names = TAKE(module->names);
-    if (!names)
-        return;
-    MAP_FOREACH (slot, &names->by_name) {
-        struct function *function = slot->value;
-        free((char *)function->name);
-        free((char *)function->file);
-        free(function);
-    }
-    MAP_FOREACH (slot, &names->files)
-        free(slot->value);
-    map_clear(&names->files);
-    map_clear(&names->by_name);
-    map_clear(&names->by_start);
-    map_clear(&names->by_address);
-    binary_destroy(names->binary);
-    free(names);
 }

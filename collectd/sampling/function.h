@@ -22,5 +22,3 @@ const struct function *function_mpi_call(const struct trace_frame *frame);
 
 /* NULL where the file does not tell. It lives as long as the module. */
 const char *function_line(const struct trace_frame *frame, int *line);
-
-void function_forget_all(struct module *module);

@@ -12,7 +12,6 @@
 
 #include "collectd/daemon.h"
 #include "collectd/elf_file.h"
-#include "collectd/sampling/function.h"
 #include "support/cleanup.h"
 #include "support/text.h"
 
@@ -123,7 +122,8 @@ void module_release(struct module *module)
     if (--module->users > 0)
         return;
     map_remove(&modules, module->key);
-    function_forget_all(module);
+    if (module->names)
+        module->forget_names(module->names);
     cfi_destroy(module->cfi);
     elf_end(module->elf);
     cleanup_close(&module->fd);

@@ -35,6 +35,7 @@ struct module {
     ARRAY(struct module_segment) segments;
 
     struct module_names *names; /* the writing thread's; see function.h */
+    void (*forget_names)(struct module_names *names);
 };
 
 /* A mapping, as the kernel tells of it. */

@@ -8,7 +8,7 @@
 #include <sys/eventfd.h>
 #include <sys/param.h>
 
-#include "collectd/sampling/target.h"
+#include "collectd/sampling/tending.h"
 #include "proto/clock.h"
 #include "support/cleanup.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "collectd/sampling/target.h"
+#include "collectd/sampling/tending.h"
 #include "collectd/sampling/totals.h"
 #include "support/proc.h"
 

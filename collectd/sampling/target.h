@@ -4,22 +4,9 @@
 
 #include <pthread.h>
 
+#include "collectd/sampling/plan.h"
 #include "collectd/sampling/ring.h"
 #include "collectd/sampling/slots.h"
-#include "support/sampling.h"
-
-/* What was asked for. It never changes. */
-struct plan {
-    uint32_t hz;               /* 0 for a rate that falls as the thread goes on */
-    struct sample_event event; /* with an empty name for time */
-    bool by_signals;
-};
-
-/* Whether its samples may come faster than by default. */
-bool plan_is_dense(const struct plan *plan);
-
-/* For a thread that has had so many samples. */
-uint64_t plan_period(const struct plan *plan, uint64_t samples);
 
 /* How sampling went. Counts are since it began. */
 struct outcome {
@@ -63,11 +50,3 @@ struct target {
 
 /* One for all targets, since they share modules. */
 extern pthread_mutex_t target_lock;
-
-/* For the sampler's thread: follows the process's threads, and unwinds what they have sampled.
- * Rings are added to `epoll`, with their target_thread as data. */
-void target_tend(struct target *target, int epoll);
-void target_destroy(struct target *target);
-
-/* For the writing thread: hands over all samples since the last call. */
-struct outcome target_harvest(struct target *target, struct traces *traces);

@@ -213,7 +213,8 @@ static int on_request(void *owner, const void *message, struct error *error)
         take_status(connection);
         return 0;
     case WIRE__SERVICE_REQUEST__BODY_FIGURES:
-        if (metrics_take(connection->service, &connection->caller, request->figures, error) < 0)
+        if (metrics_take(&connection->service->metrics, &connection->caller, request->figures,
+                         error) < 0)
             return -1;
         channel_close(connection->channel);
         return 0;

@@ -1,7 +1,7 @@
 /* The service's callers. Each makes one request, which is untrusted and small. */
 #pragma once
 
-#include "collectd/service/service.h"
+#include "collectd/service/parts.h"
 
 /* Takes over a socket, or refuses it if its user has too many. */
 void connection_adopt(void *service, int socket);

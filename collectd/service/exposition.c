@@ -141,12 +141,12 @@ static void print_runs(struct page *page, const struct board_view *view)
                  (double)view->left_out);
 }
 
-static void print_members(struct page *page, const struct service *service,
+static void print_members(struct page *page, const struct exposed *service,
                           const struct board_view *view)
 {
     double collectors = 0, programs = 0;
     const struct member *member;
-    TAILQ_FOREACH (member, &service->roster.members, link) {
+    TAILQ_FOREACH (member, &service->roster->members, link) {
         collectors += member->role == ROLE_COLLECTOR;
         programs += member->role != ROLE_COLLECTOR;
     }
@@ -156,7 +156,7 @@ static void print_members(struct page *page, const struct service *service,
                  collectors);
     print_single(page, "silent_collectors", "Collectors that do not answer.", (double)view->silent);
     print_single(page, "collectors_started_total", "Collectors started.",
-                 (double)service->health.collectors_started);
+                 (double)service->health->collectors_started);
 }
 
 static void print_hook_failures(struct page *page, const char *monitor, const char *hook,
@@ -208,17 +208,17 @@ static void print_health(struct page *page, const struct health *health)
     print_labelled(page, "version", PERFD_VERSION, 1);
 }
 
-void exposition_print(const struct service *service, const struct board_view *view, FILE *out)
+void exposition_print(const struct exposed *service, const struct board_view *view, FILE *out)
 {
     struct page page = {.out = out};
     print_runs(&page, view);
     print_members(&page, service, view);
     print_monitors(&page, service->monitors);
-    print_health(&page, &service->health);
+    print_health(&page, service->health);
     print_single(&page, "metrics_write_failures_total", "Writes of this file that have failed.",
-                 (double)service->metrics.file.failures);
+                 (double)service->write_failures);
     print_single(&page, "metrics_interval_seconds", "The longest time between two writes.",
-                 service->config.metrics_interval_s);
+                 service->interval_s);
     print_single(&page, "metrics_write_time_seconds", "When this file was written.",
                  clock_wall_s());
     fputs("# EOF\n", out);

@@ -35,7 +35,7 @@ service_dep = declare_dependency(
 
 executable(
   'perfd-service',
-  files('chores.c', 'control.c', 'main.c', 'site.c', 'stand_in.c'),
+  files('check.c', 'chores.c', 'control.c', 'main.c', 'site.c', 'stand_in.c'),
   dependencies: service_dep,
   install: true,
   install_dir: libexecdir,

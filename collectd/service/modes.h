@@ -10,7 +10,7 @@ int run_site_service(struct config *config, const char *config_file);
 int run_keeper(int listener, const char *socket_path);
 int run_standby(void);
 
-/* The admin's commands, in control.c and chores.c. */
+/* The admin's commands, in check.c, control.c and chores.c. */
 int check_config(const struct config *config, const char *config_file);
 int show_status(const struct config *config);
 int tell_job_event(const struct config *config, const char *config_file, bool ended,

@@ -33,16 +33,9 @@ static void review(uv_timer_t *timer)
                      service->loop, service_changed, service);
     monitors_drive(service->monitors, pause);
     connections_answer(service);
-    metrics_changed(service);
+    metrics_changed(&service->metrics);
     if (!is_needed(service))
         uv_stop(service->loop);
-}
-
-void service_changed(void *owner)
-{
-    struct service *service = owner;
-    if (!uv_is_active((uv_handle_t *)&service->review))
-        uv_timer_start(&service->review, review, 0, 0);
 }
 
 void service_start(struct service *service)
@@ -53,11 +46,15 @@ void service_start(struct service *service)
     service->loop = uv_default_loop();
     uv_timer_init(service->loop, &service->review);
     service->review.data = service;
+    service->on_review = review;
     service->monitors = monitors_create(service->loop, service_changed, service);
     roster_init(&service->roster, service->loop, service_changed, service);
     roster_load(&service->roster);
     service->health.start_s = clock_wall_s();
-    metrics_init(service);
+    metrics_init(&service->metrics, service->loop,
+                 (struct exposed){.roster = &service->roster,
+                                  .monitors = service->monitors,
+                                  .health = &service->health});
     service_changed(service);
 }
 
@@ -70,7 +67,9 @@ void service_configure(struct service *service, struct config *config)
     policy_load(&service->policy, &service->config);
     roster_configure(&service->roster, &service->config);
     monitors_configure(service->monitors, &service->config);
-    metrics_configure(service);
+    metrics_configure(&service->metrics,
+                      service->kind == SERVICE_SITE ? service->config.metrics_file : NULL,
+                      service->config.metrics_interval_s);
     service_changed(service);
 }
 

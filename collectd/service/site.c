@@ -100,7 +100,7 @@ static void on_reload(uv_signal_t *signal, int number)
     health->last_reload_failed = config_load(&config, site->config_file, &error) < 0;
     if (health->last_reload_failed) {
         health->failed_reloads++;
-        metrics_changed(&site->service);
+        metrics_changed(&site->service.metrics);
         log_line(LOG_ERR, "%s; the old configuration stays", error.text);
     } else {
         health->reloads++;

@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "collectd/record.h"
+#include "collectd/snapshot.h"
 
 struct node_trace;
 

@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "collectd/record.h"
+#include "collectd/snapshot.h"
 
 /* The file's own row. */
 struct node_row {

@@ -109,8 +109,7 @@ struct trace_record *trace_file_load(const struct trace_file *file, const struct
 static int create(struct trace_file *file)
 {
     struct error ignored;
-    AUTO_FREE char *directory =
-        must_format("%.*s", (int)(strrchr(file->path, '/') - file->path), file->path);
+    AUTO_FREE char *directory = must_directory_of(file->path);
     if (mark_new_run(directory, &ignored) < 0)
         return -1;
     return file->fd = open(file->path, OPEN_FLAGS | O_CREAT | O_EXCL, 0600);

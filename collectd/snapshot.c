@@ -1,4 +1,4 @@
-#include "collectd/record.h"
+#include "collectd/snapshot.h"
 
 #include <stdlib.h>
 
