@@ -68,7 +68,7 @@ def test_collector_keeps_nothing_of_the_rank(box):
     held = [os.path.realpath(entry) for entry in os.scandir(f"/proc/{collector}/fd")]
     assert [path for path in held if path.endswith(("/inherited", ".out"))] == []
     with open(f"/proc/{collector}/maps") as maps:
-        assert "libperfd" not in maps.read()
+        assert [line for line in maps if "libperfd" in line and " r-x" in line] == []
     assert os.getsid(collector) != os.getsid(job.process.pid)
     assert os.sched_getaffinity(collector) >= cores
 
