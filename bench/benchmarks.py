@@ -13,7 +13,7 @@ from figures import Figure
 from fleet import fleet
 from heap import heap
 from html_report import html
-from lab import MELT, PERFD, TOOLS, BenchError, Lab
+from lab import MELT, PERFD, TOOLS, UNSAMPLED, BenchError, Lab
 from large_reports import growth, reports
 from large_store import store
 from live import live
@@ -59,7 +59,9 @@ def lammps(lab: Lab) -> Iterator[Figure]:
     """wall time added to LAMMPS, from mpirun's start to its end"""
     ranks = min(4, len(os.sched_getaffinity(0)))
     command = ["lmp", "-in", str(MELT), "-var", "steps", "4000", "-log", "none"]
-    measured = lab.interleave(21, lambda tool: lab.mpirun(tool, ranks, *command).seconds)
+    measured = lab.interleave(
+        21, lambda tool: lab.mpirun(tool, ranks, *command).seconds, (*TOOLS, UNSAMPLED)
+    )
     what = f"LAMMPS on {ranks} ranks"
     yield Figure(f"{what}, wall time", "bare", [bare for bare, _ in measured[PERFD]], "s")
     for tool, pairs in measured.items():
@@ -79,12 +81,14 @@ def startup(lab: Lab) -> Iterator[Figure]:
 
         for tool, pairs in lab.interleave(41, seconds).items():
             ms = [1000 * (wrapped - bare) for bare, wrapped in pairs]
-            yield Figure(f"Start and end {what}, added", tool, ms, "ms", for_perfd(tool, bar))
+            yield Figure(f"Start and end{what}, added", tool, ms, "ms", for_perfd(tool, bar))
 
-    yield from added("of 1 rank", 1, 40, {})
-    yield from added("of 4 ranks", 4, 40, {})
+    yield from added(" of 1 rank", 1, 40, {})
+    yield from added(" of 4 ranks", 4, 40, {})
     with serving(lab, lab.new_directory()) as (_, env):
-        yield from added("with the service", 1, 12, {"PERFD_CONFIG": env["PERFD_CONFIG"]})
+        if "\ncollector " not in lab.run("perfd-wrap", "perfd", "--status", env=env).stdout:
+            raise BenchError("the service does not start a job's collector")
+        yield from added(", site service", 1, 12, {"PERFD_CONFIG": env["PERFD_CONFIG"]})
 
 
 def memory(lab: Lab) -> Iterator[Figure]:

@@ -13,11 +13,12 @@ from typing import Any
 Word = str | int | Path
 
 MELT = Path(__file__).resolve().parent.parent / "examples/melt.in"
-BARE, PERFD, EZTRACE = "bare", "perfd", "EZTrace"
+BARE, PERFD, UNSAMPLED, EZTRACE = "bare", "perfd", "sample 0", "EZTrace"
 TOOLS = (PERFD, EZTRACE)
 _WRAPPERS: dict[str, list[str]] = {
     BARE: [],
     PERFD: ["perfd-wrap", "-q"],
+    UNSAMPLED: ["perfd-wrap", "-q", "--sample", "0"],
     EZTRACE: ["eztrace", "-t", "openmpi"],
 }
 
@@ -107,10 +108,11 @@ class Lab:
         self, tool: str, ranks: int, *command: Word, env: Mapping[str, str] | None = None
     ) -> Run:
         """Under perfd, each run starts its own collector, and must leave a whole profile."""
-        if tool == PERFD:
+        is_perfd = tool in (PERFD, UNSAMPLED)
+        if is_perfd:
             self.use_fresh_store()
         run = self.run("mpirun.openmpi", "-n", ranks, *_WRAPPERS[tool], *command, env=env)
-        if tool == PERFD and [row["state"] for row in self.report("ranks")] != ["exited"] * ranks:
+        if is_perfd and [row["state"] for row in self.report("ranks")] != ["exited"] * ranks:
             raise BenchError(f"perfd did not record all {ranks} ranks of {command[0]}")
         return run
 
@@ -119,16 +121,16 @@ class Lab:
         return list(json.loads(self.run("perfq", name, "--format", "json").stdout)["rows"])
 
     def interleave(
-        self, usual_rounds: int, measure: Callable[[str], float]
+        self, usual_rounds: int, measure: Callable[[str], float], tools: Sequence[str] = TOOLS
     ) -> Mapping[str, Sequence[tuple[float, float]]]:
         """For each tool, a (bare, tool) pair from every round. The order rotates."""
-        variants = [BARE, *TOOLS]
+        variants = [BARE, *tools]
         for variant in variants:
             measure(variant)  # fills the page cache
-        pairs: dict[str, list[tuple[float, float]]] = {tool: [] for tool in TOOLS}
+        pairs: dict[str, list[tuple[float, float]]] = {tool: [] for tool in tools}
         for _ in range(self.rounds(usual_rounds)):
             values = {variant: measure(variant) for variant in variants}
-            for tool in TOOLS:
+            for tool in tools:
                 pairs[tool].append((values[BARE], values[tool]))
             variants.append(variants.pop(0))
         return pairs
