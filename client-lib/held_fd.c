@@ -5,15 +5,11 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Low enough not to enlarge the kernel's table much, which every fork copies. */
 #define HIGH_FD 1000
 
-#ifndef SYS_close_range
-#define SYS_close_range 436 /* on all architectures that perfd runs on */
-#endif
 #define CLOSE_AFTER_UNSHARE 2
 
 void held_fd_take(struct held_fd *held, int fd)

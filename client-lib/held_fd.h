@@ -1,7 +1,12 @@
 /* A descriptor of ours inside a program that may close it and use its number for something else. */
 #pragma once
 
+#include <sys/syscall.h>
 #include <sys/types.h>
+
+#ifndef SYS_close_range
+#define SYS_close_range 436 /* on all architectures that perfd runs on */
+#endif
 
 /* All zeros holds nothing. */
 struct held_fd {

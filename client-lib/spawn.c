@@ -1,12 +1,13 @@
 #include "client-lib/spawn.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "client-lib/held_fd.h"
 #include "support/cleanup.h"
 
 #define STACK_SIZE ((size_t)64 << 10)
@@ -34,8 +35,12 @@ static int become_daemon(void *argument)
         syscall(SYS_close, standard);
         syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
     }
-    if (fd >= 0 && syscall(SYS_dup3, fd, SPAWN_FD, 0) >= 0)
+    if (fd >= 0 && syscall(SYS_dup3, fd, SPAWN_FD, 0) >= 0) {
+        /* A launcher waits for its pipes to close, however long the daemon takes to load. Before
+         * Linux 5.9 that is left to the daemon. */
+        syscall(SYS_close_range, SPAWN_FD + 1, INT_MAX, 0);
         syscall(SYS_execve, request->argv[0], request->argv, request->environment);
+    }
     request->failure = errno;
     return 127;
 }

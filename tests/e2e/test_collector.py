@@ -73,6 +73,16 @@ def test_collector_keeps_nothing_of_the_rank(box):
     assert os.sched_getaffinity(collector) >= cores
 
 
+def test_collector_that_is_slow_to_load_holds_none_of_the_launchers_pipes(box):
+    daemon = box.copy_installation("slow") / "bin/perfd"
+    daemon.unlink()
+    daemon.write_text("#!/bin/sh\nexec sleep 600\n")
+    daemon.chmod(0o755)
+    result = box.run(*MPICH.launch(1, "perfd-wrap", "-q", "sh", "-c", "kill -9 $$"), status=None)
+    assert result.status == signal.SIGKILL
+    wait_until(lambda: processes.children_named("sleep"), "the collector's stand-in")
+
+
 def test_128_ranks_share_one_collector_and_one_final_publish(box):
     with watching_final_publishes(box.store) as publishes:
         job = box.start_profile(OPENMPI, 128, "steps.c", "barriers", 10, "pause", "go", env=CROWD)
