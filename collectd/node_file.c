@@ -230,7 +230,8 @@ struct saved node_file_save(struct node_file *file, const struct snapshot *snaps
     }
     saved.whole_size = working_size(file->working);
     saved.published = what != SAVE_STORE && publish(file, what, &saved) == 0;
-    saved.is_only_in_memory = !saved.published && !working_outlasts_us(file->working);
+    bool has_last_home = saved.published || (file->is_store_hidden && file->has_refuge);
+    saved.is_only_in_memory = !has_last_home && !working_outlasts_us(file->working);
     if (saved.published && working_is_in_memory(file->working))
         error_set(&saved.problem,
                   "cannot write to the runtime directory %s (%s); the results were kept in "
