@@ -4,12 +4,14 @@ import contextlib
 import multiprocessing
 import os
 import shutil
+import subprocess
 import tempfile
 import traceback
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import processes
 from faults import mounts, oracle
 from faults.installations import Releases
 from faults.plan import Plan
@@ -77,31 +79,35 @@ def _run_bare(releases, plan):
         return trial.play(wrapped=False)
 
 
-def _run(releases, results, evidence, plan):
+def _run(releases, results, plan):
     verdict = Verdict(plan.seed, [], [])
     with _trial(plan, releases) as trial:
         try:
             _judge(trial, [results[each] for each in plan.yardsticks()], verdict)
         except oracle.Violation as violation:
             verdict.violation = str(violation)
-        except (AssertionError, OSError):
+        except (AssertionError, OSError, subprocess.TimeoutExpired):
             verdict.violation = traceback.format_exc()
         verdict.struck = [fault.kind.name for fault in trial.struck]
         if verdict.violation:
-            _keep_evidence(trial, evidence / str(plan.seed))
+            _keep_evidence(trial, EVIDENCE / str(plan.seed))
     return verdict
 
 
-def run(prefix, plans: list[Plan], at_once, evidence=EVIDENCE):
+def run(prefix, plans: list[Plan], at_once):
     """Yields a verdict on each plan as its trial ends."""
     for mpi in {plan.mpi for plan in plans}:
         build_program(mpi)
-    with tempfile.TemporaryDirectory(prefix="perfd-faults-") as scratch:
+    with contextlib.ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="perfd-faults-"))
+        processes.adopt_orphans()
+        stack.callback(processes.end_children, spare=set())  # of trials that are cut short
         releases = Releases(prefix, Path(scratch))
-        with multiprocessing.get_context("fork").Pool(at_once, maxtasksperchild=1) as pool:
-            bare = list({each for plan in plans for each in plan.yardsticks()})
-            results = dict(zip(bare, pool.map(partial(_run_bare, releases), bare, chunksize=1)))
-            yield from pool.imap_unordered(partial(_run, releases, results, evidence), plans)
+        forking = multiprocessing.get_context("fork")
+        pool = stack.enter_context(forking.Pool(at_once, maxtasksperchild=1))
+        bare = list({each for plan in plans for each in plan.yardsticks()})
+        results = dict(zip(bare, pool.map(partial(_run_bare, releases), bare, chunksize=1)))
+        yield from pool.imap_unordered(partial(_run, releases, results), plans)
 
 
 def complaint(plan, verdict, prefix):

@@ -150,9 +150,10 @@ def _remove(place, trial, _dice):
 
 
 def _step_clock(trial, dice):
+    """A rank that is out of descriptors cannot see it."""
     offset = dice.choice([-1, 1]) * dice.choice([90, 3600, 400 * 86400])
     trial.set_clock(offset)
-    yield trial.surely(lambda: abs(trial.pages[0].wall_s - time.time() - offset) < 45)
+    yield trial.soon(lambda: abs(trial.pages[0].wall_s - time.time() - offset) < 45)
 
 
 def _death(name, order):

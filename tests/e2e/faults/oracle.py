@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import signal
 import sqlite3
 import time
 from functools import partial
@@ -43,8 +44,11 @@ def _own_lines(result):
 def check_program(trial, result, plain, killed=None):
     """`plain` and `killed` are the results without perfd."""
     if killed:
-        too_late = [plain.status] if trial.last_moment == ENDING else []
-        require(result.status in (killed.status, *too_late), f"exit status {result.status}")
+        statuses = [killed.status]
+        if trial.last_moment == ENDING:  # it may come too late, or trip up mpirun itself
+            crashed = "PMIx_server_finalize" in result.stderr
+            statuses += [-signal.SIGSEGV if crashed else plain.status]
+        require(result.status in statuses, f"exit status {result.status}")
         lines = _own_lines(result)
         wanted = _own_lines(plain)[:max(len(lines), trial.last_moment)]
         require(lines == wanted, f"the output is {lines}")
@@ -183,15 +187,17 @@ def check_last_state(trial):
     return [_check_run(trial, partial(_ask, partial(trial.perfq, "--job", name))) for name in names]
 
 
-def _struck(trial, pattern, when=lambda fault: True):
-    return any(re.search(pattern, fault.kind.name) and when(fault) for fault in trial.struck)
+def _has(trial, pattern, when=lambda fault: True):
+    return any(re.search(pattern, fault.kind.name) and when(fault) for fault in trial.tried)
 
 
 def _has_excuse(trial):
     """Whether results may fall short with nobody left to say so."""
-    if _struck(trial, "runtime removed", lambda fault: fault.moment == STARTING):
+    if _has(trial, "runtime removed", lambda fault: fault.moment == STARTING):
         return True  # the ranks may have two collectors
-    if _struck(trial, f"{_UPSETS_COLLECTOR}|removed", lambda fault: fault.moment == ENDING):
+    if trial.site and _has(trial, "store removed") and _has(trial, "runtime"):
+        return True  # the store may pass for one that only the job sees, with no working file left
+    if _has(trial, f"{_UPSETS_COLLECTOR}|removed", lambda fault: fault.moment == ENDING):
         return True
     # When rank 0 fails, the launcher may kill the others.
     return bool(trial.plan.death or trial.plan.status) and _has_cause(trial, at_end=True)
@@ -199,9 +205,9 @@ def _has_excuse(trial):
 
 def _has_cause(trial, at_end):
     """Whether ranks could have no collector: from their start, or after a loss of it."""
-    if _struck(trial, "runtime read-only", lambda fault: fault.moment <= STARTING):
+    if _has(trial, "runtime read-only", lambda fault: fault.moment <= STARTING):
         return True
-    return at_end and _struck(trial, _UPSETS_COLLECTOR)
+    return at_end and _has(trial, _UPSETS_COLLECTOR)
 
 
 def check_recovery(trial, result, was_whole, runs):
@@ -215,16 +221,16 @@ def check_recovery(trial, result, was_whole, runs):
         return
     require(was_whole or result.perfd_lines, "results fell short without a word")
     if states != {"exited"}:
-        lasted = _struck(trial, "", lambda fault: fault.kind.lasts and fault.healed == AFTER)
+        lasted = _has(trial, "", lambda fault: fault.kind.lasts and fault.healed == AFTER)
         require(_has_cause(trial, at_end=lasted), f"the ranks are {runs}, for no good reason")
         told = re.search("missing|without a profile|may come later", "".join(result.perfd_lines))
         require(told, f"the ranks are {runs}, after {result.perfd_lines}")
 
 
 def check_monitors(trial):
-    """Nothing can tell that they are paused once both the service and its files have gone."""
+    """With its files gone, a service that is then killed or cannot run the hook forgets them."""
     site = trial.site
-    if _struck(trial, "service killed") and _struck(trial, "runtime removed"):
+    if _has(trial, "service") and _has(trial, "runtime removed"):
         return
     with contextlib.suppress(TimeoutError):
         wait_until(lambda: site.actions()[-1:] != ["pause"], "the monitors")

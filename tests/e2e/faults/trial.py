@@ -38,7 +38,7 @@ class Trial(Sandbox):
         super().__init__(self.installation.prefix, directory)
         self.plan = plan
         self.moment = BEFORE
-        self.struck = []
+        self.tried, self.struck = [], []
         self.site = self.job = None
         self._unhealed = []
 
@@ -96,7 +96,7 @@ class Trial(Sandbox):
     def soon(self, condition, usual_s=1):
         """The same for what an earlier fault may have ruled out."""
         with contextlib.suppress(TimeoutError):
-            return self.surely(condition, usual_s if self.struck else TIMEOUT)
+            return self.surely(condition, usual_s if len(self.tried) > 1 else TIMEOUT)
 
     def await_collectors(self):
         return self.soon(self.collectors) or set()
@@ -112,6 +112,7 @@ class Trial(Sandbox):
             if fault.moment == self.moment:
                 time.sleep(fault.delay_s)
                 course = fault.kind.strike(self, random.Random(f"{self.plan.seed} {fault}"))
+                self.tried.append(fault)
                 if next(course):
                     self.struck.append(fault)
                 self._unhealed.append((fault, course))
@@ -132,7 +133,7 @@ class Trial(Sandbox):
                 self._launch(wrapped)
             self._ledger.steps_allowed = self.moment + 1
             self._strike()
-            if self.moment == ENDING or self.plan.death in dict(self._unhealed):
+            if self.moment == ENDING or self.plan.death in self.tried:
                 break
             self.surely(lambda: all(page.gates_reached > self.moment + 1 for page in self.pages))
             if self.moment >= 0:
