@@ -106,3 +106,12 @@ def test_every_report_of_a_trace_gives_the_other_node(box, damage, reason):
         assert [reason in line for line in said if str(path) in line] == [True]
     events = box.report.rows("trace", "--job", "brief", "--rank", 0, "--limit", "all")
     assert sum(row["event"] == "send" for row in events) == 4
+
+
+def test_a_damaged_series_leaves_the_others(box):
+    with closing(sqlite3.connect(second_node(box, "db"))) as db, db:
+        db.execute("UPDATE series SET recent = x'ff'")
+    for report in ("series", "html -o page.html"):
+        result = box.perfq(*report.split(), "--job", "brief")
+        assert result.stderr.count("a time series of rank 1 is damaged") == 1
+    assert box.perfq("series", "--job", "brief").stdout.count("\nmpi") == 1

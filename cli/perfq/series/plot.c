@@ -1,5 +1,6 @@
 #include "cli/perfq/series/plot.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -151,8 +152,12 @@ int plots_read(struct plots *plots, struct request *request, const char *chunks)
     AUTO_FREE struct strip_column *columns = must_calloc(plots->width, sizeof *columns);
     struct strip strip = {.columns = columns};
     for (sqlite3_stmt *row; (row = walk_next(walk));) {
-        if (add_chunk(plots, &strip, row) < 0)
-            return error_set(&request->error, "a time series is damaged");
+        if (add_chunk(plots, &strip, row) == 0)
+            continue;
+        AUTO_FREE char *warning = must_format("a time series of rank %" PRId64
+                                              " is damaged, and some points are left out",
+                                              strip.rank);
+        texts_add_once(&request->warnings, warning);
     }
     end_strip(plots, &strip);
     if (plots->list.count > 0)
