@@ -31,14 +31,15 @@ static void step_bare(const struct label *label)
     work();
 }
 
+static volatile uint64_t floor_calls, floor_ticks;
+
 static void step_floor(const struct label *label)
 {
-    static volatile uint64_t calls, ticks;
     (void)label;
     uint64_t start = clock_counter();
     work();
-    ticks += clock_counter() - start;
-    calls++;
+    floor_ticks += clock_counter() - start;
+    floor_calls++;
 }
 
 static void step_by_literal(const struct label *label)

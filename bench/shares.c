@@ -10,12 +10,18 @@ static double cpu_s(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-#define WORKER(name)                                                \
-    __attribute__((noipa)) static double name(long steps, double x) \
-    {                                                               \
-        for (long i = 0; i < steps; i++)                            \
-            x = x * 0.999 + 1;                                      \
-        return x;                                                   \
+#if __has_attribute(noipa)
+#define KEPT_APART __attribute__((noipa))
+#else
+#define KEPT_APART __attribute__((noinline))
+#endif
+
+#define WORKER(name)                                    \
+    KEPT_APART static double name(long steps, double x) \
+    {                                                   \
+        for (long i = 0; i < steps; i++)                \
+            x = x * 0.999 + 1;                          \
+        return x;                                       \
     }
 
 WORKER(seventy)

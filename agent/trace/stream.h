@@ -89,7 +89,7 @@ ALWAYS_INLINE void stream_release(struct stream *stream)
 ALWAYS_INLINE void stream_prefetch(const uint64_t *at)
 {
 #if defined(__x86_64__)
-    __asm__ volatile("prefetchw %a0" : : "p"(at));
+    __asm__ volatile("prefetchw %0" : : "m"(*at));
 #else
     __builtin_prefetch(at, 1);
 #endif

@@ -114,7 +114,8 @@ int node_play(const struct job *job, long number, struct cost *cost, struct erro
     struct node node = {.job = job, .first_rank = number * job->ranks_per_node};
     snprintf(node.name, sizeof node.name, "n%04ld", number);
     AUTO_FREE char *runtime = must_format("%s/%s", job->runtime, node.name);
-    AUTO_FREE char *socket_path = node.socket_path = must_format("%s/" SOCKET_NAME, runtime);
+    AUTO_FREE char *socket_path = must_format("%s/" SOCKET_NAME, runtime);
+    node.socket_path = socket_path;
     AUTO_FREE struct rank **ranks = node.ranks =
         must_calloc((size_t)job->ranks_per_node, sizeof(struct rank *));
 

@@ -48,7 +48,8 @@ static int64_t waited_ms(struct trace *trace, enum wait_kind kind)
 static int64_t wait_ms(enum wait_kind kind, int ranks_per_node, int64_t late_ms)
 {
     struct trace_event early = {TRACE_SEND, SEND, .message = {TRACE_WORLD, 1, 1 << 20, .peer = 1}};
-    struct trace_event late = {TRACE_RECEIVE, RECV, .message = {TRACE_WORLD, 1, 1 << 20}};
+    struct trace_event late = {TRACE_RECEIVE, RECV,
+                               .message = {TRACE_WORLD, 1, 1 << 20, .peer = 0}};
     if (kind == WAIT_COLLECTIVE)
         early = late = (struct trace_event){TRACE_COLLECTIVE, ALLTOALLV,
                                             .collective = {TRACE_WORLD, 1, .root = TRACE_NO_RANK}};
@@ -115,7 +116,8 @@ static int64_t polling_ms(int64_t turn_ns, bool only_probes)
         trace, 0, 20 * MS + 200, 21 * MS,
         (struct trace_event){TRACE_RECEIVE, only_probes ? RECV : TEST_CALL,
                              .message = {TRACE_WORLD, 1, .request = !only_probes, .peer = 1}});
-    add_call(trace, 1, 20, 20, (struct trace_event){TRACE_SEND, SEND, .message = {TRACE_WORLD, 1}});
+    add_call(trace, 1, 20, 20,
+             (struct trace_event){TRACE_SEND, SEND, .message = {TRACE_WORLD, 1, .peer = 0}});
     return waited_ms(trace, WAIT_LATE_SENDER);
 }
 

@@ -71,7 +71,7 @@ static const struct listing ranks = {
     .node_sql = sql_reports_commmatrix_by_rank_on_node,
     .promise = WALK_BY_RANK,
     .columns = COLUMNS(rank_columns),
-    .outliers = {"bytes", "ranks", "bytes"},
+    .outliers = {"bytes", "ranks", "bytes", NULL},
     .way_to_more = "perfq commmatrix --by rank --limit all",
     .needs_mpi = true,
 };
@@ -79,14 +79,14 @@ static const struct listing ranks = {
 static const struct listing node_pairs = {
     .sql = sql_reports_commmatrix_node_pairs,
     .columns = COLUMNS(node_pair_columns),
-    .outliers = {"bytes", "pairs of nodes", "bytes"},
+    .outliers = {"bytes", "pairs of nodes", "bytes", NULL},
     .needs_mpi = true,
 };
 
 static const struct listing nodes = {
     .sql = sql_reports_commmatrix_by_node,
     .columns = COLUMNS(node_columns),
-    .outliers = {"off_node_bytes", "nodes", "bytes for other nodes"},
+    .outliers = {"off_node_bytes", "nodes", "bytes for other nodes", NULL},
     .needs_mpi = true,
 };
 
@@ -99,7 +99,7 @@ static struct listing pairs_of(const struct request *request)
         .node_sql = is_sent ? sql_reports_commmatrix_p2p_on_node : sql_reports_commmatrix_on_node,
         .promise = strcmp(request->side, "recv") == 0 ? WALK_MERGED : WALK_BY_RANK,
         .columns = COLUMNS(pair_columns),
-        .outliers = {"bytes", "pairs", "bytes"},
+        .outliers = {"bytes", "pairs", "bytes", NULL},
         .needs_mpi = true,
     };
 }

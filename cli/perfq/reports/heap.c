@@ -39,7 +39,7 @@ static const struct listing sites = {
 static const struct listing ranks = {
     .sql = sql_reports_heap_by_rank,
     .columns = COLUMNS(rank_columns),
-    .outliers = {"peak_bytes", "ranks", "heap"},
+    .outliers = {"peak_bytes", "ranks", "heap", NULL},
     .legend = "Resident is the most memory that the rank had, on the heap or not.",
 };
 
