@@ -35,8 +35,7 @@ def read_versions(libraries: tuple[str, ...]) -> dict[str, list[str]]:
 
 def region(group: str, call: table.Call) -> str:
     flags = "".join(f", {flag}" for word, flag in REGION_FLAGS.items() if word in call.options)
-    unused = "__attribute__((unused)) " if "x86" in call.options else ""
-    return f'{unused}TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
+    return f'TRACED_REGION(region_{call.shown}, "{call.shown}", "{group}"{flags});'
 
 
 def steps(call: table.Call, end: str) -> list[str]:
@@ -85,8 +84,6 @@ def wrapper(call: table.Call, version: str) -> list[str]:
     own = call.name + "_" + re.sub(r"\W+", "_", version)
     parameters = ", ".join(call.parameters) or "void"
     head = f"EXPORT {call.result} wrap_{own}({parameters})"
-    if "x86" in call.options:
-        head = f'__attribute__((target("{call.options["x86"]}"))) {head}'
     if version:
         naming = [
             f'NEXT_DEFINE(next_{own}, "{call.name}", "{version.lstrip("@")}");',
@@ -100,8 +97,17 @@ def wrapper(call: table.Call, version: str) -> list[str]:
         ]
     if call.options.keys() & {"plain", "first", "final"}:
         return ["", *naming, head, *whole_body(call, own)]
-    whole = f"static NOINLINE {call.result} whole_{own}({parameters})"
+    # Unless it is `used`, clang may call it by a convention of its own, to which it cannot jump.
+    whole = f"__attribute__((used)) static NOINLINE {call.result} whole_{own}({parameters})"
     return ["", *naming, whole, *whole_body(call, own), head, *leaf_body(call, own)]
+
+
+def part(group: str, calls: list[table.Call], versions: dict[str, list[str]]) -> list[str]:
+    lines = list({call.shown: region(group, call) for call in calls}.values())
+    for call in calls:
+        for version in versions.get(call.name, [""]):
+            lines += wrapper(call, version)
+    return lines
 
 
 def main(source: str, name: str, wrappers: str, script: str, *libraries: str) -> None:
@@ -109,11 +115,11 @@ def main(source: str, name: str, wrappers: str, script: str, *libraries: str) ->
     versions = read_versions(libraries)
     lines = ["/* Generated from calls.txt. */", '#include "agent/groups/leaf.h"']
     lines += [f"#include {header}" for header in group.headers]
-    lines += {call.shown: region(name, call) for call in group.calls}.values()
+    by_extension = defaultdict(list)
     for call in group.calls:
-        for version in versions.get(call.name, [""]):
-            code = wrapper(call, version)
-            lines += ["#ifdef __x86_64__", *code, "#endif"] if "x86" in call.options else code
+        by_extension[call.options.get("x86", "none")].append(call)
+    for extension, calls in by_extension.items():
+        lines += [f"#ifdef EXTENSION_{extension}", *part(name, calls, versions), "#endif"]
     Path(wrappers).write_text("\n".join(lines) + "\n")
     nodes = {each.lstrip("@") for call in group.calls for each in versions.get(call.name, [])}
     Path(script).write_text(

@@ -23,7 +23,7 @@ trace_groups = {
   },
   'stdio': {'sources': files('io/formats.c', 'io/streams.c', 'io/wanted.c')},
   'sysio': {'sources': files('io/wanted.c')},
-  'math': {},
+  'math': {'extensions': host_machine.cpu_family() == 'x86_64' ? ['sse2', 'avx', 'avx2', 'avx512f'] : []},
   'omp': {'sources': files('omp/gomp.c', 'omp/locks.c', 'omp/ompt.c', 'omp/runtime.c', 'omp/tasks.c', 'omp/team.c')},
   'pthreads': {'dependencies': sites_dep},
   'shmem': {'sources': files('shmem/pes.c')},
@@ -63,20 +63,30 @@ foreach name, parts : trace_groups
     depend_files: files('table.py'),
     command: [python, '-B', files('generate.py'), '@INPUT@', name, '@OUTPUT@', versioned_libraries],
   )
-  generated_part = static_library(
-    name + '-wrappers',
-    wrappers[0],
-    c_args: [agent_args, wrapper_args, parts.get('c_args', [])],
-    dependencies: [group_deps, parts.get('dependencies', [])],
-    override_options: agent_options,
-  )
+  # Clang passes vectors by the instruction set of the whole file, so each set is compiled apart.
+  generated_parts = []
+  foreach extension : ['none'] + parts.get('extensions', [])
+    generated_parts += static_library(
+      name + '-wrappers-' + extension,
+      wrappers[0],
+      c_args: [
+        agent_args,
+        wrapper_args,
+        parts.get('c_args', []),
+        '-DEXTENSION_' + extension,
+        extension == 'none' ? [] : '-m' + extension,
+      ],
+      dependencies: [group_deps, parts.get('dependencies', [])],
+      override_options: agent_options,
+    ).extract_all_objects(recursive: false)
+  endforeach
   shared_library(
     'perfd-group-' + name,
     parts.get('sources', []),
     next_source,
     files('personality.c'),
     c_args: [agent_args, parts.get('c_args', [])],
-    objects: generated_part.extract_all_objects(recursive: false),
+    objects: generated_parts,
     link_with: [agent, parts.get('link_with', [])],
     link_args: [group_link_args, '-Wl,--version-script,' + wrappers[1].full_path()],
     link_depends: wrappers[1],
