@@ -65,6 +65,6 @@ void faults_list(const struct record *record, fault_sink *sink, void *context)
         untimed += record->profile.paths.items[i].extras.untimed_calls;
     if (untimed)
         sink(context, "untimed_calls", untimed,
-             "calls of tiny functions were counted but not timed, so their times are estimates; "
+             "tiny calls were counted but not timed, so their times are estimates; "
              "perfd-wrap --throttle off times them all");
 }

@@ -64,6 +64,7 @@ static void add_times(struct sums *sums, const struct record *record, uint64_t l
     raise_to(&sums->of[FIGURE(ELAPSED_S)], times.elapsed_s);
     sums->of[FIGURE(RANK_S)] += times.elapsed_s;
     sums->of[FIGURE(MPI_S)] += mpi_s;
+    raise_to(&sums->of[FIGURE(MPI_ESTIMATED)], if_known(!isnan(mpi_s), times.is_mpi_estimate));
     sums->busy_s += busy_s;
     raise_to(&sums->most_busy_s, busy_s);
     add_messages(sums, record, !isnan(mpi_s));

@@ -13,14 +13,17 @@ static double open_ticks(const struct profile *profile, const struct profile_pat
                : 0;
 }
 
-/* A sample includes part of its own probes, which the untimed calls were spared. */
-static double estimated_ticks(const struct profile *profile, const struct arena_extras *extras)
+/* A sample includes part of its own probes, which the untimed calls were spared. That would be most
+ * of a tiny function. MPI calls keep it, so that their times do not depend on throttling. */
+static double estimated_ticks(const struct profile *profile, const struct profile_path *path)
 {
+    const struct arena_extras *extras = &path->extras;
     if (!extras->samples)
         return 0;
     double mean = (double)extras->sample_ticks / (double)extras->samples;
-    return fmax(0, mean - (double)profile->costs.inner / ARENA_COST_CALLS) *
-           (double)extras->untimed_calls;
+    if (strcmp(profile_group(profile, path->region), "mpi") != 0)
+        mean = fmax(0, mean - (double)profile->costs.inner / ARENA_COST_CALLS);
+    return mean * (double)extras->untimed_calls;
 }
 
 static struct path_times own_times(const struct profile *profile, const struct profile_path *path,
@@ -31,7 +34,7 @@ static struct path_times own_times(const struct profile *profile, const struct p
         .calls = path->calls + (path->opened != 0) + path->extras.recursions +
                  path->extras.untimed_calls,
         .subrs = path->extras.recursive_subrs,
-        .estimated_s = estimated_ticks(profile, &path->extras) * tick_s,
+        .estimated_s = estimated_ticks(profile, path) * tick_s,
         .shifted_s = (double)(int64_t)path->extras.shifted_ticks * tick_s,
         .is_estimate = path->extras.untimed_calls,
         .incl_s = (double)path->ticks * tick_s + open_s,
@@ -164,6 +167,15 @@ static double mpi_time(const struct profile *profile, const struct path_times *t
     return most;
 }
 
+static bool has_mpi_estimate(const struct profile *profile, const struct path_times *times)
+{
+    for (size_t i = 0; i < profile->paths.count; i++) {
+        if (times[i].is_estimate && is_mpi(profile, &profile->paths.items[i]))
+            return true;
+    }
+    return false;
+}
+
 /* The innermost open MPI call of the first thread that has one. */
 static uint32_t open_call(const struct profile *profile)
 {
@@ -182,7 +194,8 @@ struct times times_of(const struct profile *profile, const uint32_t *same)
 {
     size_t count = profile->paths.count;
     double tick_s = clock_tick_s(&profile->start, &profile->now);
-    struct times times = {must_calloc(count, sizeof *times.paths), NAN, NAN, 0, NAN, NAN, NAN, NAN};
+    struct times times = {
+        must_calloc(count, sizeof *times.paths), NAN, NAN, false, 0, NAN, NAN, NAN, NAN};
     if (count == 0)
         return times;
 
@@ -197,6 +210,7 @@ struct times times_of(const struct profile *profile, const uint32_t *same)
 
     times.elapsed_s = times.paths[0].incl_s; /* the program's own row comes first */
     times.mpi_s = fmin(mpi_time(profile, times.paths), times.elapsed_s);
+    times.is_mpi_estimate = has_mpi_estimate(profile, times.paths);
     if ((times.open_call = open_call(profile)))
         times.waiting_s = open_ticks(profile, &profile->paths.items[times.open_call - 1]) * tick_s;
     return times;

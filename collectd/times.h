@@ -17,6 +17,7 @@ struct path_times {
 struct times {
     struct path_times *paths; /* as many as the profile has; the caller frees them */
     double elapsed_s, mpi_s;  /* NAN until the process has been heard from */
+    bool is_mpi_estimate;     /* some MPI calls were not timed */
     uint32_t open_call;       /* a path's id, or 0 */
     double waiting_s;
 

@@ -6,7 +6,7 @@
 #include "proto/perfd.pb-c.h"
 
 #define FIGURE(name) WIRE__HEADLINE__FIGURE__##name
-#define FIGURE_KINDS (FIGURE(WRITTEN_BYTES) + 1)
+#define FIGURE_KINDS (FIGURE(MPI_ESTIMATED) + 1)
 
 /* The service asks with a signal, so a collector does nothing at a site that wants no figures.
  * This one does no harm to a collector that is still starting, or is of an earlier release. */

@@ -193,7 +193,7 @@ static int64_t count_open_receives(const struct profile *profile)
             return INT32_MAX;
         if (!text_starts_with(name, "MPI_Irecv") && !text_starts_with(name, "MPI_Imrecv"))
             continue;
-        open += path->calls;
+        open += path->calls + path->extras.untimed_calls;
         for (int bucket = 0; path->sizes && bucket < ARENA_BUCKETS; bucket++)
             open -= profile->sizes.items[path->sizes - 1].messages[bucket];
     }

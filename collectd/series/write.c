@@ -138,12 +138,24 @@ static void add_reading(struct writer *writer, struct series *series, const stru
         close_chunk(writer, series);
 }
 
-static void close_series(struct writer *writer, const struct series *series)
+static bool has_estimates(const struct written *written, const struct reading *reading)
+{
+    const struct profile *profile = written->profile;
+    for (size_t i = 0; reading->source == SERIES_REGION && i < profile->paths.count; i++) {
+        if (profile->paths.items[i].region == reading->key && written->times->paths[i].is_estimate)
+            return true;
+    }
+    return reading->source == SERIES_PROCESS && reading->key == METRIC_MPI &&
+           written->times->is_mpi_estimate;
+}
+
+static void close_series(struct writer *writer, const struct series *series, bool is_estimate)
 {
     struct packed_chunk packed;
     chunk_pack(&series->recent, &packed);
-    WRITE(writer, NULL, "UPDATE series SET total = ?, start = ?, recent = ? WHERE id = ?", "iibi",
-          series->total, series->start, packed.bytes, packed.size, series->id);
+    WRITE(writer, NULL,
+          "UPDATE series SET total = ?, start = ?, recent = ?, estimated = ? WHERE id = ?", "iibii",
+          series->total, series->start, packed.bytes, packed.size, I(is_estimate), series->id);
 }
 
 static uint64_t series_key(const struct reading *reading)
@@ -184,7 +196,7 @@ void write_series(struct writer *writer, const struct written *written)
         open_series(writer, written, &readings[first], &series);
         for (; at < count && series_key(&readings[at]) == series_key(&readings[first]); at++)
             add_reading(writer, &series, &readings[at]);
-        close_series(writer, &series);
+        close_series(writer, &series, has_estimates(written, &readings[first]));
     }
     if (written->record->summary.has_yielded)
         drop_series(writer, written, SERIES_SUMMARY); /* it would be of a part of the run */

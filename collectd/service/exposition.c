@@ -21,6 +21,7 @@ static const struct family job_families[FIGURE_KINDS] = {
     [FIGURE(CPU_S)] = {"job_cpu_seconds_total", "CPU time of the ranks' threads."},
     [FIGURE(MPI_S)] = {"job_mpi_seconds_total", "Time in MPI, summed over the ranks."},
     [FIGURE(MPI_SHARE)] = {"job_mpi_ratio", "Share of the ranks' time so far that was in MPI."},
+    [FIGURE(MPI_ESTIMATED)] = {"job_mpi_estimated", "1 if the time in MPI is partly an estimate."},
     [FIGURE(LOAD_BALANCE)] = {"job_load_balance_ratio",
                               "The average rank's time outside MPI, over the longest."},
     [FIGURE(LONGEST_WAIT_S)] = {"job_open_mpi_call_seconds",

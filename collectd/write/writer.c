@@ -141,15 +141,16 @@ static void write_record(struct writer *writer, const struct record *record)
     AUTO_FREE uint32_t *same = must_calloc(profile->regions.count + 1, sizeof *same);
     write_regions(writer, profile, regions, same);
     struct times times = times_of(profile, same);
-    WRITE(writer, NULL,
-          "REPLACE INTO process (id, token, rank, pid, program, command, state, start,"
-          " elapsed_s, mpi_s, max_rss_bytes, probe_s, timed_probe_s, untimed_probe_s)"
-          " VALUES ((SELECT id FROM process"
-          " WHERE token = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          "iiitttdDDIDDD", I(record->token), I(record->rank), I(record->pid), record->program,
-          record->command, state_names[record->state], (double)profile->start.wall_ns / 1e9,
-          times.elapsed_s, times.mpi_s, or_null(record->max_rss_bytes), times.probe_s,
-          times.timed_probe_s, times.untimed_probe_s);
+    WRITE(
+        writer, NULL,
+        "REPLACE INTO process (id, token, rank, pid, program, command, state, start,"
+        " elapsed_s, mpi_s, max_rss_bytes, probe_s, timed_probe_s, untimed_probe_s, mpi_estimated)"
+        " VALUES ((SELECT id FROM process"
+        " WHERE token = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "iiitttdDDIDDDi", I(record->token), I(record->rank), I(record->pid), record->program,
+        record->command, state_names[record->state], (double)profile->start.wall_ns / 1e9,
+        times.elapsed_s, times.mpi_s, or_null(record->max_rss_bytes), times.probe_s,
+        times.timed_probe_s, times.untimed_probe_s, I(times.is_mpi_estimate));
     int64_t process = sqlite3_last_insert_rowid(writer->db);
 
     WRITE(writer, NULL, "DELETE FROM size WHERE process = ?", "i", process);

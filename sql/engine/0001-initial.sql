@@ -62,7 +62,7 @@ CREATE TABLE IF NOT EXISTS ranks (
     state String, start Float64, elapsed_s Nullable(Float64), mpi_s Nullable(Float64),
     max_rss_bytes Nullable(Int64), probe_s Nullable(Float64), timed_probe_s Nullable(Float64),
     untimed_probe_s Nullable(Float64), in_call Nullable(String), peer Nullable(Int64),
-    tag Nullable(Int64), site Nullable(String), waiting_s Nullable(Float64)
+    tag Nullable(Int64), site Nullable(String), waiting_s Nullable(Float64), mpi_estimated UInt8
 ) ENGINE = MergeTree PARTITION BY toYYYYMM(toDateTime(bitShiftRight(upload, 32)))
 ORDER BY (user, upload, node_file, ordinal);
 

@@ -36,7 +36,8 @@ CREATE TABLE process (
     peer INTEGER,
     tag INTEGER,
     site TEXT,
-    waiting_s REAL
+    waiting_s REAL,
+    mpi_estimated INTEGER NOT NULL DEFAULT 0  -- 1 if some of its MPI calls were not timed
 );
 
 -- Keys of wrapped shells and launchers that started this run, and so are not runs themselves.
@@ -118,6 +119,7 @@ CREATE TABLE series (
     total INTEGER NOT NULL DEFAULT 0,  -- of all its points, unless it is a level
     start INTEGER NOT NULL DEFAULT 0,  -- of the points that fill no chunk yet
     recent BLOB,
+    estimated INTEGER NOT NULL DEFAULT 0,  -- 1 if throttling has touched any of its points
     UNIQUE (process, source, key)
 );
 
@@ -409,7 +411,8 @@ CREATE VIEW launchers AS SELECT run_key FROM launcher;
 
 CREATE VIEW ranks AS
 SELECT rank, node.name AS node, pid, program, command, state, start, elapsed_s, mpi_s,
-       max_rss_bytes, in_call, peer, tag, site, waiting_s, probe_s, timed_probe_s, untimed_probe_s
+       max_rss_bytes, in_call, peer, tag, site, waiting_s, probe_s, timed_probe_s, untimed_probe_s,
+       mpi_estimated AS estimated
 FROM process, node;
 
 CREATE VIEW losses AS
@@ -540,7 +543,8 @@ JOIN path ON path.process = path_count.process AND path.id = path_count.path
 JOIN event ON event.id = path_count.event;
 
 CREATE VIEW packed_series AS
-SELECT rank, coalesce(series.name, region.name) AS metric, kind, unit, is_level, chunk.start, points
+SELECT rank, coalesce(series.name, region.name) AS metric, kind, unit, is_level, chunk.start, points,
+       series.estimated
 FROM (SELECT series, start, points FROM series_chunk
       UNION ALL SELECT id, start, recent FROM series WHERE length(recent) > 0) AS chunk
 JOIN series ON series.id = chunk.series

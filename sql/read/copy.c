@@ -74,7 +74,7 @@ static const struct source {
     {"merged_cycles", .origin = STATE, sql_sums_cycles, "=="},
     {"merged_event_sums", .origin = STATE, sql_sums_events},
     {"merged_path_events", .origin = DETAIL, sql_sums_path_events, "="},
-    {"merged_mpi_sums", .origin = DETAIL, sql_sums_mpi, "==+++"},
+    {"merged_mpi_sums", .origin = DETAIL, sql_sums_mpi, "==+++>"},
     {"merged_size_sums", .origin = DETAIL, sql_sums_sizes, "===+"},
     {"merged_thread_sums", .origin = DETAIL, sql_sums_threads},
     {"merged_peer_sums", .origin = DETAIL, sql_sums_peers},

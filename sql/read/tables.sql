@@ -24,7 +24,8 @@ CREATE TABLE merged_launchers (run_key TEXT);
 CREATE TABLE merged_ranks (
     rank INTEGER, node TEXT, pid INTEGER, program TEXT, command TEXT, state TEXT, start REAL,
     elapsed_s REAL, mpi_s REAL, max_rss_bytes INTEGER, in_call TEXT, peer INTEGER, tag INTEGER,
-    site TEXT, waiting_s REAL, probe_s REAL, timed_probe_s REAL, untimed_probe_s REAL, updated REAL
+    site TEXT, waiting_s REAL, probe_s REAL, timed_probe_s REAL, untimed_probe_s REAL,
+    estimated INTEGER, updated REAL
 );
 
 CREATE TABLE merged_losses (rank INTEGER, kind TEXT, count INTEGER, description TEXT);
@@ -87,7 +88,8 @@ CREATE TABLE merged_path_counts (
 );
 
 CREATE TABLE merged_packed_series (
-    rank INTEGER, metric TEXT, kind TEXT, unit TEXT, is_level INTEGER, start INTEGER, points BLOB
+    rank INTEGER, metric TEXT, kind TEXT, unit TEXT, is_level INTEGER, start INTEGER, points BLOB,
+    estimated INTEGER
 );
 
 CREATE TABLE merged_function_samples (
@@ -161,7 +163,9 @@ CREATE TABLE merged_sampling_sums (
 
 CREATE TABLE merged_cycles (is_counted INTEGER, note TEXT);
 
-CREATE TABLE merged_mpi_sums (name TEXT, site TEXT, calls INTEGER, time_s REAL, bytes INTEGER);
+CREATE TABLE merged_mpi_sums (
+    name TEXT, site TEXT, calls INTEGER, time_s REAL, bytes INTEGER, estimated INTEGER
+);
 
 CREATE TABLE merged_size_sums (name TEXT, min_bytes INTEGER, max_bytes INTEGER, messages INTEGER);
 

@@ -23,5 +23,7 @@ SELECT mean.run_s, startup_s, compute_s, mpi_s, iif(has_omp, omp_s, NULL),
        iif(has_files OR has_mpi_files, io_s, NULL), parallel, load_balance, communication,
        memory.bytes, memory.rank, has_files, has_queue,
        EXISTS (SELECT * FROM merged_sampling_sums),
-       (SELECT min(note) FROM merged_cycles HAVING NOT max(is_counted))
+       (SELECT min(note) FROM merged_cycles HAVING NOT max(is_counted)),
+       EXISTS (SELECT * FROM merged_routine_sums
+               WHERE estimated AND "group" IN ('mpi', 'shmem', 'sysio', 'stdio'))
 FROM seen, memory, mean, run_split

@@ -38,7 +38,8 @@ FROM (
 );
 
 CREATE VIEW mpi AS
-SELECT name, site, sum(calls) AS calls, total(time_s) AS time_s, sum(bytes) AS bytes
+SELECT name, site, sum(calls) AS calls, total(time_s) AS time_s, sum(bytes) AS bytes,
+       max(estimated) AS estimated
 FROM merged_mpi_sums GROUP BY name, site;
 
 CREATE VIEW commmatrix AS

@@ -6,7 +6,7 @@ CREATE VIEW launchers AS SELECT DISTINCT run_key FROM merged_launchers;
 
 CREATE VIEW ranks AS
 SELECT rank, node, pid, program, command, state, start, elapsed_s, mpi_s, max_rss_bytes,
-       in_call, peer, tag, site, waiting_s, probe_s, timed_probe_s, untimed_probe_s
+       in_call, peer, tag, site, waiting_s, probe_s, timed_probe_s, untimed_probe_s, estimated
 FROM merged_ranks WHERE selected(rank);
 
 CREATE VIEW losses AS SELECT * FROM merged_losses WHERE selected(rank);

@@ -66,7 +66,8 @@ def test_split_and_efficiencies(box):
     ])
     summary = box.report.json()
     assert summary["split"] == {
-        "run_s": 10, "startup_s": 2, "compute_s": 5.5, "mpi_s": 3, "omp_s": None, "io_s": 1.5
+        "run_s": 10, "startup_s": 2, "compute_s": 5.5, "mpi_s": 3, "omp_s": None, "io_s": 1.5,
+        "estimated": False,
     }
     assert summary["efficiency"] == {"parallel": 0.6, "load_balance": 0.75, "communication": 0.8}
     assert summary["not_measured"][0] == "OpenMP (add -g omp)"

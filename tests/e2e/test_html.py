@@ -300,6 +300,16 @@ def test_series_show_the_spread(page, box):
     )
 
 
+def test_throttled_mpi_time_is_marked(page, box):
+    with Node(box.store, world_size=2) as node:
+        for rank in range(2):
+            node.rank(rank, mpi_s=1, mpi_estimated=1).series("mpi_s", "s", [100_000] * 4)
+        node.execute("UPDATE series SET estimated = 1")
+    page.open(box)
+    assert "MPI, as a share of wall time (estimated)" in page.text("#series")
+    assert "MPI: ~1.00 s" in page.told("#balance", "ArrowRight")
+
+
 def test_tab_reaches_every_control_and_chart(ring):
     controls = "a, button:not([hidden]), input, select, summary, canvas"
     count = len(ring.each(controls, "0"))

@@ -9,7 +9,7 @@ from synthetic_store import Node, write_ring, write_serial_run, write_stencil
 HEADERS = {
     "summary": "name,group,time_s,percent,calls,bytes,estimated",
     "jobs": "job,run,program,user,start,elapsed_s,ranks,nodes,state",
-    "ranks": "rank,node,pid,state,elapsed_s,mpi_s,max_rss_bytes,in_call,peer",
+    "ranks": "rank,node,pid,state,elapsed_s,mpi_s,max_rss_bytes,in_call,peer,estimated",
     "timing": "name,group,ranks,calls,excl_avg_s,excl_maxdiff_s,excl_min_s,excl_max_s,"
     "incl_avg_s,incl_maxdiff_s,incl_min_s,incl_max_s,bytes,estimated",
     "timing --by rank": "rank,name,group,percent,calls,subrs,excl_s,incl_s,incl_per_call_s,bytes,"
@@ -21,7 +21,7 @@ HEADERS = {
     "imbalance_s,imbalance_percent,estimated",
     "calltree": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents,estimated",
     "callers": "path,name,depth,calls,recurse,excl_s,incl_s,min_s,max_s,parents,estimated",
-    "mpi": "name,site,calls,time_s,bytes",
+    "mpi": "name,site,calls,time_s,bytes,estimated",
     "mpi --sizes": "name,min_bytes,max_bytes,messages",
     "commmatrix": "src,dst,messages,bytes,min_bytes,max_bytes,avg_bytes",
     "commmatrix --by rank": "rank,peers,messages,bytes,min_bytes,max_bytes,avg_bytes",

@@ -13,7 +13,7 @@ NODE_VIEWS = {
     "nodes": "job run_key node user mpi_library world_size updated due monitors monitors_note",
     "launchers": "run_key",
     "ranks": "rank node pid program command state start elapsed_s mpi_s max_rss_bytes in_call peer "
-    "tag site waiting_s probe_s timed_probe_s untimed_probe_s",
+    "tag site waiting_s probe_s timed_probe_s untimed_probe_s estimated",
     "losses": "rank kind count description",
     "rank_counts": "rank event position value estimated note",
     "rollup": "node name group ranks calls bytes excl_sum_s excl_min_s excl_min_rank excl_max_s "
@@ -21,7 +21,7 @@ NODE_VIEWS = {
     "paths": "rank thread path parent name group site function file line object outermost calls "
     "subrs incl_s excl_s min_s max_s bytes recurse untimed estimated_s estimated forked_from",
     "path_counts": "rank thread path event incl excl estimated",
-    "packed_series": "rank metric kind unit is_level start points",
+    "packed_series": "rank metric kind unit is_level start points estimated",
     "rank_samples": "rank event by_signals samples weight mpi_weight user_s kernel_s lost "
     "missed_threads note",
     "sample_rollup": "node function object event ranks samples weight_sum weight_min weight_max "
@@ -69,11 +69,11 @@ RUN_VIEWS = {
     "imbalance_percent estimated",
     "thread_balance": "name group threads idle avg_s min_s min_rank min_thread max_s max_rank "
     "max_thread imbalance_s imbalance_percent estimated",
-    "series": "time_s rank metric value duration_s peak kind unit is_level",
+    "series": "time_s rank metric value duration_s peak kind unit is_level estimated",
     "heap": "site allocations bytes peak_bytes leaked_bytes leaked_blocks ranks calls",
     "io": "file opens reads read_bytes writes write_bytes time_s bytes_per_s avg_bytes ranks kind "
     "read_s write_s other_calls other_s max_time_s estimated",
-    "mpi": "name site calls time_s bytes",
+    "mpi": "name site calls time_s bytes estimated",
     "commmatrix": "src dst messages bytes min_bytes max_bytes avg_bytes",
 }
 

@@ -21,7 +21,8 @@ enum {
     HAS_FILES,
     HAS_QUEUE,
     HAS_SAMPLES,
-    WHY_NO_COUNTERS
+    WHY_NO_COUNTERS,
+    ESTIMATED
 };
 
 int split_prepare(struct request *request)
@@ -67,6 +68,7 @@ int split_read(struct split *split, struct request *request)
         .communication = has_mpi ? row_real(row, COMMUNICATION) : NAN,
         .max_rss_bytes = row_real(row, MEMORY),
         .max_rss_rank = sqlite3_column_int64(row, MEMORY_RANK),
+        .is_estimate = sqlite3_column_int(row, ESTIMATED),
     };
     note_unmeasured(split, row);
     return 0;
@@ -78,10 +80,11 @@ json_t *split_json(const struct split *split)
     for (size_t i = 0; i < split->unmeasured.count; i++)
         json_array_append_new(unmeasured, json_from_text(split->unmeasured.items[i]));
     json_t *times =
-        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "run_s", json_from_measure(split->run_s),
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "run_s", json_from_measure(split->run_s),
                   "startup_s", json_from_measure(split->startup_s), "compute_s",
                   json_from_measure(split->compute_s), "mpi_s", json_from_measure(split->mpi_s),
-                  "omp_s", json_from_measure(split->omp_s), "io_s", json_from_measure(split->io_s));
+                  "omp_s", json_from_measure(split->omp_s), "io_s", json_from_measure(split->io_s),
+                  "estimated", split->is_estimate);
     json_t *efficiency =
         json_pack("{s:o, s:o, s:o}", "parallel", json_from_measure(split->parallel), "load_balance",
                   json_from_measure(split->load_balance), "communication",

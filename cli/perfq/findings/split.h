@@ -12,6 +12,7 @@ struct split {
     double parallel, load_balance, communication; /* from 0 to 1; NAN without MPI */
     double max_rss_bytes;
     int64_t max_rss_rank;
+    bool is_estimate;        /* the division rests on throttled calls */
     struct texts unmeasured; /* phrases, each with its reason or its cure */
 };
 

@@ -33,11 +33,12 @@ static json_t *plot_json(const struct plot *plot)
     json_t *columns = json_array();
     for (size_t i = 0; i < COLUMNS_OF_PLOT; i++)
         json_array_append_new(columns, column_json(&plot->columns[i]));
-    return json_pack("{s:o, s:o, s:o, s:b, s:I, s:o, s:o, s:o, s:o, s:o}", "metric",
+    return json_pack("{s:o, s:o, s:o, s:b, s:b, s:I, s:o, s:o, s:o, s:o, s:o}", "metric",
                      value_of_text(plot->metric), "kind", value_of_text(plot->kind), "unit",
-                     value_of_text(plot->unit), "is_level", plot->is_level, "ranks",
-                     (json_int_t)plot->ranks, "mean", figure_json(plot->sum / (double)plot->ranks),
-                     "least", extreme_json(plot->least), "most", extreme_json(plot->most), "peak",
+                     value_of_text(plot->unit), "is_level", plot->is_level, "estimated",
+                     plot->is_estimate, "ranks", (json_int_t)plot->ranks, "mean",
+                     figure_json(plot->sum / (double)plot->ranks), "least",
+                     extreme_json(plot->least), "most", extreme_json(plot->most), "peak",
                      extreme_json(plot->peak), "columns", columns);
 }
 

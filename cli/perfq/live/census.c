@@ -70,6 +70,7 @@ static void take_rank(struct reading *reading, sqlite3_stmt *row)
         .is_stopped = number_at(row, 15) > 0,
         .asleep = text_at(census, row, 16),
         .sampled = text_at(census, row, 17),
+        .is_estimate = number_at(row, 20) > 0,
     };
     census->world_size = MAX(census->world_size, number_at(row, 18));
     census->period_s = fmax(census->period_s, row_real(row, 19));

@@ -50,7 +50,7 @@ struct census_rank {
     enum rank_state state;
     double seen, elapsed_s;
     double mpi_share, cpu_share, messages_per_s, bytes_per_s, rss_bytes;
-    bool has_finalized, has_exchanges, is_stopped;
+    bool has_finalized, has_exchanges, is_stopped, is_estimate;
     int64_t open_receives, other_threads;
     const char *asleep, *sampled;
     ARRAY(struct census_thread) threads;

@@ -84,7 +84,7 @@ static size_t print_head(const struct display *display, const struct frame *fram
                 SPELL(cell_integer(census->nodes), COLUMN_COUNT), plural(census->nodes), states,
                 SECONDS(fmax(load.age_s, 0)));
     AUTO_TEXTS struct texts parts = {0};
-    add_figure(&parts, "MPI ", load.mpi_percent, COLUMN_PERCENT, "");
+    add_figure(&parts, load.is_estimate ? "MPI ~" : "MPI ", load.mpi_percent, COLUMN_PERCENT, "");
     add_figure(&parts, "CPU ", load.cpu_percent, COLUMN_PERCENT, "");
     add_figure(&parts, "memory ", load.rss_bytes, COLUMN_BYTES, "");
     add_figure(&parts, "", load.messages_per_s, COLUMN_COUNT, " messages/s");
@@ -132,8 +132,9 @@ static void print_rows(struct display *display, const struct top_rows *rows, siz
 static void print_outliers(const struct display *display, const struct top_rows *rows)
 {
     struct error ignored;
-    AUTO_RENDERER struct renderer *renderer = renderer_for(
-        display, rows->columns, "rank,node,mpi_percent,cpu_percent,rss_bytes,now,reason", &ignored);
+    AUTO_RENDERER struct renderer *renderer =
+        renderer_for(display, rows->columns,
+                     "rank,node,mpi_percent,estimated,cpu_percent,rss_bytes,now,reason", &ignored);
     top_rows_render(rows, NULL, 0, SIZE_MAX, renderer);
     putchar('\n');
     renderer_finish(renderer, NULL);

@@ -12,7 +12,8 @@
     {"cpu_percent", "CPU", COLUMN_PERCENT, IN_ALL | IF_ANY},       \
     {"rss_bytes", "Memory", COLUMN_BYTES, IN_ALL | IF_ANY},        \
     {"messages_per_s", "Msgs/s", COLUMN_COUNT, IN_ALL | IF_ANY},   \
-    {"bytes_per_s", "Sent/s", COLUMN_BYTES, IN_ALL | IF_ANY | SPARE}
+    {"bytes_per_s", "Sent/s", COLUMN_BYTES, IN_ALL | IF_ANY | SPARE}, \
+    ESTIMATED_COLUMN
 
 #define FRAME_COLUMNS                                \
     {"age_s", "Age (s)", COLUMN_SECONDS, IN_DATA},   \
@@ -73,7 +74,7 @@ static double add(double sum, double more)
 static struct load load_of(const struct frame *frame, const struct standing *const *standings,
                            size_t count)
 {
-    struct load load = {(int64_t)count, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    struct load load = {(int64_t)count, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, false};
     double with_mpi = 0, with_cpu = 0, ended_age_s = NAN;
     for (size_t i = 0; i < count; i++) {
         const struct census_rank *rank = standings[i]->rank;
@@ -85,6 +86,7 @@ static struct load load_of(const struct frame *frame, const struct standing *con
         if (rank->state != RANK_RUNNING)
             continue;
         load.running++;
+        load.is_estimate |= rank->is_estimate;
         with_mpi += !isnan(rank->mpi_share);
         with_cpu += !isnan(rank->cpu_share);
         load.mpi_percent = add(load.mpi_percent, 100 * rank->mpi_share);
@@ -133,6 +135,7 @@ static void put_load(struct top_rows *rows, const struct frame *frame, const str
     put(rows, whole(load->rss_bytes));
     put(rows, is_table ? whole(load->messages_per_s) : cell_measured(load->messages_per_s));
     put(rows, whole(load->bytes_per_s));
+    put(rows, cell_integer(load->is_estimate));
 }
 
 static void put_frame(struct top_rows *rows, const struct frame *frame, const struct load *load)

@@ -21,6 +21,7 @@ struct load {
     int64_t ranks, running;
     double mpi_percent, cpu_percent, rss_bytes, messages_per_s, bytes_per_s;
     double elapsed_s, age_s; /* the greatest */
+    bool is_estimate;        /* the share of MPI rests on throttled calls */
 };
 
 struct top_rows {

@@ -10,6 +10,7 @@ static const struct column site_columns[] = {
     {"bytes", "Bytes", COLUMN_BYTES, IN_ALL},
     {"percent", "of MPI", COLUMN_PERCENT, IN_TABLE | SPARE},
     {"per_call_s", "Per call", COLUMN_DURATION, IN_TABLE | SPARE},
+    ESTIMATED_COLUMN,
 };
 
 static const struct column size_columns[] = {

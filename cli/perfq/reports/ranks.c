@@ -19,6 +19,7 @@ static const struct column columns[] = {
     {"program", "Program", COLUMN_TEXT, 0},
     {"command", "Command", COLUMN_TEXT, 0},
     {"start", "Start", COLUMN_MOMENT, 0},
+    ESTIMATED_COLUMN,
 };
 
 static const struct listing listing = {

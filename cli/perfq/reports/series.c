@@ -17,6 +17,7 @@ static const struct column columns[] = {
     {"peak", "Peak", COLUMN_MEASURE, IN_ALL | SPARE},
     {"kind", "Kind", COLUMN_TEXT, IN_DATA},
     {"unit", "Unit", COLUMN_TEXT, IN_DATA},
+    ESTIMATED_COLUMN,
 };
 
 static int print_points(struct request *request, struct window window, const char *picked)

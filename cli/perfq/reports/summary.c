@@ -89,7 +89,7 @@ static char *spell_split(const struct request *request, const struct split *spli
             /* The running sum is what is rounded, so that the shares add up. */
             long before = lround(100 * so_far_s / split->run_s);
             so_far_s += parts[i].seconds;
-            texts_add(&shares, "%s %ld%%", parts[i].name,
+            texts_add(&shares, "%s %s%ld%%", parts[i].name, split->is_estimate ? "~" : "",
                       lround(100 * so_far_s / split->run_s) - before);
         }
     }

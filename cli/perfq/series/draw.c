@@ -128,8 +128,9 @@ static void print_lines(const struct plots *plots, const struct plot *plot, int6
 {
     print_name(plot->metric);
     print_line(plots, plot, mean_of);
-    printf(" %*s %*s\n", FIGURE_WIDTH, FIGURE(plot, plot->sum / (double)plot->ranks), FIGURE_WIDTH,
-           FIGURE(plot, plot->peak.figure));
+    AUTO_FREE char *mean = must_format("%s%s", plot->is_estimate ? "~" : "",
+                                       FIGURE(plot, plot->sum / (double)plot->ranks));
+    printf(" %*s %*s\n", FIGURE_WIDTH, mean, FIGURE_WIDTH, FIGURE(plot, plot->peak.figure));
     if (plot->ranks == 1 && all_ranks == 1)
         return;
     output_style(STYLE_DIM);
@@ -154,6 +155,7 @@ void draw_overview(struct plots *plots)
     putchar('\n');
 
     size_t regions = 0;
+    bool has_estimates = false;
     int64_t all_ranks = 0;
     for (size_t i = 0; i < plots->list.count; i++)
         all_ranks = MAX(all_ranks, plots->list.items[i].ranks);
@@ -162,8 +164,11 @@ void draw_overview(struct plots *plots)
         if (!plot->ranks || (strcmp(plot->kind, "region") == 0 && ++regions > MOST_REGIONS))
             continue;
         print_lines(plots, plot, all_ranks);
+        has_estimates |= plot->is_estimate;
     }
     putchar('\n');
+    if (has_estimates)
+        output_line(STYLE_DIM, "~ has estimated times, from throttling.");
     if (regions > MOST_REGIONS)
         output_line(STYLE_DIM, "Left out: %zu lighter region%s (see: --format csv).",
                     regions - MOST_REGIONS, plural((int64_t)(regions - MOST_REGIONS)));
@@ -207,7 +212,7 @@ static void print_extremes(const struct plot *plot)
 static void draw_chart(const struct plots *plots, const struct plot *plot)
 {
     double per_row = fmax(highest(plots, plot), plot->peak.figure) / CHART_ROWS;
-    output_line(STYLE_BOLD, "%s", plot->metric);
+    output_line(STYLE_BOLD, "%s%s", plot->metric, plot->is_estimate ? " (estimated)" : "");
     for (int row = CHART_ROWS - 1; row >= 0; row--) {
         bool is_marked = (row + 1) % (CHART_ROWS / 2) == 0;
         printf("%*s %s", FIGURE_WIDTH, is_marked ? FIGURE(plot, (row + 1) * per_row) : "",

@@ -17,7 +17,8 @@ enum {
     UNIT,
     IS_LEVEL,
     START,
-    POINTS
+    POINTS,
+    ESTIMATED
 };
 
 /* One rank's part of one plot. */
@@ -122,6 +123,7 @@ static int add_chunk(struct plots *plots, struct strip *strip, sqlite3_stmt *row
     if (plot != strip->plot || rank != strip->rank)
         end_strip(plots, strip);
     *strip = (struct strip){rank, plot, true, strip->columns};
+    plots->list.items[plot].is_estimate |= sqlite3_column_int(row, ESTIMATED) != 0;
 
     struct chunk chunk;
     const unsigned char *bytes = sqlite3_column_blob(row, POINTS);
@@ -142,8 +144,8 @@ static int by_name(const void *one, const void *other)
 
 int plots_read(struct plots *plots, struct request *request, const char *chunks)
 {
-    AUTO_FREE char *sql = must_format("SELECT rank, metric, kind, unit, is_level, start, points "
-                                      "FROM (%s) ORDER BY kind, metric, rank",
+    AUTO_FREE char *sql = must_format("SELECT rank, metric, kind, unit, is_level, start, points, "
+                                      "estimated FROM (%s) ORDER BY kind, metric, rank",
                                       chunks);
     AUTO_WALK struct walk *walk =
         request_walk(request, (struct walk_query){sql, WALK_WHOLE_RANKS, NULL});

@@ -17,7 +17,7 @@ struct plot_extreme {
 
 struct plot {
     char *metric, *kind, *unit;
-    bool is_level;
+    bool is_level, is_estimate;
     struct plot_column *columns;
 
     int64_t ranks;

@@ -23,6 +23,9 @@ const KEYS = "Left and right arrows move between ranks; + and − zoom, and 0 sh
 const MOST_UNEVEN = 8;
 const RESOLUTION = 1e-6; /* of a routine's times */
 
+/** @param {number} value */
+const estimate = (value) => `~${seconds(value)}`;
+
 /** @param {Spread} routine */
 function routineMeasure(routine) {
   const values = [];
@@ -33,7 +36,7 @@ function routineMeasure(routine) {
   return {
     title: titleOf(routine),
     layers: [{ label: "Exclusive time", colour: kindOf(routine.group).colour, values }],
-    spell: routine.estimated ? (/** @type {number} */ value) => `~${seconds(value)}` : seconds,
+    spell: routine.estimated ? estimate : seconds,
   };
 }
 
@@ -50,8 +53,9 @@ function measuresOf(ranks, routines) {
     { label: "MPI", colour: "mpi", values: ranks.map((rank) => rank.mpi_s) },
   ];
   const memory = { label: "Memory", colour: "io", values: ranks.map((rank) => rank.max_rss_bytes) };
+  const spell = ranks.some((rank) => rank.estimated) ? estimate : seconds;
   return [
-    { title: "Time in and outside MPI", layers: time, spell: seconds },
+    { title: "Time in and outside MPI", layers: time, spell },
     { title: "Peak memory", layers: [memory], spell: bytes },
     ...routines.map(routineMeasure),
   ];

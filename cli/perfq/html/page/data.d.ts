@@ -44,7 +44,7 @@ interface Run {
 }
 
 type SplitPart = "run_s" | "startup_s" | "compute_s" | "mpi_s" | "omp_s" | "io_s";
-type Split = Record<SplitPart, number | null>;
+type Split = Record<SplitPart, number | null> & { estimated: boolean };
 type Efficiency = Record<"parallel" | "load_balance" | "communication", number | null>;
 
 interface Finding {
@@ -96,6 +96,7 @@ interface Rank {
   max_rss_bytes: number | null;
   in_call: string | null;
   peer: number | null;
+  estimated: number;
 }
 
 interface Spread {
@@ -160,6 +161,7 @@ interface Plot {
   kind: string;
   unit: string;
   is_level: boolean;
+  estimated: boolean;
   ranks: number;
   mean: number;
   least: Extreme;

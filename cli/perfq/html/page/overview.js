@@ -77,7 +77,7 @@ function splitView({ overview: { split }, run }) {
     const time = split[key];
     if (key === "mpi_s" && !run.mpi_library && !time) continue;
     const figures = time === null ? ["not measured"]
-      : [element("strong", {}, percent(time / whole)), " ", seconds(time)];
+      : [element("strong", {}, percent(time / whole)), split.estimated ? " ~" : " ", seconds(time)];
     const name = element("dt", {}, swatch(time === null ? "line" : colour), label);
     shares.append(element("div", {}, name, element("dd", {}, ...figures)));
     if (!time) continue;

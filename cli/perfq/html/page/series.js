@@ -25,7 +25,16 @@ const PROCESS_METRICS = {
  * @param {Plot} plot
  * @returns {[title: string, colour: string]}
  */
-function lookOf({ kind, metric }) {
+function lookOf(plot) {
+  const [title, colour] = plainLookOf(plot);
+  return [plot.estimated ? `${title} (estimated)` : title, colour];
+}
+
+/**
+ * @param {Plot} plot
+ * @returns {[title: string, colour: string]}
+ */
+function plainLookOf({ kind, metric }) {
   const routine = metric.startsWith("MPI_") ? "mpi" : "compute";
   if (kind === "region") return [`${metric}, as a share of wall time`, routine];
   return (kind === "process" && PROCESS_METRICS[metric]) || [metric, "openmp"];
