@@ -1,5 +1,8 @@
 """Version 1 of the wire protocol. Agents of every release must go on being understood."""
 
+import os
+import signal
+import sqlite3
 import struct
 import sys
 
@@ -96,6 +99,28 @@ def test_recorded_agents_are_understood(box, connect, scenario, source):
                 box.store, source, cwd=TOP / "tests/e2e")
     assert box.report.states() == ["exited"] * 2
     known.check(box.report, scenario)
+
+
+def test_a_key_that_comes_round_is_told_by_a_rank_that_is_not_the_first(box, connect):
+    def part(client):
+        client.send(GOODBYE, {})
+        assert [client.reply(), client.reply()] == [(WORKING, ""), (DONE, "")]
+
+    earlier, *later = connect(), connect(), connect()
+    earlier.send(HELLO, hello(box))
+    part(earlier)
+    collector = box.collector()
+    os.kill(collector, signal.SIGSTOP)
+    for rank, client in enumerate(later):
+        client.send(HELLO, hello(box, {1: Fixed(20 + rank), 10: rank}))
+    os.kill(collector, signal.SIGCONT)
+    for client in later:
+        part(client)
+    tokens = {
+        path.parent.name: sorted(sqlite3.connect(path).execute("SELECT token FROM process"))
+        for path in box.store.glob("wired/*/*.db")
+    }
+    assert tokens == {"0123456789abcdef": [(11,)], "0123456789abcdef-2": [(20,), (21,)]}
 
 
 def test_a_dying_process_has_its_run_published(box, connect):

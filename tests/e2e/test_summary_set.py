@@ -1,5 +1,7 @@
 """The counters that every process gets, with no option."""
 
+import sys
+
 import pytest
 
 import processes
@@ -84,6 +86,21 @@ def test_it_yields_to_a_program_that_is_linked_with_papi(box):
     assert {(row["value"], row["note"]) for row in settled(box).values()} == {(None, YIELDED)}
     box.release("first")
     job.finish()
+
+
+def test_it_yields_when_the_program_loads_papi_later(box):
+    script = """if True:
+        import ctypes, ctypes.util, os, time
+        papi = ctypes.util.find_library("papi")
+        print("first", flush=True)
+        while not os.path.exists("load"):
+            time.sleep(0.02)
+        ctypes.CDLL(papi)
+        time.sleep(600)"""
+    box.start("perfd-wrap", sys.executable, "-c", script).wait_for("first")
+    assert settled(box)[FAULTS]["value"] > 0
+    (box.directory / "load").touch()
+    wait_until(lambda: counts(box)[FAULTS]["note"] == YIELDED, "the set to yield")
 
 
 def test_it_yields_when_the_program_opens_a_counter_later(box):
