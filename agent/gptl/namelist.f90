@@ -9,7 +9,8 @@ subroutine gptlprocess_namelist(filename, unitno, outret)
   integer, intent(in) :: unitno
   integer, intent(out) :: outret
 
-  integer, parameter :: unset = -huge(0)
+  integer, parameter :: unset = -huge(0), most_bytes = 2**20
+  character, parameter :: masked = '{'
   logical :: verbose, abort_on_error, onlyprint_rank0, sync_mpi, wall, cpu, overhead, percent
   logical :: dopr_preamble, dopr_threadsort, dopr_multparent, dopr_collision, dopr_memusage
   logical :: narrowprint, persec, multiplex
@@ -55,20 +56,39 @@ contains
   ! group is no failure, unless the start of an endless one follows.
   logical function load_file()
     character(len=256) :: message
-    integer :: status, bytes
+    integer(selected_int_kind(18)) :: bytes
+    integer :: status
 
     open (unitno, file=filename, status='old', action='read', access='stream', iostat=status, &
           iomsg=message)
     if (status == 0) then
       inquire (unitno, size=bytes)
-      allocate (character(len=max(bytes, 0)) :: text)
-      read (unitno, iostat=status, iomsg=message) text
+      if (bytes > most_bytes) then
+        status = 1
+        message = 'it is larger than 1 MiB, the limit for a namelist file'
+      else
+        allocate (character(len=max(int(bytes), 0)) :: text)
+        read (unitno, iostat=status, iomsg=message) text
+        text = text // new_line('') // '&gptlnl '
+        call mask_odd_subscripts()
+      end if
       close (unitno)
-      text = text // new_line('') // '&gptlnl '
     end if
     load_file = status == 0
     if (.not. load_file) call warn(message)
   end function
+
+  ! GNU Fortran's library crashes on a subscript with a line's end or a lone sign in it. Only plain
+  ! ones keep their bracket, which in comments and other groups nobody misses.
+  subroutine mask_odd_subscripts()
+    integer :: i, last
+
+    do i = 1, len(text)
+      if (text(i:i) /= '(') cycle
+      last = i + verify(text(i + 1:), '0123456789: ')
+      if (text(last:last) /= ')') text(i:i) = masked
+    end do
+  end subroutine
 
   logical function read_group(otherwise)
     logical, intent(in) :: otherwise
@@ -85,6 +105,8 @@ contains
     read (text, gptlnl, iostat=status, iomsg=message)
     if (status < 0) message = 'there is no whole group from &gptlnl to /, with its words in quotes'
     read_group = status == 0
+    if (status > 0 .and. index(message, 'eventlist' // masked) > 0) &
+      message = 'a subscript of eventlist must be like (1) or (2:4), on one line'
     if (.not. read_group) call warn(message)
   end function
 

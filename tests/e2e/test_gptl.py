@@ -230,6 +230,9 @@ def test_namelist_sets_options(box, text):
     [
         ("&other a=1 /\n", "no whole group", 1),
         ("&gptlnl pecrent=T /\n", "pecrent", 1),
+        ("&gptlnl eventlist(\n1)='IPC' /\n", "a subscript of eventlist must be like", 1),
+        ("&gptlnl eventlist(- 1)='IPC' /\n", "a subscript of eventlist must be like", 1),
+        pytest.param("&gptlnl /" + " " * 2**20, "larger than 1 MiB", 1, id="large"),
         ("&gptlnl percent=T\n", "gptlnl: ", 1),
         ("&gptlnl print_method='fulltree' /\n", 'print_method cannot be "fulltree"', 0),
         ("&gptlnl eventlist='PAPI_NONSENSE' /\n", "no code for PAPI_NONSENSE", 0),
