@@ -42,6 +42,8 @@ static char *next_line(char *line, int size, void *data)
     struct reader *reader = data;
     size_t length = 0;
     int c;
+    if (reader->fault_line)
+        return NULL;
     while ((c = getc(reader->file)) != EOF && c != '\n' && length + 1 < (size_t)size) {
         if (c == 0xa0 && length > 0 && line[length - 1] == '\xc2') {
             length--; /* a no-break space, as pasted from a web page */
@@ -78,10 +80,12 @@ static char *closing_quote(char *at)
 static char *bare_value(char *value)
 {
     char *end = value;
+    bool is_unclosed = false; /* then all later double quotes are escaped, and have no end either */
     for (char *at = value; *at; at++) {
         if (strchr(";#", *at) && (at == value || isblank((unsigned char)at[-1])))
             break;
-        char *closing = closing_quote(at);
+        char *closing = *at == '"' && is_unclosed ? NULL : closing_quote(at);
+        is_unclosed |= *at == '"' && !closing;
         at = closing ? closing : at;
         end = isblank((unsigned char)*at) ? end : at + 1;
     }

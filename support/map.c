@@ -49,6 +49,13 @@ void *map_remove(struct map *map, uint64_t key)
     return value;
 }
 
+void map_empty(struct map *map)
+{
+    MAP_FOREACH (slot, map)
+        slot->value = NULL;
+    map->count = 0;
+}
+
 void map_clear(struct map *map)
 {
     free(map->slots);

@@ -48,6 +48,9 @@ bool map_put(struct map *map, uint64_t key, void *value);
 /* Returns the value that the key had, or NULL. */
 void *map_remove(struct map *map, uint64_t key);
 
+/* Removes all keys, and keeps the room. */
+void map_empty(struct map *map);
+
 /* Frees the map's own memory, not the values, and leaves it empty. */
 void map_clear(struct map *map);
 

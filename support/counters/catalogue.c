@@ -22,19 +22,38 @@ static bool is_number(const char *word)
     return word[0] && !word[strspn(word, "0123456789")];
 }
 
-/* Looks from the end, since a file that is being added replaces what came before. */
+static uint64_t name_key(const char *name, bool is_metric)
+{
+    uint64_t key = hash_number(HASH_START, is_metric);
+    for (; *name; name++)
+        key = hash_bytes(key, &(char){(char)(*name >= 'A' && *name <= 'Z' ? *name | 0x20 : *name)},
+                         1);
+    return key;
+}
+
+bool catalogue_index(struct catalogue *catalogue, size_t place)
+{
+    const struct catalogue_entry *entry = &catalogue->entries[place];
+    void *value = map_value_of((int)place);
+    return map_put(&catalogue->places, name_key(entry->name, entry->kind == ENTRY_METRIC), value) &&
+           (entry->number < 0 || map_put(&catalogue->places, (uint64_t)entry->number, value));
+}
+
+static const struct catalogue_entry *entry_at(const struct catalogue *catalogue, uint64_t key)
+{
+    const void *place = map_get(&catalogue->places, key);
+    return place ? &catalogue->entries[map_int_of(place)] : NULL;
+}
+
 const struct catalogue_entry *catalogue_find(const struct catalogue *catalogue, const char *word)
 {
     long number;
-    bool by_number = text_to_long(word, 0, INT_MAX, &number);
-    const char *metric = without("GPTL_", word);
-    for (size_t i = catalogue->count; i-- > 0;) {
-        const struct catalogue_entry *entry = &catalogue->entries[i];
-        if (by_number ? entry->number == number
-                      : strcasecmp(entry->name, entry->kind == ENTRY_METRIC ? metric : word) == 0)
-            return entry;
-    }
-    return NULL;
+    if (text_to_long(word, 0, INT_MAX, &number))
+        return entry_at(catalogue, (uint64_t)number);
+    const struct catalogue_entry *metric =
+        entry_at(catalogue, name_key(without("GPTL_", word), true));
+    const struct catalogue_entry *other = entry_at(catalogue, name_key(word, false));
+    return metric && (!other || metric > other) ? metric : other;
 }
 
 const struct catalogue_entry *catalogue_metric(const struct catalogue *catalogue, const char *word)

@@ -9,6 +9,7 @@
 
 #include "support/counters/formula.h"
 #include "support/error.h"
+#include "support/map.h"
 
 #define CATALOGUE_MOST_CHOSEN 25  /* events in one run */
 #define CATALOGUE_EVENT_LIMIT 255 /* bytes in an event's name */
@@ -41,6 +42,7 @@ struct catalogue_entry {
 struct catalogue {
     struct catalogue_entry *entries; /* in the files' order */
     size_t count;
+    struct map places;  /* in `entries`, by name and by number */
     struct error fault; /* why a file of additions was left out; empty if none was */
 };
 
@@ -63,6 +65,9 @@ int catalogue_open(struct catalogue *catalogue, const char *path, struct error *
 int catalogue_add_file(struct catalogue *catalogue, const char *path, struct error *error);
 
 void catalogue_clear(struct catalogue *catalogue);
+
+/* Makes an entry the one that is found by its name and number. False if memory ran out. */
+bool catalogue_index(struct catalogue *catalogue, size_t place);
 
 /* An entry by name; also a metric with GPTL_ in front, and a group by number. NULL if none. */
 const struct catalogue_entry *catalogue_find(const struct catalogue *catalogue, const char *word);

@@ -32,10 +32,19 @@ static void truncate_to(struct catalogue *catalogue, size_t count)
         clear_entry(&catalogue->entries[--catalogue->count]);
 }
 
+/* Takes no new memory, since the map has held all of these before. */
+static void index_anew(struct catalogue *catalogue)
+{
+    map_empty(&catalogue->places);
+    for (size_t i = 0; i < catalogue->count; i++)
+        catalogue_index(catalogue, i);
+}
+
 void catalogue_clear(struct catalogue *catalogue)
 {
     truncate_to(catalogue, 0);
     free(catalogue->entries);
+    map_clear(&catalogue->places);
     *catalogue = (struct catalogue){0};
 }
 
@@ -150,13 +159,15 @@ static int read_file(struct catalogue *catalogue, const char *path, struct error
 int catalogue_add_file(struct catalogue *catalogue, const char *path, struct error *error)
 {
     size_t first_new = catalogue->count;
-    if (read_file(catalogue, path, error) < 0) {
+    int result = read_file(catalogue, path, error);
+    if (result < 0) {
         text_make_printable(error->text);
         truncate_to(catalogue, first_new);
-        return -1;
+    } else {
+        replace_older(catalogue, first_new);
     }
-    replace_older(catalogue, first_new);
-    return 0;
+    index_anew(catalogue);
+    return result;
 }
 
 int catalogue_open(struct catalogue *catalogue, const char *path, struct error *error)
@@ -173,7 +184,10 @@ int catalogue_open(struct catalogue *catalogue, const char *path, struct error *
         else
             clear_entry(&entry);
     }
-    if (catalogue->count < perf_event_count)
+    size_t indexed = 0;
+    while (indexed < catalogue->count && catalogue_index(catalogue, indexed))
+        indexed++;
+    if (indexed < perf_event_count)
         return error_set(error, "out of memory");
     return catalogue_add_file(catalogue, path, error);
 }

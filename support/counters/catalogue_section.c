@@ -36,6 +36,12 @@ static struct catalogue_entry *last_entry(const struct section_reader *reader)
     return &reader->catalogue->entries[reader->catalogue->count - 1];
 }
 
+static int index_last(const struct section_reader *reader, struct error *error)
+{
+    struct catalogue *catalogue = reader->catalogue;
+    return catalogue_index(catalogue, catalogue->count - 1) ? 0 : error_set(error, "out of memory");
+}
+
 static bool is_new(const struct section_reader *reader, const struct catalogue_entry *entry)
 {
     return entry && entry >= reader->catalogue->entries + reader->first_new;
@@ -60,7 +66,7 @@ static int add_entry(struct section_reader *reader, enum entry_kind kind, const 
     if (copy_text(&entry->name, name, strlen(name), error) < 0)
         return -1;
     catalogue->count++;
-    return 0;
+    return index_last(reader, error);
 }
 
 static int set_text(char **place, const char *key, const char *value, struct error *error)
@@ -128,7 +134,7 @@ static int set_number(struct section_reader *reader, const char *text, struct er
     if (is_new(reader, other))
         return error_set(error, "group %s on line %d has this number", other->name, other->line);
     last_entry(reader)->number = (int)number;
-    return 0;
+    return index_last(reader, error);
 }
 
 static int refuse_key(const char *key, enum entry_kind kind, struct error *error)

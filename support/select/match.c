@@ -28,10 +28,12 @@ static int fold(char character, int how)
     return how & ANY_CASE && character >= 'A' && character <= 'Z' ? character | 0x20 : character;
 }
 
-/* Not fnmatch, to which the brackets and stars of C's types mean something. */
-static bool fits(const char *pattern, const char *text, int how)
+/* Tries the text, and each end of it that follows the separator, if there is one. Once a wildcard
+ * is reached, no later end can do better.
+ * Not fnmatch, to which the brackets and stars of C's types mean something. */
+static bool fits_an_end(const char *pattern, const char *text, const char *separator, int how)
 {
-    const char *after_wild = NULL, *retry = NULL;
+    const char *start = pattern, *after_wild = NULL, *retry = text;
     while (*text) {
         if (is_wild(*pattern, how)) {
             after_wild = ++pattern;
@@ -41,6 +43,9 @@ static bool fits(const char *pattern, const char *text, int how)
         } else if (after_wild) {
             pattern = after_wild;
             text = ++retry;
+        } else if (separator && (retry = strstr(retry, separator))) {
+            pattern = start;
+            text = retry += strlen(separator);
         } else {
             return false;
         }
@@ -50,15 +55,9 @@ static bool fits(const char *pattern, const char *text, int how)
     return !*pattern;
 }
 
-/* Tries the text, and each end of it that follows a separator. */
-static bool fits_an_end(const char *pattern, const char *text, const char *separator, int how)
+static bool fits(const char *pattern, const char *text, int how)
 {
-    while (!fits(pattern, text, how)) {
-        if (!(text = strstr(text, separator)))
-            return false;
-        text += strlen(separator);
-    }
-    return true;
+    return fits_an_end(pattern, text, NULL, how);
 }
 
 static bool file_fits(const char *pattern, const char *path)

@@ -9,6 +9,7 @@
 
 #define BLANKS " \t\f\v"
 #define MOST_LEVELS 100
+#define MOST_RULES 100000 /* each takes some 200 bytes in every rank, however short it is */
 
 struct section {
     const char *begin, *end;
@@ -172,6 +173,9 @@ static int classify_command(char *line, enum rule_kind *kind, struct error *erro
 static int take_rule(struct syntax *syntax, char *line, struct error *error)
 {
     enum rule_kind kind = syntax->section->kind;
+    if (syntax->selection->count == MOST_RULES)
+        return error_set(error, "there are more than %d rules; let # stand for parts of names",
+                         MOST_RULES);
     if (kind == RULE_LOOPS && classify_command(line, &kind, error) < 0)
         return -1;
     struct rule *rule = add_rule(syntax, kind, line);
