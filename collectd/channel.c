@@ -10,11 +10,14 @@
 #define SCRATCH_ROOM ((size_t)32 << 10)
 #define READS_PER_TURN 16 /* so that one busy client does not starve the others */
 #define READS_PER_DRAIN 1024
+#define MOST_UNFINISHED ((size_t)256 << 20) /* room for the frames that all clients have begun */
+#define MOST_UNPACKED ((size_t)16 << 20)    /* a byte of a column becomes at most 8 */
 
 typedef ARRAY(uint8_t) buffer;
 
 /* A channel has a buffer only while it is within a frame, so one mostly serves all. */
 static buffer spare;
+static size_t unfinished;
 
 struct channel {
     uv_poll_t poll;
@@ -23,6 +26,7 @@ struct channel {
     void *owner;
     bool is_reading, is_closed, has_refused;
     buffer bytes;
+    size_t counted; /* its part of `unfinished` */
 
     /* One read can end one frame and start the next, each with descriptors. */
     int fds[2 * FRAME_FDS];
@@ -50,6 +54,7 @@ void channel_close(struct channel *channel)
     if (channel->is_closed)
         return;
     channel->is_closed = true;
+    unfinished -= channel->counted;
     uv_close((uv_handle_t *)&channel->poll, free_channel);
     channel->events->closed(channel->owner);
 }
@@ -71,12 +76,17 @@ bool channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *
     return channel_send(channel, &reply);
 }
 
+void channel_refuse(struct channel *channel, const char *problem)
+{
+    channel_reply(channel, WIRE__REPLY__KIND__REFUSED, problem);
+    channel_close(channel);
+}
+
 static void refuse(struct channel *channel, const char *reason)
 {
     struct error line;
     error_set(&line, "the daemon refused a message: %s", reason);
-    channel_reply(channel, WIRE__REPLY__KIND__REFUSED, line.text);
-    channel_close(channel);
+    channel_refuse(channel, line.text);
 }
 
 bool channel_has_refused(const struct channel *channel)
@@ -120,12 +130,15 @@ static void keep_fds(struct channel *channel, const int *fds, int count)
 /* A batch has some forty columns. Most are unpacked into this, with no call to malloc. */
 struct scratch {
     size_t used;
+    size_t asked; /* in all, freed or not: a message that repeats a part has it copied each time */
     _Alignas(16) char bytes[SCRATCH_ROOM];
 };
 
 static void *take_scratch(void *data, size_t size)
 {
     struct scratch *scratch = data;
+    if ((scratch->asked += size) > MOST_UNPACKED)
+        return NULL;
     if (size >= SCRATCH_ROOM - scratch->used)
         return malloc(size);
     void *taken = scratch->bytes + scratch->used;
@@ -145,9 +158,11 @@ static int handle_frame(struct channel *channel, const uint8_t *message, size_t 
 {
     const ProtobufCMessageDescriptor *kind = channel->events->kind;
     struct scratch scratch;
-    scratch.used = 0;
+    scratch.used = scratch.asked = 0;
     ProtobufCAllocator allocator = {take_scratch, return_scratch, &scratch};
     ProtobufCMessage *request = protobuf_c_message_unpack(kind, &allocator, size, message);
+    if (!request && scratch.asked > MOST_UNPACKED)
+        return error_set(error, "it unpacks to more than %zu MiB", MOST_UNPACKED >> 20);
     if (!request)
         return error_set(error, "it is not a perfd request");
     size_t offset = protobuf_c_message_descriptor_get_field_by_name(kind, "protocol")->offset;
@@ -191,6 +206,17 @@ static void move_buffer(buffer *to, buffer *from)
     *from = (buffer){0};
 }
 
+static void count_unfinished(struct channel *channel)
+{
+    unfinished += channel->bytes.capacity - channel->counted;
+    channel->counted = channel->bytes.capacity;
+    if (channel->counted > 0 && unfinished > MOST_UNFINISHED) {
+        struct error reason;
+        error_set(&reason, "unfinished messages already take %zu MiB", MOST_UNFINISHED >> 20);
+        refuse(channel, reason.text);
+    }
+}
+
 static void read_up_to(struct channel *channel, int reads)
 {
     if (channel->is_reading)
@@ -216,6 +242,8 @@ static void read_up_to(struct channel *channel, int reads)
     }
     if (channel->bytes.count == 0)
         move_buffer(&spare, &channel->bytes);
+    if (!channel->is_closed)
+        count_unfinished(channel);
     channel->is_reading = false;
 }
 

@@ -33,6 +33,9 @@ int channel_take_fd(struct channel *channel);
 bool channel_send(struct channel *channel, const Wire__Reply *reply);
 bool channel_reply(struct channel *channel, Wire__Reply__Kind kind, const char *problem);
 
+/* Tells the client why, and closes. */
+void channel_refuse(struct channel *channel, const char *problem);
+
 bool channel_has_refused(const struct channel *channel);
 bool channel_has_lost_fds(const struct channel *channel);
 int channel_socket(const struct channel *channel);

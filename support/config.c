@@ -58,6 +58,7 @@ static const struct key service_keys[] = {
     {"between_steps", value_duration, IN_SERVICE(between_steps_s), "60s"},
     {"max_connections", value_count, IN_SERVICE(max_connections), "2048"},
     {"max_collectors", value_count, IN_SERVICE(max_collectors), "64"},
+    {"max_rate", value_count, IN_SERVICE(max_rate), "2000"},
     {"collector_memory", value_memory, IN_SERVICE(collector_bytes), "2G"},
     {"retention", value_age_limit, IN_SERVICE(retention_s), "none"},
     {"metrics_file", value_metrics_file, IN_SERVICE(metrics_file), NULL},

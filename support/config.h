@@ -35,7 +35,7 @@ struct config {
     enum pause_for pause_for;
     char **may_pause; /* users and @groups; NULL for everybody */
     double max_pause_s, between_steps_s;
-    long max_connections, max_collectors;
+    long max_connections, max_collectors, max_rate;
     double collector_bytes, retention_s;
     char *metrics_file;
     double metrics_interval_s;

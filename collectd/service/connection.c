@@ -1,6 +1,7 @@
 #include "collectd/service/connection.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "build_config.h"
 #include "collectd/service/log.h"
@@ -11,6 +12,7 @@
 
 #define REQUEST_LIMIT FIGURES_LIMIT /* no other request is as long */
 #define REQUEST_WAIT_MS 5000
+#define BURST_S 10 /* a user may make so many seconds' worth of connections at once */
 #define STATUS_LIMIT (FRAME_REPLY_LIMIT - 1024)
 
 struct connection {
@@ -229,12 +231,29 @@ static void on_patience_over(uv_timer_t *timer)
     channel_close(connection->channel);
 }
 
+/* Each connection moves a time of its user's on by 1 / max_rate, which may run BURST_S ahead. */
+static bool is_within_rate(struct service *service, uid_t uid)
+{
+    const uint64_t second_ns = 1000000000, now_ns = clock_ns(CLOCK_MONOTONIC);
+    uint64_t until_ns = MAX((uintptr_t)map_get(&service->paid_until_ns, uid), now_ns) +
+                        second_ns / (uint64_t)service->config.max_rate;
+    if (until_ns > now_ns + BURST_S * second_ns)
+        return false;
+    must_put(&service->paid_until_ns, uid, (void *)(uintptr_t)until_ns);
+    return true;
+}
+
 static int check_welcome(struct connection *newcomer, struct error *error)
 {
-    const struct service *service = newcomer->service;
+    struct service *service = newcomer->service;
     uid_t uid = newcomer->caller.rights.uid;
     if (geteuid() != 0 && uid != geteuid())
         return error_set(error, "it is not run by root, and serves only its own user");
+    if (uid != 0 && !is_within_rate(service, uid)) {
+        newcomer->refusal = REFUSAL_MAX_RATE;
+        return error_set(error, "this user connects to it more than %ld times a second (max_rate)",
+                         service->config.max_rate);
+    }
     long count = 0;
     const struct connection *connection;
     LIST_FOREACH (connection, &service->connections, link)
@@ -263,8 +282,7 @@ void connection_adopt(void *owner, int socket)
         on_closed(connection);
     } else if (is_known ? check_welcome(connection, &error) < 0
                         : error_set(&error, "it cannot tell who is calling")) {
-        channel_reply(connection->channel, WIRE__REPLY__KIND__REFUSED, error.text);
-        channel_close(connection->channel);
+        channel_refuse(connection->channel, error.text);
     } else {
         uv_timer_start(&connection->patience, on_patience_over, REQUEST_WAIT_MS, 0);
     }

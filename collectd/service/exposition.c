@@ -195,6 +195,7 @@ static void print_health(struct page *page, const struct health *health)
         [REFUSAL_OTHER] = "other",
         [REFUSAL_MAX_CONNECTIONS] = "max_connections",
         [REFUSAL_MAX_COLLECTORS] = "max_collectors",
+        [REFUSAL_MAX_RATE] = "max_rate",
     };
     begin_family(page, "refusals_total", "Connections and requests that the service has refused.");
     for (size_t i = 0; i < REFUSAL_KINDS; i++)

@@ -24,6 +24,7 @@ struct service {
     struct collectors collectors;
     struct listener listener;
     LIST_HEAD(, connection) connections;
+    struct map paid_until_ns; /* by user, for max_rate */
 
     struct roster roster;
     struct monitors *monitors;

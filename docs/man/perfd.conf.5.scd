@@ -73,6 +73,10 @@ directory. In *socket*, *state_dir* and *metrics_file*, *%n* is the node's name.
 *max_collectors* = _NUMBER_
 	For each user; a job needs one. Default: 64.
 
+*max_rate* = _NUMBER_
+	For each user but root: new connections a second, of which ten seconds' worth
+	may come at once. A profiled process makes one or two. Default: 2000.
+
 *collector_memory* = _SIZE_|*none*
 	What one collector may allocate, such as 512M. Default: 2G.
 

@@ -283,7 +283,7 @@ def test_refusals_and_reloads_are_counted(site, textfile):
     assert page.by("result", "reloads_total") == {"ok": 1, "failed": 1}
     refusals = page.by("reason", "refusals_total")
     assert refusals.pop("max_connections") >= 1
-    assert refusals == {"max_collectors": 1, "other": 0}
+    assert refusals == {"max_collectors": 1, "max_rate": 0, "other": 0}
 
 
 def test_hook_failures_are_counted(site, textfile):
