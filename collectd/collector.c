@@ -19,12 +19,16 @@
 /* Processes that get one signal do not all report it at once. */
 #define GATHER_MS 100
 
+#define MOST_CLIENTS 8192 /* a rank has one, and a second while it dies */
+#define MOST_HELLOS 8     /* of a client; an agent sends up to three */
+#define MOST_REQUESTS 8   /* of a client, that await their answer */
+
 struct client {
     LIST_ENTRY(client) link;
     struct collector *collector;
     struct channel *channel; /* NULL once closed; the client stays until its waits are over */
     pid_t pid;
-    bool greeted;
+    int hellos, requests;
 
     struct run *run; /* with `process`: NULL if the client is no longer part of any */
     struct process *process;
@@ -37,12 +41,22 @@ struct client {
     struct error problem;
 };
 
+/* A Sync or a Dying, which is carried out when all sockets have been read. */
+struct errand {
+    struct client *client;
+    char *store; /* NULL for a Dying */
+    uint64_t token;
+};
+
 struct collector {
     uv_loop_t *loop;
     char *runtime;
     void (*on_change)(void *owner);
     void *owner;
     LIST_HEAD(, client) clients;
+    size_t client_count;
+    ARRAY(struct errand) errands;
+    bool is_draining;
     ARRAY(struct run *) runs; /* oldest first */
     uv_timer_t gathering;
 };
@@ -122,6 +136,8 @@ static struct run *run_for(struct collector *collector, const Wire__Hello *hello
 
 static int take_hello(struct client *client, const Wire__Hello *hello, struct error *error)
 {
+    if (client->hellos == MOST_HELLOS)
+        return error_set(error, "a connection takes at most %d hellos", MOST_HELLOS);
     if (hello_check(hello, error) < 0)
         return -1;
     int arena = hello->arena_attached ? channel_take_fd(client->channel) : -1;
@@ -135,7 +151,7 @@ static int take_hello(struct client *client, const Wire__Hello *hello, struct er
         client->run = run_for(client->collector, hello);
         client->process = run_add(client->run, hello, client->pid);
     }
-    client->greeted = true;
+    client->hellos++;
     client->sends_batches = process_greet(client->process, hello, arena, pidfd);
     if (hello->wants_summary && client->sends_batches)
         process_share_summary(client->process, &client->summary);
@@ -156,7 +172,7 @@ static bool has_descriptors_again(const struct channel *channel)
 
 static int take_batch(struct client *client, const Wire__Batch *batch, struct error *error)
 {
-    if (!client->greeted)
+    if (client->hellos == 0)
         return error_set(error, "a batch came before the hello");
     bool wanted = client->process && client->sends_batches;
     if (wanted && process_take_batch(client->process, batch, error) < 0)
@@ -181,6 +197,7 @@ static void free_if_unused(struct client *client)
         return;
     struct collector *collector = client->collector;
     LIST_REMOVE(client, link);
+    collector->client_count--;
     summary_release(client->summary);
     tracer_release(client->trace);
     free(client);
@@ -195,6 +212,7 @@ static void end_wait(void *context, const char *problem)
     if (--client->waits == 0 && client->channel) {
         channel_reply(client->channel, WIRE__REPLY__KIND__DONE, client->problem.text);
         client->problem.text[0] = '\0';
+        client->requests = 0;
     }
     free_if_unused(client);
 }
@@ -203,29 +221,6 @@ static struct waiter add_wait(struct client *client)
 {
     client->waits++;
     return (struct waiter){end_wait, client};
-}
-
-/* Hellos that wait in other sockets may be of processes that have ended by now. */
-static void drain_clients(struct collector *collector)
-{
-    for (struct client *client = LIST_FIRST(&collector->clients), *next; client; client = next) {
-        client->waits++;
-        if (client->channel)
-            channel_drain(client->channel);
-        next = LIST_NEXT(client, link);
-        client->waits--;
-        free_if_unused(client);
-    }
-}
-
-static void take_sync(struct client *client, const Wire__Sync *sync)
-{
-    struct collector *collector = client->collector;
-    drain_clients(collector);
-    for (size_t i = 0; i < collector->runs.count; i++) {
-        if (path_is_same(run_facts(collector->runs.items[i])->store, sync->store))
-            run_publish_now(collector->runs.items[i], add_wait(client));
-    }
 }
 
 static void take_goodbye(struct client *client)
@@ -251,13 +246,12 @@ static void on_gathered(uv_timer_t *timer)
 }
 
 /* The first task to die can take the whole step with it, so each waits for all runs. */
-static void take_dying(struct client *client, const Wire__Dying *dying)
+static void take_dying(struct client *client, uint64_t token)
 {
     struct collector *collector = client->collector;
-    drain_clients(collector);
     bool others_run = false;
     for (size_t i = 0; i < collector->runs.count; i++) {
-        struct process *process = run_find(collector->runs.items[i], dying->token);
+        struct process *process = run_find(collector->runs.items[i], token);
         if (process)
             process_take_death(process);
         others_run |= run_goes_on(collector->runs.items[i]);
@@ -266,6 +260,69 @@ static void take_dying(struct client *client, const Wire__Dying *dying)
     client->is_dying = true;
     if (!others_run || !uv_is_active((uv_handle_t *)&collector->gathering))
         uv_timer_start(&collector->gathering, on_gathered, others_run ? GATHER_MS : 0, 0);
+}
+
+/* However many ask, the arenas are read once. */
+static void take_syncs(struct collector *collector, struct run *run)
+{
+    bool is_read = false;
+    for (size_t i = 0; i < collector->errands.count; i++) {
+        const struct errand *errand = &collector->errands.items[i];
+        if (!errand->store || !path_is_same(run_facts(run)->store, errand->store))
+            continue;
+        (is_read ? run_await_published : run_publish_now)(run, add_wait(errand->client));
+        is_read = true;
+    }
+}
+
+static void run_errands(struct collector *collector)
+{
+    for (size_t i = 0; i < collector->runs.count; i++)
+        take_syncs(collector, collector->runs.items[i]);
+    for (size_t i = 0; i < collector->errands.count; i++) {
+        struct errand *errand = &collector->errands.items[i];
+        if (!errand->store)
+            take_dying(errand->client, errand->token);
+        free(errand->store);
+        end_wait(errand->client, "");
+    }
+    collector->errands.count = 0;
+}
+
+static void read_clients(struct collector *collector)
+{
+    for (struct client *client = LIST_FIRST(&collector->clients), *next; client; client = next) {
+        client->waits++;
+        if (client->channel)
+            channel_drain(client->channel);
+        next = LIST_NEXT(client, link);
+        client->waits--;
+        free_if_unused(client);
+    }
+}
+
+/* Hellos that wait in other sockets may be of processes that have ended by now. All of a node's
+ * ranks may have errands there too, which join the list, so that the stack does not grow. */
+static void drain_clients(struct collector *collector)
+{
+    if (collector->is_draining)
+        return;
+    collector->is_draining = true;
+    size_t known;
+    do {
+        known = collector->errands.count;
+        read_clients(collector);
+    } while (collector->errands.count > known);
+    run_errands(collector);
+    collector->is_draining = false;
+}
+
+static void add_errand(struct errand errand)
+{
+    struct collector *collector = errand.client->collector;
+    add_wait(errand.client);
+    *array_push(&collector->errands) = errand;
+    drain_clients(collector);
 }
 
 static int on_request(void *owner, const void *message, struct error *error)
@@ -280,13 +337,15 @@ static int on_request(void *owner, const void *message, struct error *error)
         request->body_case != WIRE__REQUEST__BODY_SYNC &&
         request->body_case != WIRE__REQUEST__BODY_DYING)
         return error_set(error, "it is of an unknown kind");
+    if (client->requests++ == MOST_REQUESTS)
+        return error_set(error, "%d requests already await their answer", MOST_REQUESTS);
 
     channel_reply(client->channel, WIRE__REPLY__KIND__WORKING, "");
     add_wait(client);
     if (request->body_case == WIRE__REQUEST__BODY_SYNC)
-        take_sync(client, request->sync);
+        add_errand((struct errand){client, must_strdup(request->sync->store), 0});
     else if (request->body_case == WIRE__REQUEST__BODY_DYING)
-        take_dying(client, request->dying);
+        add_errand((struct errand){client, NULL, request->dying->token});
     else
         take_goodbye(client);
     end_wait(client, "");
@@ -318,8 +377,13 @@ void collector_adopt(struct collector *collector, int socket)
     if (!(client->channel = channel_create(collector->loop, socket, &events, client)))
         return;
     LIST_INSERT_HEAD(&collector->clients, client, link);
-    client = NULL;
+    struct channel *channel = TAKE(client)->channel;
     collector->on_change(collector->owner);
+    if (++collector->client_count > MOST_CLIENTS) {
+        struct error reason;
+        error_set(&reason, "the collector already has %d connections", MOST_CLIENTS);
+        channel_refuse(channel, reason.text);
+    }
 }
 
 struct collector *collector_create(uv_loop_t *loop, const char *runtime,
@@ -337,6 +401,7 @@ struct collector *collector_create(uv_loop_t *loop, const char *runtime,
 
 void collector_destroy(struct collector *collector)
 {
+    free(collector->errands.items);
     free(collector->runs.items);
     free(collector->runtime);
     free(collector);

@@ -21,15 +21,20 @@ static bool is_known_or_next(uint64_t id, size_t count, enum arena_table_id tabl
     return id >= 1 && (id <= count || (id == count + 1 && id < arena_row_limit(table)));
 }
 
+static bool are_short(char *const *names, size_t count)
+{
+    while (count > 0 && strlen(names[count - 1]) < ARENA_NAME_LIMIT)
+        count--;
+    return count == 0;
+}
+
 static bool merge_regions(struct profile *profile, const Wire__Regions *regions)
 {
     if (regions->n_name != regions->n_group)
         return false;
     for (size_t i = 0; i < regions->n_name; i++) {
         uint64_t id = regions->first_id + i;
-        if (!is_known_or_next(id, profile->regions.count, ARENA_REGIONS) ||
-            strlen(regions->name[i]) >= ARENA_NAME_LIMIT ||
-            strlen(regions->group[i]) >= ARENA_NAME_LIMIT)
+        if (!is_known_or_next(id, profile->regions.count, ARENA_REGIONS))
             return false;
         if (id <= profile->regions.count)
             continue;
@@ -172,24 +177,35 @@ static bool merge_tallies(struct profile *profile, const Wire__Tallies *tallies)
     return true;
 }
 
+static int refuse(const char *row, size_t count, enum arena_table_id table, struct error *error)
+{
+    if (count + 1 >= arena_row_limit(table))
+        return error_set(error, "a batch has one %s more than a process can have", row);
+    return error_set(error, "a batch has a bad %s", row);
+}
+
 int profile_merge(struct profile *profile, const Wire__Batch *batch, binary_source *source,
                   void *context, struct error *error)
 {
     if (!batch->now)
         return error_set(error, "a batch has no time");
-    if (batch->regions && !merge_regions(profile, batch->regions))
-        return error_set(error, "a batch has a bad region");
+    const Wire__Regions *regions = batch->regions;
+    if (regions &&
+        !(are_short(regions->name, regions->n_name) && are_short(regions->group, regions->n_group)))
+        return error_set(error, "a batch has a name of more than %d bytes", ARENA_NAME_LIMIT - 1);
+    if (regions && !merge_regions(profile, regions))
+        return refuse("region", profile->regions.count, ARENA_REGIONS, error);
     if (batch->objects && !merge_objects(profile, batch->objects, source, context))
-        return error_set(error, "a batch has a bad object");
+        return refuse("object", profile->objects.count, ARENA_OBJECTS, error);
     if ((batch->paths && !merge_paths(profile, batch->paths)) ||
         (batch->extras && !merge_extras(profile, batch->extras)))
-        return error_set(error, "a batch has a bad path");
+        return refuse("path", profile->paths.count, ARENA_PATHS, error);
     if (batch->sizes && !merge_sizes(profile, batch->sizes))
-        return error_set(error, "a batch has a bad message size");
+        return refuse("message size", profile->sizes.count, ARENA_SIZES, error);
     if (batch->peers && !merge_peers(profile, batch->peers))
-        return error_set(error, "a batch has a bad peer");
+        return refuse("peer", profile->peers.count, ARENA_PEERS, error);
     if (batch->tallies && !merge_tallies(profile, batch->tallies))
-        return error_set(error, "a batch has a bad tally");
+        return refuse("tally", profile->tallies.count, ARENA_TALLIES, error);
     for (size_t kind = 0; kind < MIN(batch->n_losses, LOSS_KINDS); kind++)
         profile->losses[kind] = batch->losses[kind];
     if (batch->costs)

@@ -408,9 +408,8 @@ void run_await_stored(struct run *run, struct waiter waiter)
     uv_timer_start(&run->timer, on_end_noticed, 0, 0);
 }
 
-void run_publish_now(struct run *run, struct waiter waiter)
+void run_await_published(struct run *run, struct waiter waiter)
 {
-    refresh_processes(run, true);
     /* If the last publish is under way, with nothing after it, that one will do. */
     if (run->current.wanted && run->current.what == SAVE_FINAL && !run->next.wanted &&
         !run_goes_on(run)) {
@@ -420,6 +419,12 @@ void run_publish_now(struct run *run, struct waiter waiter)
     }
     want(run, SAVE_WHOLE, waiter.done ? &waiter : NULL);
     start_next_job(run);
+}
+
+void run_publish_now(struct run *run, struct waiter waiter)
+{
+    refresh_processes(run, true);
+    run_await_published(run, waiter);
 }
 
 void run_abandon(struct run *run)

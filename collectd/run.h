@@ -42,7 +42,10 @@ struct binary *run_binary(struct run *run, const char *path, const char *build_i
 /* After a goodbye: calls back when all so far is stored, or published if no process is left. */
 void run_await_stored(struct run *run, struct waiter waiter);
 
-/* Reads all arenas, publishes the whole file and calls back. */
+/* Publishes the whole file and calls back. */
+void run_await_published(struct run *run, struct waiter waiter);
+
+/* The same, having read all arenas. */
 void run_publish_now(struct run *run, struct waiter waiter);
 
 /* The same, after which the run closes even if processes go on. */

@@ -31,13 +31,31 @@ static double seconds_since(const struct written *written, uint64_t ticks)
     return now > ticks ? (double)(now - ticks) * written->tick_s : 0;
 }
 
-static void read_list(awaited_list *list, const struct profile *profile, uint32_t root)
+/* The ids of the tallies in each thread's list: the first by its own path, the next by each id. */
+struct chains {
+    uint32_t *first, *next;
+};
+
+static void link_lists(const struct chains *chains, const struct profile *profile)
 {
-    FOR_TALLIES (row, profile, TALLY_AWAITED) {
-        for (int i = 0; row->path == root && i < TALLY_VALUES; i++) {
-            if (!row->values[i] || list->count == (size_t)AWAITED_ROWS * TALLY_VALUES)
+    for (uint32_t id = (uint32_t)profile->tallies.count; id > 0; id--) {
+        const struct profile_tally *row = &profile->tallies.items[id - 1];
+        if (row->kind == TALLY_AWAITED) {
+            chains->next[id] = chains->first[row->path];
+            chains->first[row->path] = id;
+        }
+    }
+}
+
+static void read_list(awaited_list *list, const struct profile *profile,
+                      const struct chains *chains, uint32_t root)
+{
+    for (uint32_t id = chains->first[root]; id; id = chains->next[id]) {
+        const uint64_t *values = profile->tallies.items[id - 1].values;
+        for (int i = 0; i < TALLY_VALUES; i++) {
+            if (!values[i] || list->count == (size_t)AWAITED_ROWS * TALLY_VALUES)
                 return;
-            *array_push(list) = row->values[i];
+            *array_push(list) = values[i];
         }
     }
 }
@@ -84,12 +102,12 @@ static void write_awaited(struct writer *writer, const struct written *written, 
 }
 
 static void write_aims(struct writer *writer, const struct written *written,
-                       const struct thread_activity *thread, const struct profile_path *call,
-                       double for_s)
+                       const struct chains *chains, const struct thread_activity *thread,
+                       const struct profile_path *call, double for_s)
 {
     awaited_list list = {0};
     if (call->peer == AIM_LISTED)
-        read_list(&list, written->profile, thread->root);
+        read_list(&list, written->profile, chains, thread->root);
     else
         *array_push(&list) = aim_of(written->profile, call);
     bool is_exchange = text_starts_with(profile_name(written->profile, call->region), "MPI_Sendr");
@@ -115,7 +133,7 @@ static const struct profile_path *open_region(const struct written *written, uin
 
 /* Returns how long it has stood still. */
 static double write_thread(struct writer *writer, const struct written *written,
-                           const struct thread_activity *thread)
+                           const struct chains *chains, const struct thread_activity *thread)
 {
     const struct profile_path *call = path_at(written, thread->innermost);
     const struct profile_path *region = open_region(written, thread->innermost);
@@ -136,8 +154,24 @@ static double write_thread(struct writer *writer, const struct written *written,
           call ? profile_name(written->profile, call->region) : NULL, I(polls), site,
           region ? written->regions[region->region] : I(-1), for_s);
     if (call)
-        write_aims(writer, written, thread, call, for_s);
+        write_aims(writer, written, chains, thread, call, for_s);
     return for_s;
+}
+
+/* Returns the longest that any has stood still. */
+static double write_threads(struct writer *writer, const struct written *written)
+{
+    const struct profile *profile = written->profile;
+    const struct activity *activity = &written->record->activity;
+    AUTO_FREE uint32_t *first = must_calloc(profile->paths.count + 1, sizeof *first);
+    AUTO_FREE uint32_t *next = must_calloc(profile->tallies.count + 1, sizeof *next);
+    const struct chains chains = {first, next};
+    link_lists(&chains, profile);
+    double still_s = 0;
+    for (size_t i = 0; i < activity->threads.count; i++)
+        still_s =
+            fmax(still_s, write_thread(writer, written, &chains, &activity->threads.items[i]));
+    return still_s;
 }
 
 /* The names of the latest collectives, the last first, with a space after each; ? if unknown. */
@@ -228,9 +262,7 @@ void write_activity(struct writer *writer, const struct written *written)
     bool runs = record->state == PROCESS_RUNNING, has_exited = record->state == PROCESS_EXITED;
     forget_process(writer, written->process);
 
-    double still_s = 0;
-    for (size_t i = 0; !has_exited && i < activity->threads.count; i++)
-        still_s = fmax(still_s, write_thread(writer, written, &activity->threads.items[i]));
+    double still_s = has_exited ? 0 : write_threads(writer, written);
     write_comms(writer, written);
     bool is_still = !runs || still_s >= STILL_S;
     bool has_exchanges = is_still && !activity->has_finalized && write_exchanges(writer, written);

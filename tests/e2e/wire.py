@@ -84,10 +84,10 @@ def stamp(seconds):
 class Client:
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.settimeout(60)
         handle = os.open(path, os.O_PATH)
         self.socket.connect(f"/proc/self/fd/{handle}")
         os.close(handle)
+        self.socket.settimeout(60)  # not sooner, or a full backlog would be a failure
 
     def send(self, kind, body, protocol=1, descriptors=()):
         self.send_encoded(encode({1: protocol, kind: body}), descriptors)
