@@ -19,6 +19,7 @@ from large_store import store
 from live import live
 from load_costs import collector, generator, storeload
 from node_file import days
+from parsers import parsers
 from probes import functions, gptl, regions, scaling
 from replay import replay
 from sampling import sampling
@@ -119,6 +120,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
         heap,
         sampling,
         replay,
+        parsers,
         html,
         engine,
         fleet,

@@ -1,10 +1,3 @@
-cmocka_dep = dependency('cmocka', required: get_option('unit_tests'))
-summary('Unit tests (cmocka)', cmocka_dep.found(), bool_yn: true, section: 'Optional parts')
-if not cmocka_dep.found()
-  subdir_done()
-endif
-
-programs = []
 foreach name : ['batcher', 'cadence', 'client', 'counters', 'rank_runs', 'sampling', 'select', 'series', 'service', 'store', 'support', 'symbols', 'times']
   programs += executable(
     'test_' + name,
@@ -53,4 +46,3 @@ programs += executable(
   dependencies: [cmocka_dep, replay_dep, store_read_dep, jansson_dep],
 )
 test('waits', programs[-1], protocol: 'tap')
-alias_target('unit-tests', programs)
