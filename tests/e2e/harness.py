@@ -12,6 +12,7 @@ import pytest
 import processes
 from processes import TIMEOUT, wait_until
 from reports import Reports
+from toolchain import RACES
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 needs_user_namespaces = pytest.mark.skipif(
@@ -122,6 +123,7 @@ class Sandbox:
             "PERFD_RUNTIME_DIR": self.runtime,
             "PERFD_STORE": self.store,
             "TMPDIR": directory / "tmp",
+            **({"TSAN_OPTIONS": RACES} if RACES else {}),
         }
 
     def __enter__(self):

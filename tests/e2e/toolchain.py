@@ -11,6 +11,8 @@ TOP = Path(__file__).resolve().parents[2]
 PROGRAMS = TOP / "tests/programs"
 CACHE = TOP / "build-dev/test-programs"
 SHARED = ("-shared", "-fPIC")
+# Set by ./dev races: the options of ThreadSanitizer, with which programs are then built.
+RACES = os.environ.get("PERFD_TEST_RACES")
 
 _C_FLAGS = ("-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra")
 # For each suffix: the plain compiler, MPI's wrapper for it, and their flags.
@@ -46,6 +48,7 @@ def build(source, *flags, mpi=None, compiler=None):
     plain, wrapper, language_flags = _LANGUAGES[path.suffix]
     compiler = compiler or (f"{wrapper}.{mpi.name}" if mpi else plain)
     command = [compiler, "-g", "-O0", *language_flags, str(path), *map(str, flags)]
+    command += ["-fsanitize=thread"] if RACES else []
 
     key = hashlib.sha256(repr(command).encode())
     for part in [path, *sorted(PROGRAMS.glob("*.h"))]:
