@@ -93,6 +93,7 @@ executable(
     'render/column.c',
     'render/csv.c',
     'render/json.c',
+    'render/json_format.c',
     'render/output.c',
     'render/relay.c',
     'render/render.c',
