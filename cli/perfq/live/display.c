@@ -129,12 +129,15 @@ static void print_rows(struct display *display, const struct top_rows *rows, siz
     renderer_finish(renderer, NULL);
 }
 
-static void print_outliers(const struct display *display, const struct top_rows *rows)
+static void print_outliers(const struct display *display, const struct top_rows *rows,
+                           bool has_estimates)
 {
     struct error ignored;
+    AUTO_FREE char *columns =
+        must_format("rank,node,mpi_percent,%scpu_percent,rss_bytes,now,reason",
+                    has_estimates ? "estimated," : "");
     AUTO_RENDERER struct renderer *renderer =
-        renderer_for(display, rows->columns,
-                     "rank,node,mpi_percent,estimated,cpu_percent,rss_bytes,now,reason", &ignored);
+        renderer_for(display, rows->columns, columns, &ignored);
     top_rows_render(rows, NULL, 0, SIZE_MAX, renderer);
     putchar('\n');
     renderer_finish(renderer, NULL);
@@ -163,7 +166,7 @@ static void print_table(struct display *display, const struct frame *frame)
     size_t odd_lines = top_rows_count(&odd) ? top_rows_count(&odd) + 3 : 0;
     print_rows(display, &nodes, display->has_screen ? MAX(room, odd_lines + 1) - odd_lines : room);
     if (odd_lines)
-        print_outliers(display, &odd);
+        print_outliers(display, &odd, top_load(frame).is_estimate);
 }
 
 void display_print_frame(struct display *display)
