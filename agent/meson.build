@@ -16,6 +16,7 @@ next_source = files('core/next.c')
 agent = shared_library(
   'perfd',
   files(
+    'core/coarse.c',
     'core/flusher.c',
     'core/memo.c',
     'core/memory.c',
@@ -36,7 +37,6 @@ agent = shared_library(
     'core/throttle.c',
     'core/unwind.c',
     'core/watch.c',
-    'groups/frame/beat.c',
     'groups/frame/calls.c',
     'groups/frame/guests.c',
     'groups/frame/ledger.c',

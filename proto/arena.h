@@ -56,7 +56,7 @@ struct arena_header {
     struct arena_costs costs;
 };
 
-/* What only the rows of the program's own probes have. Calls that are counted here are not in the
+/* What only some rows have. Calls that are counted here are not in the
  * row's `calls`, but for the samples. */
 struct arena_extras {
     uint64_t untimed_calls;         /* while it was throttled */
@@ -91,7 +91,10 @@ struct arena_path {
     uint64_t sample_at;
     struct arena_extras extras;
     uint64_t inherited_ticks; /* those of the ended threads that had this row before */
-    uint64_t late_frames;     /* how often it was taken for a leaf, and was none */
+    union {
+        uint64_t late_frames; /* how often it was taken for a leaf, and was none */
+        uint64_t review_at;   /* of an MPI call: the `calls` at which its timing is looked at */
+    };
 } __attribute__((aligned(64)));
 
 /* One-sided traffic is counted at its origin, whichever way the data go. Append only. */

@@ -71,7 +71,7 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, uintptr_t function, struct e
         return false;
     if (leaf_is_likely(path))
         shortcut_make(thread, note, path, beat);
-    throttle_open_untimed(thread, note->region, path, entrance, beat);
+    stack_open_untimed(thread, note->region, path, entrance, beat);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "agent/core/own_thread.h"
-#include "agent/core/throttle.h"
+#include "proto/clock.h"
 
 #define LONGEST_SLEEP_MS 1000
 
@@ -19,7 +19,7 @@ enum {
 
 static int state, wakings;
 static pthread_t thread;
-static void (*on_tick)(bool due);
+static struct flusher_work duties;
 static int64_t interval_ms;
 
 /* A node's ranks all send at one moment. That disturbs them once, and nearly halves the work of a
@@ -40,23 +40,23 @@ static void *flush_until_stopped(void *unused)
             if (due)
                 due_at = next_beat(now);
             tick_at = MIN(due_at, now + LONGEST_SLEEP_MS);
-            on_tick(due);
+            duties.tick(due);
         }
-        int beat_ms = throttle_advance_beat();
+        int beat_ms = duties.beat();
         int64_t sleep_ms = beat_ms ? beat_ms : MAX(1, tick_at - clock_ms());
         struct timespec sleep = {sleep_ms / 1000, sleep_ms % 1000 * 1000000};
         syscall(SYS_futex, &wakings, FUTEX_WAIT_PRIVATE, seen, &sleep, NULL, 0);
     }
-    throttle_allow(false);
+    duties.end();
     own_thread_end();
     return unused;
 }
 
-void flusher_start(void (*tick)(bool due), double interval_s)
+void flusher_start(struct flusher_work work, double interval_s)
 {
     if (load_acquire(&state) != STOPPED)
         return;
-    on_tick = tick;
+    duties = work;
     interval_ms = MAX(1, (int64_t)(interval_s * 1000));
 
     store_release(&state, RUNNING);

@@ -12,7 +12,7 @@ void leaf_give_frame(struct thread *thread)
         if (stack_make_room(thread))
             stack_push(thread, leaf->region, leaf->path, kind, entrance);
     } else if (!(*last_used)->opened && thread->frames.top < thread->frames.last) {
-        throttle_open_untimed(thread, leaf->region, *last_used = leaf->path, entrance, leaf->beat);
+        stack_open_untimed(thread, leaf->region, *last_used = leaf->path, entrance, leaf->beat);
     } else {
         stack_open(thread, leaf->region, &entrance);
     }

@@ -5,7 +5,7 @@
  * between the two, that finds the claim, and gives the function its frame after all. */
 #pragma once
 
-#include "agent/core/throttle.h"
+#include "agent/core/stack.h"
 
 /* If the thread is in a leaf, makes that an ordinary open call, and ends the claim. */
 void leaf_give_frame(struct thread *thread);

@@ -3,7 +3,6 @@
 #include "agent/core/memory.h"
 #include "agent/core/names.h"
 #include "agent/core/quiet.h"
-#include "agent/core/throttle.h"
 
 #define FIRST_FRAMES 32
 #define MOST_FRAMES (1 << 19)
@@ -134,6 +133,24 @@ static void trace_now(struct thread *thread, enum pool_kind kind, const struct a
         stream_add(thread->stream, kind, path, clock_ticks());
 }
 
+static void open_throttled(struct thread *thread, struct region *region, struct arena_path *path,
+                           const struct entrance *entrance)
+{
+    uint64_t beat = load_relaxed(&throttle_beat);
+    if (!beat) {
+        throttle_stop(path);
+        watch_path(thread, WATCH_OPEN, path);
+        stack_open_timed(thread, region, path, *entrance);
+    } else if (throttle_spares(path)) {
+        stack_open_untimed(thread, region, path, *entrance, beat);
+    } else {
+        throttle_plan_sample(thread, path, THROTTLE_GAP);
+        watch_path(thread, WATCH_OPEN, path);
+        stack_push(thread, region, path, FRAME_SAMPLE, *entrance);
+        store_release(&path->opened, throttle_clock());
+    }
+}
+
 /* `kind` is what the trace makes of it. */
 ALWAYS_INLINE void open_as(struct thread *thread, struct region *region,
                            const struct entrance *entrance, enum pool_kind kind)
@@ -153,7 +170,7 @@ ALWAYS_INLINE void open_as(struct thread *thread, struct region *region,
         push_or_repeat(thread, region, path, FRAME_REENTERED, entrance);
         trace_now(thread, kind, path, 1);
     } else if (path->sample_at) {
-        throttle_open(thread, region, path, entrance);
+        open_throttled(thread, region, path, entrance);
     } else {
         watch_path(thread, WATCH_OPEN, path);
         stack_open_timed(thread, region, path, *entrance);

@@ -4,7 +4,7 @@
  * that row as recursion, so rows are bounded and inclusive time is counted once. */
 #pragma once
 
-#include "agent/core/path.h"
+#include "agent/core/throttle.h"
 #include "agent/trace/stream.h"
 
 /* With the tables' lock held: gives a thread its frames, its memo and its table of rows. */
@@ -92,6 +92,15 @@ ALWAYS_INLINE void stack_open_timed(struct thread *thread, struct region *region
                                     struct arena_path *path, struct entrance entrance)
 {
     stack_open_at(thread, region, path, entrance, clock_ticks());
+}
+
+/* For a row that is spared, and a beat other than 0. */
+ALWAYS_INLINE void stack_open_untimed(struct thread *thread, struct region *region,
+                                      struct arena_path *path, struct entrance entrance,
+                                      uint64_t beat)
+{
+    stack_push(thread, region, path, FRAME_UNTIMED, entrance);
+    store_release(&path->opened, beat);
 }
 
 /* Returns the call's ticks. */

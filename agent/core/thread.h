@@ -23,7 +23,6 @@ struct thread {
     /* The re-entry guard: the stack pointer at the wrapped call that it is inside, or 0. */
     uintptr_t inside;
     struct arena_path *outside; /* while it is: the path above its outermost call */
-    struct mpi_thread *mpi;
 
     /* For the program's own probes, from the first of them on; see stack.h. */
     uintptr_t busy;        /* the stack pointer at the probe that is changing these, or 0 */
@@ -56,6 +55,10 @@ struct thread {
     struct shortcut shortcuts[128];
     struct arena_peer *recent_peers[PEER_WAYS][128]; /* some of `peers` */
 };
+
+/* So many bytes follow the state of each adopted thread, and are the MPI layer's. They start as
+ * zeros, and take no memory until they are used. */
+#define THREAD_ANNEX (16 << 10)
 
 /* NULL until it is adopted; see threads.h. */
 extern __thread struct thread *thread_self

@@ -43,7 +43,7 @@ static void retire(void *value)
 /* With the tables' lock held. */
 static struct thread *create(struct region *region)
 {
-    struct thread *thread = memory_take(sizeof *thread);
+    struct thread *thread = memory_take(sizeof *thread + THREAD_ANNEX);
     if (!thread || !path_start_index(thread) || !path_add_root(thread, region, thread_count))
         return NULL;
     thread->stream = stream_create(thread->root);

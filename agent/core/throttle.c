@@ -8,7 +8,6 @@
 
 #define SHORT_CALL_S 1e-6
 #define LONG_CALL_S 50e-6 /* more than it takes to lend the core to the flusher */
-#define MEAN_GAP 256      /* calls from one sample to the next */
 #define BUSY_GAP_S 1e-3   /* samples that come faster are worth a beat */
 #define BEAT_MS 4
 #define IDLE_BEATS 25
@@ -24,6 +23,11 @@ void throttle_allow(bool allowed)
 {
     store_relaxed(&is_allowed, allowed);
     store_relaxed(&throttle_beat, 0);
+}
+
+void throttle_forbid(void)
+{
+    throttle_allow(false);
 }
 
 static void advance(uint64_t beat)
@@ -53,10 +57,10 @@ void throttle_skip_beat(void)
 }
 
 /* Fixed gaps would fall into step with the program's own loops. */
-void throttle_plan_sample(struct thread *thread, struct arena_path *path)
+void throttle_plan_sample(struct thread *thread, struct arena_path *path, uint32_t mean_gap)
 {
     thread->dice = hash_spread(thread->dice) + 1;
-    uint64_t gap = 1 + (thread->dice >> 32) % (2 * MEAN_GAP - 1);
+    uint64_t gap = 1 + ((thread->dice >> 32) * (2 * mean_gap - 1) >> 32);
     store_relaxed(&path->sample_at, path->extras.untimed_calls + gap);
 }
 
@@ -78,28 +82,10 @@ COLD void throttle_judge(struct thread *thread, struct arena_path *path)
     store_relaxed(&busy_ticks, (uint64_t)(BUSY_GAP_S / tick_s));
     store_relaxed(&beat_ticks, (uint64_t)(BEAT_MS * 1e-3 / tick_s));
     store_relaxed(&beats_left, IDLE_BEATS);
-    throttle_plan_sample(thread, path);
+    throttle_plan_sample(thread, path, THROTTLE_GAP);
     if (!load_relaxed(&throttle_beat)) {
         advance(0);
         flusher_wake();
-    }
-}
-
-void throttle_open(struct thread *thread, struct region *region, struct arena_path *path,
-                   const struct entrance *entrance)
-{
-    uint64_t beat = load_relaxed(&throttle_beat);
-    if (!beat) {
-        throttle_stop(path);
-        watch_path(thread, WATCH_OPEN, path);
-        stack_open_timed(thread, region, path, *entrance);
-    } else if (throttle_spares(path)) {
-        throttle_open_untimed(thread, region, path, *entrance, beat);
-    } else {
-        throttle_plan_sample(thread, path);
-        watch_path(thread, WATCH_OPEN, path);
-        stack_push(thread, region, path, FRAME_SAMPLE, *entrance);
-        store_release(&path->opened, throttle_clock());
     }
 }
 
@@ -111,8 +97,7 @@ void throttle_finish_sample(struct thread *thread, struct arena_path *path, uint
     if (ticks > load_relaxed(&long_ticks)) {
         throttle_stop(path);
     } else {
-        path_add(path, &path->extras.samples, 1);
-        path_add(path, &path->extras.sample_ticks, ticks);
+        throttle_add_sample(path, ticks);
     }
     if (start - thread->sampled_at < load_relaxed(&busy_ticks) &&
         load_relaxed(&beats_left) < IDLE_BEATS)

@@ -6,10 +6,13 @@
  * clock, and looks closer if it has moved by the call's end. */
 #pragma once
 
-#include "agent/core/stack.h"
+#include "agent/core/path.h"
 
 /* A row is judged each time that so many more of its calls have been timed. */
 #define THROTTLE_PERIOD 65536
+
+/* The mean number of calls from one sample to the next. */
+#define THROTTLE_GAP 256
 
 /* Watchers see so many calls of a row before they miss any. */
 #define THROTTLE_WATCHED_CALLS (1 << 20)
@@ -19,6 +22,7 @@ extern uint64_t throttle_beat __attribute__((visibility("hidden")));
 
 /* Until this, and again after fork, nothing is throttled. */
 void throttle_allow(bool allowed);
+void throttle_forbid(void);
 
 /* The flusher's part. Returns the milliseconds until it is due again, or 0 if it can rest. */
 int throttle_advance_beat(void);
@@ -29,13 +33,11 @@ void throttle_skip_beat(void);
 /* Throttles the row if its calls have been short. */
 void throttle_judge(struct thread *thread, struct arena_path *path);
 
-/* Any call of a throttled row. */
-void throttle_open(struct thread *thread, struct region *region, struct arena_path *path,
-                   const struct entrance *entrance);
+/* For a frame that is a sample, or untimed. */
 void throttle_close(struct thread *thread, const struct frame *frame);
 
 /* Sets when the row's next sample is due, which starts its throttling; and ends that. */
-void throttle_plan_sample(struct thread *thread, struct arena_path *path);
+void throttle_plan_sample(struct thread *thread, struct arena_path *path, uint32_t mean_gap);
 void throttle_stop(struct arena_path *path);
 
 /* For an untimed call that has turned out long. It ends the throttling. */
@@ -67,18 +69,18 @@ ALWAYS_INLINE bool throttle_spares(const struct arena_path *path)
     return path->extras.untimed_calls < path->sample_at;
 }
 
+/* For a timed call that is to stand for untimed ones too. */
+ALWAYS_INLINE void throttle_add_sample(struct arena_path *path, uint64_t ticks)
+{
+    arena_update_begin(&path->sequence);
+    path->extras.samples++;
+    path->extras.sample_ticks += ticks;
+    arena_update_end(&path->sequence);
+}
+
 ALWAYS_INLINE void throttle_count_untimed(struct arena_path *path)
 {
     store_relaxed(&path->extras.untimed_calls, path->extras.untimed_calls + 1);
-}
-
-/* For a row that is spared, and a beat other than 0. */
-ALWAYS_INLINE void throttle_open_untimed(struct thread *thread, struct region *region,
-                                         struct arena_path *path, struct entrance entrance,
-                                         uint64_t beat)
-{
-    stack_push(thread, region, path, FRAME_UNTIMED, entrance);
-    store_release(&path->opened, beat);
 }
 
 ALWAYS_INLINE void throttle_finish_untimed(struct arena_path *path)

@@ -16,6 +16,7 @@
  * closed by what comes next. Nothing here changes errno or the floating-point flags. */
 #pragma once
 
+#include "agent/core/coarse.h"
 #include "agent/core/next.h"
 #include "agent/core/quiet.h"
 #include "agent/core/shortcut.h"
@@ -72,10 +73,10 @@ EXPORT void perfd_traced_unlock(void);
 /* With that lock held: as memory_take, of agent/core/memory.h. */
 EXPORT void *perfd_traced_memory(size_t size);
 
-/* Changes every few milliseconds; see frame/beat.h. */
+/* Changes every few milliseconds. */
 ALWAYS_INLINE uint64_t traced_beat(const struct thread *thread)
 {
-    return load_relaxed(&thread->beat.words[0]) + load_relaxed(&thread->beat.words[1]);
+    return coarse_beat(thread->beat.words);
 }
 
 /* A call that follows from the same function finds the frame deeper than itself, and so dead. */

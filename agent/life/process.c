@@ -154,7 +154,8 @@ static void introduce(void)
 static void start_flusher(void)
 {
     if (may_have_threads())
-        flusher_start(flush, identity.hello.interval_ms / 1000.0);
+        flusher_start((struct flusher_work){flush, throttle_advance_beat, throttle_forbid},
+                      identity.hello.interval_ms / 1000.0);
 }
 
 bool process_wants_probes(bool may_join, bool may_join_forked)
@@ -306,7 +307,7 @@ static void become_dormant_child(void)
         threads_forget();
         watch_forget();
         tracing_forget();
-        throttle_allow(false);
+        throttle_forbid();
         names_forget_functions();
         object_forget_all();
         region_forget_all();

@@ -54,7 +54,7 @@ def settle_endings(requests: str, done: str, indices: str, statuses: str) -> str
 MATCHED = "has_matched(result)"
 TAKE_MATCH = "struct flight *flight = trace_is_wanted ? traced_take_match(message) : NULL;"
 RECEIVE_MATCHED = "if (flight) traced_receive_matched(&call, flight, result, {request});"
-COUNT_THREADS = "int threads = world_count_threads();"
+COUNT_THREADS = "int threads = start_count_threads();"
 CLAIM_ALL = (
     "struct claims claims; call_aim_at_list(&call); claims_take(&claims, call.thread, n, requests);"
 )
@@ -64,15 +64,15 @@ SEND_TO_DEST = "count_sent(&call, {comm}, {dest}, peer_of(own, {comm}, {dest}), 
 
 ACTIONS = {
     "": Action(),
-    "init": Action(before=COUNT_THREADS, after="world_start(threads);", starts_mpi=True),
+    "init": Action(before=COUNT_THREADS, after="start_world(threads);", starts_mpi=True),
     "finalize": Action(after="process_leave_world();"),
     # The call is open while the checkpoint is taken, so that reports show it.
     "abort": Action(before="call_checkpoint(&call);"),
     "pcontrol": Action(always="calls_control({0});"),
     "session_init": Action(
-        before=COUNT_THREADS, after="world_start_session({0}, threads);", starts_mpi=True
+        before=COUNT_THREADS, after="start_session({0}, threads);", starts_mpi=True
     ),
-    "session_finalize": Action(before="world_end_session(session);"),
+    "session_finalize": Action(before="start_end_session(session);"),
     "send": Action(
         before=aim("{2}", "{3}", "{4}"),
         after="count_sent(&call, {4}, {2}, peer, bytes_of(own, {0}, {1}));",

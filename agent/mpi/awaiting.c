@@ -19,7 +19,7 @@ COLD static struct arena_tally *add_row(struct thread *thread)
 
 bool awaiting_next_row(struct awaiting *list, uint64_t awaited)
 {
-    struct arena_tally **rows = list->thread->mpi->awaited;
+    struct arena_tally **rows = mpi_of(list->thread)->awaited;
     if (list->rows == AWAITED_ROWS ||
         (!rows[list->rows] && !(rows[list->rows] = add_row(list->thread)))) {
         if (awaited && list->row)

@@ -58,7 +58,7 @@ ALWAYS_INLINE void call_aim_at_list(const struct call *call)
 
 ALWAYS_INLINE struct awaiting awaiting_begin(struct thread *thread)
 {
-    struct arena_tally *row = thread->mpi->awaited[0];
+    struct arena_tally *row = mpi_of(thread)->awaited[0];
     if (unlikely(!row))
         return (struct awaiting){.thread = thread};
     arena_update_begin(&row->sequence);

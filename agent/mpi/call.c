@@ -1,7 +1,5 @@
 #include "agent/mpi/call.h"
 
-#include <string.h>
-
 #include "agent/core/quiet.h"
 #include "agent/core/shortcut.h"
 #include "agent/core/threads.h"
@@ -65,16 +63,7 @@ COLD static struct thread *prepare_thread(enum call_id id)
     QUIET;
     if (call_facts[id].starts_mpi)
         process_join();
-    struct thread *thread = thread_adopt();
-    if (!thread || thread->mpi)
-        return thread;
-    struct mpi_thread *own = aligned_alloc(_Alignof(struct mpi_thread), sizeof *own);
-    if (!own) {
-        tables_count_loss(LOSS_NO_MEMORY);
-        return NULL;
-    }
-    thread->mpi = memset(own, 0, sizeof *own);
-    return thread;
+    return thread_adopt();
 }
 
 /* Of calls made inside another, only those of the program's callbacks count. The rest are the
@@ -100,7 +89,7 @@ struct arena_path *call_find_path(enum call_id id, const struct origin *origin)
     uint64_t epoch = load_acquire(&path_epoch);
     enum gate gate = load_relaxed(&call_gate);
     struct thread *thread = thread_self;
-    if (gate == GATE_SHUT || (unlikely(!thread || !thread->mpi) && !(thread = prepare_thread(id))))
+    if (gate == GATE_SHUT || (unlikely(!thread) && !(thread = prepare_thread(id))))
         return NULL;
     close_abandoned_calls(thread, origin);
     if (thread->frames.top && thread->frames.top->region->hides_calls &&
@@ -112,7 +101,7 @@ struct arena_path *call_find_path(enum call_id id, const struct origin *origin)
         if (call_binding.base != call_facts[id].base)
             return NULL;
         caller = call_binding.caller;
-    } else if (thread->inside && !is_from_callback(thread->mpi, origin)) {
+    } else if (thread->inside && !is_from_callback(mpi_of(thread), origin)) {
         return NULL;
     }
 
@@ -125,8 +114,8 @@ struct arena_path *call_find_path(enum call_id id, const struct origin *origin)
     /* A full table gives a path with no caller, and each such call is counted as a loss. */
     if (origin->entry->wrappers.direct && path->caller == origin->caller && !thread->inside &&
         !call_binding.stack && !thread->busy && (clock_is_inline() || stream_is_inline(thread))) {
-        uintptr_t key = site_key(id, origin, epoch, thread->stream);
-        *site_for(thread, key) = (struct site){key, thread->current, path};
+        uintptr_t key = site_key(origin, epoch, thread->stream);
+        *site_for(thread, id, origin) = (struct site){key, thread->current, path};
     }
     return path;
 }

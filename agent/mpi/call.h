@@ -4,6 +4,7 @@
 
 #include "agent/core/path.h"
 #include "agent/mpi/call_ids.h"
+#include "agent/mpi/pace.h"
 #include "agent/trace/stream.h"
 #include "proto/awaited.h"
 
@@ -63,6 +64,7 @@ struct site {
 /* What a thread remembers of MPI. An answer holds while its epoch is the current one. */
 struct mpi_thread {
     enum call_id innermost; /* valid while the thread is inside a call */
+    struct pacer pacer;
     uintptr_t judged_caller;
     bool judged_library;
     struct {
@@ -83,10 +85,18 @@ struct mpi_thread {
     struct site sites[256];
 };
 
+_Static_assert(sizeof(struct mpi_thread) <= THREAD_ANNEX, "it must fit");
+
+/* At a fixed distance, so that a wrapper reaches both through one register. */
+ALWAYS_INLINE struct mpi_thread *mpi_of(struct thread *thread)
+{
+    return (struct mpi_thread *)(thread + 1);
+}
+
 /* One open call, on its wrapper's stack. */
 struct span {
     struct arena_path *path, *parent;
-    uint64_t start;
+    uint64_t start; /* ticks; or the beat, if it is not timed */
 };
 
 struct call {
@@ -128,17 +138,21 @@ void call_checkpoint(struct call *call);
 
 /* The depth of the stack is part of it, so that a call after longjmp or an exception is looked at
  * anew. Addresses have 47 bits. */
-ALWAYS_INLINE uintptr_t site_key(enum call_id id, const struct origin *origin, uint64_t epoch,
-                                 bool is_traced)
+ALWAYS_INLINE uintptr_t site_key(const struct origin *origin, uint64_t epoch, bool is_traced)
 {
-    return epoch + origin->caller + ((uintptr_t)(id + CALLS * is_traced) << 36) +
-           (origin->stack << 47);
+    return epoch + origin->caller + ((origin->stack + is_traced) << 47);
 }
 
-ALWAYS_INLINE struct site *site_for(const struct thread *thread, uintptr_t key)
+/* Calls through one pointer have one key, but each gets another place: those with a direct wrapper
+ * have the first ids. */
+ALWAYS_INLINE struct site *site_for(struct thread *thread, enum call_id id,
+                                    const struct origin *origin)
 {
-    struct mpi_thread *own = thread->mpi;
-    return &own->sites[(hash_spread(key + (uintptr_t)thread->current) >> 56) % LENGTH(own->sites)];
+    struct mpi_thread *own = mpi_of(thread);
+    size_t offset = (origin->caller + id) * sizeof(struct site) + origin->stack * 2 +
+                    (uintptr_t)thread->current;
+    return (struct site *)((char *)own->sites +
+                           (offset & (sizeof own->sites - sizeof(struct site))));
 }
 
 /* False if the call is to go straight through. */
@@ -150,43 +164,54 @@ ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, const struct o
     return call->span.path;
 }
 
-/* The same for a call from a known site; false for any other. The clock is read first: the CPU does
- * the look-up while it waits for the counter, whereas the counter would wait for the look-up. */
+/* The same for a call from a known site; false for any other. */
 ALWAYS_INLINE bool call_begin_known(struct call *call, enum call_id id, const struct origin *origin,
                                     bool is_traced)
 {
-    uint64_t start = clock_counter();
     struct thread *thread = thread_self;
-    if (unlikely(!thread || !thread->mpi))
+    if (unlikely(!thread))
         return false;
-    uintptr_t key = site_key(id, origin, load_relaxed(&path_epoch), is_traced);
-    const struct site *site = site_for(thread, key);
+    uintptr_t key = site_key(origin, load_relaxed(&path_epoch), is_traced);
+    const struct site *site = site_for(thread, id, origin);
     if (unlikely(site->key != key) || unlikely(site->parent != thread->current) ||
         unlikely(thread->busy))
         return false;
-    *call = (struct call){.thread = thread,
-                          .span = {.path = site->path, .start = start},
-                          .is_known = true,
-                          .is_traced = is_traced};
+    *call = (struct call){
+        .thread = thread, .span.path = site->path, .is_known = true, .is_traced = is_traced};
     return true;
+}
+
+ALWAYS_INLINE void call_step_in(struct call *call, enum call_id id, const struct origin *origin)
+{
+    struct thread *thread = call->thread;
+    if (!call->is_known) {
+        call->outer_inside = thread->inside;
+        call->outer = mpi_of(thread)->innermost;
+    }
+    call->span.parent = thread->current;
+    if (!call->outer_inside)
+        thread->outside = call->span.parent;
+    thread->inside = origin->stack;
+    mpi_of(thread)->innermost = id;
+    thread->current = call->span.path;
+}
+
+ALWAYS_INLINE void call_step_out(const struct call *call)
+{
+    struct thread *thread = call->thread;
+    thread->current = call->span.parent;
+    thread->inside = call->outer_inside;
+    if (!call->is_known)
+        mpi_of(thread)->innermost = call->outer;
 }
 
 ALWAYS_INLINE void call_enter(struct call *call, enum call_id id, const struct origin *origin)
 {
     struct thread *thread = call->thread;
-    if (!call->is_known) {
-        watch_path(thread, WATCH_OPEN, call->span.path);
-        call->outer_inside = thread->inside;
-        call->outer = thread->mpi->innermost;
-    }
-    if (!call->outer_inside)
-        thread->outside = thread->current;
-    thread->inside = origin->stack;
-    thread->mpi->innermost = id;
-    call->span.parent = thread->current;
-    thread->current = call->span.path;
     if (!call->is_known)
-        call->span.start = clock_ticks();
+        watch_path(thread, WATCH_OPEN, call->span.path);
+    call_step_in(call, id, origin);
+    call->span.start = call->is_known ? clock_counter() : clock_ticks();
     store_release(&call->span.path->opened, call->span.start);
     if (call->is_traced)
         stream_add_inline(thread->stream, POOL_ENTER_CALL, call->span.path, call->span.start);
@@ -194,23 +219,50 @@ ALWAYS_INLINE void call_enter(struct call *call, enum call_id id, const struct o
         call_trace(thread, POOL_ENTER_CALL, call->span.path, call->span.start);
 }
 
-ALWAYS_INLINE void call_leave(const struct call *call)
+/* Returns the call's ticks. */
+ALWAYS_INLINE uint64_t call_leave(const struct call *call)
 {
     struct thread *thread = call->thread;
     uint64_t end = call->is_known ? clock_counter() : clock_ticks();
-    path_count_call(call->span.path, end - call->span.start);
+    uint64_t ticks = path_count_call(call->span.path, end - call->span.start);
+    mpi_of(thread)->pacer.read_at = end;
     if (!call->is_known)
         watch_path(thread, WATCH_CLOSE, call->span.path);
-    thread->current = call->span.parent;
-    thread->inside = call->outer_inside;
-    if (!call->is_known)
-        thread->mpi->innermost = call->outer;
+    call_step_out(call);
     if (call->is_traced) {
         thread->stream->skips_messages = false;
         stream_add_inline(thread->stream, POOL_LEAVE_CALL, call->span.path, end);
     } else if (!call->is_known && unlikely(thread->stream)) {
         call_trace(thread, POOL_LEAVE_CALL, call->span.path, end);
     }
+    return ticks;
+}
+
+/* In place of call_leave, for a call that may be throttled. */
+ALWAYS_INLINE void call_leave_paced(const struct call *call)
+{
+    pace_follow(call->thread, &mpi_of(call->thread)->pacer, call->span.path, call_leave(call));
+}
+
+/* In place of call_enter. False, with nothing done, if the call is to be timed. */
+ALWAYS_INLINE bool call_enter_untimed(struct call *call, enum call_id id,
+                                      const struct origin *origin)
+{
+    struct thread *thread = call->thread;
+    const struct pacer *pacer = &mpi_of(thread)->pacer;
+    if (!pace_spares(pacer, call->span.path) ||
+        (!call->is_known && (thread->inside || watch_is_on())))
+        return false;
+    call_step_in(call, id, origin);
+    call->span.start = pacer->beat;
+    store_release(&call->span.path->opened, pacer->read_at);
+    return true;
+}
+
+ALWAYS_INLINE void call_leave_untimed(const struct call *call)
+{
+    pace_count_untimed(&mpi_of(call->thread)->pacer, call->span.path, call->span.start);
+    call_step_out(call);
 }
 
 /* A paused call still passes through its wrapper, but counts nothing. */

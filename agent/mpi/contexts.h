@@ -106,5 +106,5 @@ ALWAYS_INLINE struct turn context_take_turn(struct context *context, struct aren
 /* Before each collective call. It counts also while recording is paused, as others may go on. */
 ALWAYS_INLINE struct turn call_take_turn(const struct call *call, word handle, int root)
 {
-    return context_take_turn(context_of(call->thread->mpi, handle), call->span.path, root);
+    return context_take_turn(context_of(mpi_of(call->thread), handle), call->span.path, root);
 }

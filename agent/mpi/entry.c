@@ -26,7 +26,7 @@ COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
     store_relaxed(&entry->wrappers.general, wrappers ? wrappers[id].general : NULL);
     store_relaxed(&entry->profiling_name, name[0] == 'P');
     store_release(&entry->next, next);
-    if (wrappers && name[0] == 'M')
+    if (wrappers && wrappers[id].direct && name[0] == 'M')
         store_release(&entry->wrappers.direct,
                       trace_is_wanted ? wrappers[id].direct_traced : wrappers[id].direct);
     return true;

@@ -33,17 +33,17 @@ bool entry_bind(struct entry *entry, const char *name, enum call_id id);
     }
 
 /* For a call with a direct wrapper. The name only jumps, so both ways see the program's frame. */
-#define DIRECT_ENTRY(name, id, parameters, arguments, ...)                                       \
-    struct entry entry_##name;                                                                   \
-    static NOINLINE int general_##name parameters                                                \
-    {                                                                                            \
-        C_ENTRY_BODY(entry_##name, name, id, parameters, arguments, __VA_ARGS__);                \
-    }                                                                                            \
-    EXPORT int name parameters;                                                                  \
-    EXPORT int name parameters                                                                   \
-    {                                                                                            \
-        function direct = load_acquire(&entry_##name.wrappers.direct);                           \
-        return likely(direct) ? ((int(*) parameters)direct)arguments : general_##name arguments; \
+#define DIRECT_ENTRY(name, id, parameters, arguments, ...)                                \
+    static NOINLINE int general_##name parameters;                                        \
+    struct entry entry_##name = {.wrappers.direct = (function)general_##name};            \
+    static NOINLINE int general_##name parameters                                         \
+    {                                                                                     \
+        C_ENTRY_BODY(entry_##name, name, id, parameters, arguments, __VA_ARGS__);         \
+    }                                                                                     \
+    EXPORT int name parameters;                                                           \
+    EXPORT int name parameters                                                            \
+    {                                                                                     \
+        return ((int(*) parameters)load_acquire(&entry_##name.wrappers.direct))arguments; \
     }
 
 /* The binding ends up in a C entry, which records the call. This tells it who called, and which

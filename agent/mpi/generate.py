@@ -171,14 +171,24 @@ def wrapper(call: Call) -> str:
     types = ", ".join(c_type for c_type, _ in parameters) or "void"
     forward = f"((int (*)({types}))origin->entry->next)({', '.join(call.parameters)})"
     arguments = "".join(f", {name}" for name in call.parameters)
-    recorded = f"""\
-    __attribute__((unused)) struct mpi_thread *own = call.thread->mpi;
+    opening = f"(&call, CALL_{call.name}, origin)"
+    timed = f"call_enter{opening}; result = {forward}; call_leave(&call);"
+    # Each way has its own copy of the call, so that a sample holds no mispredicted branch of ours.
+    paced = f"""if (call_enter_untimed{opening}) {{
+        result = {forward}; call_leave_untimed(&call);
+    }} else {{
+        call_enter{opening}; result = {forward}; call_leave_paced(&call);
+    }}"""
+
+    def recorded(timing: str) -> str:
+        return f"""\
+    __attribute__((unused)) struct mpi_thread *own = mpi_of(call.thread);
     {before}
-    call_enter(&call, CALL_{call.name}, origin);
-    int result = {forward};
-    call_leave(&call);
+    int result;
+    {timing}
     if (likely(result == MPI_SUCCESS)) {{ {after} }}
     {always}"""
+
     general = f"""
 static NOINLINE int wrap_{call.name}(const struct origin *origin{declarations})
 {{
@@ -187,7 +197,7 @@ static NOINLINE int wrap_{call.name}(const struct origin *origin{declarations})
     if (unlikely(!call_begin(&call, CALL_{call.name}, origin)))
         return {forward};
     {trace_before}
-{recorded}
+{recorded(paced if "hot" in call.forms else timed)}
     {trace_always}
     return result;
 }}
@@ -213,8 +223,8 @@ static {start}_{call.name}({declarations.removeprefix(", ")})
     return (
         general
         + f'extern struct entry entry_MPI_{call.name} __attribute__((visibility("hidden")));'
-        + direct("DIRECT int direct", False, recorded)
-        + direct("int direct_traced", True, f"{trace_before}\n{recorded}\n{trace_always}")
+        + direct("DIRECT int direct", False, recorded(paced))
+        + direct("int direct_traced", True, f"{trace_before}\n{recorded(timed)}\n{trace_always}")
     )
 
 

@@ -1,8 +1,12 @@
 /* The program's MPI library, which the agent is not linked with. */
 #pragma once
 
-#include "agent/mpi/call.h"
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "support/error.h"
+
+struct wrappers;
 
 /* The definition that the program would have got without us, also if it loaded MPI late and with
  * RTLD_LOCAL. NULL if there is none. */

@@ -24,7 +24,7 @@ foreach abi, facts : {'openmpi': ['ompi-c', 'Open MPI'], 'mpich': ['mpich', 'MPI
       abi,
       files('abi/abi.c', 'abi/bytes.c', 'abi/comms.c', 'abi/completion.c', 'abi/posting.c'),
       files('abi/endings.c', 'abi/flights.c', 'abi/lineage.c', 'abi/sync.c', 'abi/tracing.c'),
-      files('abi/world.c'),
+      files('abi/start.c', 'abi/world.c'),
       generated[0],
       generated[2],
       c_args: [agent_args, '-DABI="@0@"'.format(abi)],
@@ -47,7 +47,8 @@ configure_file(
 )
 
 mpi_sources = [
-  files('awaiting.c', 'call.c', 'channels.c', 'contexts.c', 'entry.c', 'library.c', 'requests.c'),
+  files('awaiting.c', 'call.c', 'channels.c', 'contexts.c', 'entry.c', 'library.c', 'pace.c'),
+  files('requests.c'),
   generated[0],
   generated[1],
 ]

@@ -86,4 +86,5 @@ def relatives(call: Call) -> list[Call]:
 def read_calls(path: Path) -> list[Call]:
     lines = (line.strip() for line in path.read_text().splitlines())
     rows = (parse(line) for line in lines if line and not line.startswith("#"))
-    return [call for row in rows for call in relatives(row)]
+    calls = [call for row in rows for call in relatives(row)]
+    return sorted(calls, key=lambda call: "hot" not in call.forms)  # see site_for, in call.h

@@ -27,7 +27,7 @@ const char options_usage[] =
     "                          rate falls from 250 to 20 as it runs (PERFD_SAMPLE)\n"
     "      --sample-on EVENT[@N]  sample at every Nth of a PAPI event (PERFD_SAMPLE_ON)\n"
     "      --interval SECONDS  between batches to the collector; default 1 (PERFD_INTERVAL)\n"
-    "      --throttle on|off   time tiny functions by sampling; default on (PERFD_THROTTLE)\n"
+    "      --throttle on|off   time tiny calls by sampling; default on (PERFD_THROTTLE)\n"
     "      --sync-collectives  time a barrier before each collective, as MPI_Xxx(sync);\n"
     "                          every rank must be wrapped (PERFD_SYNC_COLLECTIVES)\n"
     "      --trace[=paused]    also record every entry, exit and message; paused\n"

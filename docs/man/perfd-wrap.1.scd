@@ -67,9 +67,11 @@ the site's configuration.
 	both variables.
 
 *--throttle* *on*|*off* (*PERFD_THROTTLE*)
-	Whether an instrumented function that is called very often, for under a
-	microsecond, is timed only on a sample of its calls. Its calls are still
-	counted exactly, and reports mark its times as estimates. The default is *on*.
+	Whether an MPI call, a traced call or an instrumented function that is made
+	very often, for under a microsecond, is timed only on a sample. Calls, bytes
+	and peers are still counted exactly, and reports mark the times as estimates.
+	A long call among them is noticed, and all are then timed again. The default
+	is *on*.
 
 *--trace*[=*on*|*off*|*paused*] (*PERFD_TRACE*)
 	Also record every entry, exit and message, in a compressed file for each

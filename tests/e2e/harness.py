@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -55,6 +56,22 @@ class ExitStatusError(AssertionError):
     def __init__(self, result, expected):
         super().__init__(f"exit status {result.status}, not {expected}\n{result.stderr}")
         self.status = result.status
+
+
+def wait_for_report(reports, name, is_ready):
+    """At first there is no report."""
+
+    def ready():
+        try:
+            report = reports.json(name)
+        except ExitStatusError as error:
+            assert error.status == 1
+            report = None
+        if report and is_ready(report):
+            return report
+        time.sleep(0.2)
+
+    return wait_until(ready, f"perfq {name} to catch up")
 
 
 class Command:

@@ -12,28 +12,12 @@ import time
 
 import pytest
 
-from harness import ExitStatusError
+from harness import wait_for_report
 from processes import wait_until
 from synthetic_store import Node
 from toolchain import MPICH, OPENMPI, line_of
 
 UNKNOWN, RECEIVE, SEND, ANY, COLLECTIVE = range(1, 6)
-
-
-def wait_for_report(reports, name, is_ready):
-    """At first there is no report."""
-
-    def ready():
-        try:
-            report = reports.json(name)
-        except ExitStatusError as error:
-            assert error.status == 1
-            report = None
-        if report and is_ready(report):
-            return report
-        time.sleep(0.2)
-
-    return wait_until(ready, f"perfq {name} to catch up")
 
 
 def column(report, name):

@@ -67,6 +67,12 @@ def build(source, *flags, mpi=None, compiler=None):
     return binary
 
 
+def arena_flags():
+    """For a program that includes own_arena.h. A change of the arena rebuilds it."""
+    layout = hashlib.sha256((TOP / "proto/arena.h").read_bytes()).hexdigest()[:8]
+    return [f"-I{TOP}", f"-DLAYOUT=0x{layout}"]
+
+
 def line_of(source, text):
     """The number of the one line of a test program that holds `text`."""
     lines = (PROGRAMS / source).read_text().splitlines()

@@ -13,7 +13,7 @@
 #include <sys/time.h>
 
 #include "check.h"
-#include "proto/arena.h"
+#include "own_arena.h"
 
 #define MOST_RANKS 3
 #define STEPS 4
@@ -125,7 +125,7 @@ static const struct arena_header *arena;
 
 static bool has_odd_row(enum arena_table_id id, size_t row_size, size_t sequence_at)
 {
-    const char *rows = (const char *)arena + arena->tables[id].offset;
+    const char *rows = own_table(arena, id);
     for (size_t row = 1; row < arena->tables[id].count; row++) {
         if (*(const uint32_t *)(rows + row * row_size + sequence_at) % 2)
             return true;
@@ -146,18 +146,6 @@ static void die_if_in_update(int signal_number)
         own->obeyed |= DIE_IN_UPDATE;
         raise(SIGKILL);
     }
-}
-
-static void find_arena(void)
-{
-    char line[512];
-    FILE *maps = fopen("/proc/self/maps", "r");
-    CHECK(maps);
-    while (!arena && fgets(line, sizeof line, maps)) {
-        if (strstr(line, "perfd-arena"))
-            CHECK(sscanf(line, "%p", (void **)&arena) == 1);
-    }
-    fclose(maps);
 }
 
 static void talk_to_self(void)
@@ -264,7 +252,7 @@ int main(int argc, char **argv)
     own->pid = (uint64_t)getpid();
     for (enum call call = INIT; call <= COMM_SIZE; call++)
         own->begun.calls[call].count = own->done.calls[call].count = 1;
-    find_arena();
+    arena = own_arena();
 
     for (int step = 0; step < STEPS; step++) {
         wait_at_gate();

@@ -1,4 +1,4 @@
-/* Throttles traced calls, by the rules of agent/core/throttle.h, but to the beat of beat.h. The
+/* Throttles traced calls, by the rules of agent/core/throttle.h, but to the beat of coarse.h. The
  * thread must be claimed. No floating point is used, since the program may be watching its flags.
  */
 #pragma once

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "agent/core/quiet.h"
-#include "agent/mpi/abi/comms.h"
 #include "agent/mpi/library.h"
 #include "agent/mpi/requests.h"
 #include "support/cleanup.h"
@@ -107,13 +106,10 @@ static void read_title(void)
         memcpy(abi.title, ABI, sizeof ABI);
 }
 
-const struct wrappers *abi_attach(void)
+bool abi_find(void)
 {
     if (!find_handles() || !find_queries())
-        return NULL;
+        return false;
     read_title();
-    if (!version_fits(abi.title))
-        return NULL;
-    requests_init(comms_release);
-    return abi_wrappers;
+    return version_fits(abi.title);
 }

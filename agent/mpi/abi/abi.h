@@ -49,10 +49,9 @@ struct abi {
 };
 
 extern struct abi abi PER_ABI(abi);
-extern const struct wrappers abi_wrappers[CALLS] PER_ABI(abi_wrappers);
 
-/* The wrappers, if the loaded library has this ABI; else NULL. */
-const struct wrappers *abi_attach(void) PER_ABI(abi_attach);
+/* Fills that in. False if the loaded library has another ABI. */
+bool abi_find(void) PER_ABI(abi_find);
 
 /* True, with its status, if a request has ended well. It stays as it is. */
 bool request_has_ended(MPI_Request handle, MPI_Status *status) PER_ABI(request_has_ended);

@@ -14,11 +14,11 @@ ALWAYS_INLINE uint32_t row_of(struct mpi_thread *own, MPI_Comm comm)
 /* Before a call that may wait for one rank. Returns peer_of's answer. */
 ALWAYS_INLINE int call_aim_at(const struct call *call, MPI_Comm comm, int rank, int tag)
 {
-    int peer = peer_of(call->thread->mpi, comm, rank);
+    int peer = peer_of(mpi_of(call->thread), comm, rank);
     if (likely(rank != MPI_ANY_SOURCE))
         path_aim(call->span.path, peer, tag);
     else
-        path_aim(call->span.path, aim_at_comm(row_of(call->thread->mpi, comm), false), tag);
+        path_aim(call->span.path, aim_at_comm(row_of(mpi_of(call->thread), comm), false), tag);
     return peer;
 }
 
@@ -34,7 +34,7 @@ ALWAYS_INLINE uint64_t awaited_message(enum awaited_kind kind, int rank, int pee
 ALWAYS_INLINE int call_aim_at_both(const struct call *call, MPI_Comm comm, int dest, int send_tag,
                                    int source, int tag)
 {
-    struct mpi_thread *own = call->thread->mpi;
+    struct mpi_thread *own = mpi_of(call->thread);
     int peer = peer_of(own, comm, source);
     call_aim_at_list(call);
     struct awaiting list = awaiting_begin(call->thread);
@@ -76,7 +76,7 @@ ALWAYS_INLINE void count_access(const struct call *call, MPI_Win window, int tar
 {
     if (target == MPI_PROC_NULL || call_is_muted(call))
         return;
-    int peer = peer_of(call->thread->mpi, WINDOW_KEY(window), target);
+    int peer = peer_of(mpi_of(call->thread), WINDOW_KEY(window), target);
     if (unlikely(peer == PEER_UNKNOWN))
         peer = comms_add_window(window, target);
     count_message(call->thread, call->span.path, peer, way, bytes);
@@ -96,7 +96,7 @@ ALWAYS_INLINE int sender_of(struct mpi_thread *own, MPI_Comm comm, const MPI_Sta
 ALWAYS_INLINE void count_received(const struct call *call, MPI_Comm comm, int peer,
                                   const MPI_Status *status)
 {
-    count_matched(call, likely(peer >= 0) ? peer : sender_of(call->thread->mpi, comm, status),
+    count_matched(call, likely(peer >= 0) ? peer : sender_of(mpi_of(call->thread), comm, status),
                   status);
 }
 

@@ -33,7 +33,7 @@ ALWAYS_INLINE void post_receive(const struct call *call, MPI_Request handle, MPI
         hint_set((word)handle, source == MPI_PROC_NULL ? AWAITED_NOTHING : awaited_unknown());
         return;
     }
-    struct request request = describe_receive(call->thread->mpi, handle, comm, source, tag);
+    struct request request = describe_receive(mpi_of(call->thread), handle, comm, source, tag);
     request.bytes = assumed;
     post(call, &request);
 }

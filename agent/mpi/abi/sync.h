@@ -19,5 +19,4 @@ void sync_before(const struct arena_path *path, struct region *region, enum call
     if (unlikely(sync_wanted)) {                                                     \
         static struct region region = {.name = collective "(sync)", .group = "mpi"}; \
         sync_before(call.span.path, &region, id, ORIGIN_COPY(origin), comm, turn);   \
-        call.span.start = clock_ticks();                                             \
     }

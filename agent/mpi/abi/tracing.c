@@ -80,7 +80,7 @@ static void follow(enum flight_kind kind, uint64_t request, MPI_Request handle)
 void traced_send(const struct call *call, MPI_Comm comm, struct envelope to, uint64_t bytes,
                  const MPI_Request *request)
 {
-    struct context *context = traced_context(call->thread->mpi, comm);
+    struct context *context = traced_context(mpi_of(call->thread), comm);
     FLIGHTS_LOCKED;
     uint64_t number = context ? add_send(call, context, to, bytes, request) : 0;
     if (request)
@@ -97,7 +97,7 @@ static void number_arrival(struct flight *flight, const MPI_Status *status)
 
 void traced_receive(const struct call *call, MPI_Comm comm, const MPI_Status *status)
 {
-    struct flight flight = {.context = traced_context(call->thread->mpi, comm)};
+    struct flight flight = {.context = traced_context(mpi_of(call->thread), comm)};
     if (!flight.context || status->MPI_SOURCE < 0)
         return;
     FLIGHTS_LOCKED;
@@ -125,7 +125,7 @@ static struct flight *post_new(const struct call *call, struct context *context,
 
 void traced_post(const struct call *call, MPI_Comm comm, struct envelope from, MPI_Request handle)
 {
-    struct context *context = traced_context(call->thread->mpi, comm);
+    struct context *context = traced_context(mpi_of(call->thread), comm);
     FLIGHTS_LOCKED;
     struct flight *flight = post_new(call, context, from);
     if (flight)
@@ -135,7 +135,7 @@ void traced_post(const struct call *call, MPI_Comm comm, struct envelope from, M
 void traced_post_exchange(const struct call *call, MPI_Comm comm, struct envelope to,
                           uint64_t bytes, struct envelope from, uint64_t room, MPI_Request handle)
 {
-    struct context *context = traced_context(call->thread->mpi, comm);
+    struct context *context = traced_context(mpi_of(call->thread), comm);
     FLIGHTS_LOCKED;
     uint64_t send_request = context ? add_send(call, context, to, bytes, true) : 0;
     struct flight *flight = post_new(call, context, from);
@@ -152,7 +152,7 @@ void traced_post_exchange(const struct call *call, MPI_Comm comm, struct envelop
 void traced_match(const struct call *call, MPI_Comm comm, MPI_Message message,
                   const MPI_Status *status)
 {
-    struct context *context = traced_context(call->thread->mpi, comm);
+    struct context *context = traced_context(mpi_of(call->thread), comm);
     FLIGHTS_LOCKED;
     struct flight *flight =
         context && status->MPI_SOURCE >= 0 ? flight_create(FLIGHT_RECEIVE, context) : NULL;
@@ -191,7 +191,7 @@ static int32_t root_in_world(const struct context *context, int root)
 /* A communicator that was new to us before the call has had no turn yet. */
 static struct turn confirm_turn(const struct call *call, MPI_Comm comm, struct turn turn, int root)
 {
-    struct context *context = traced_context(call->thread->mpi, comm);
+    struct context *context = traced_context(mpi_of(call->thread), comm);
     if (likely(turn.context) || !context)
         return (struct turn){context, turn.ordinal};
     return context_take_turn(context, call->span.path, root);
@@ -230,7 +230,7 @@ static struct flight *plan(enum flight_kind kind, struct context *context, uint6
 void traced_plan(const struct call *call, enum flight_kind kind, MPI_Comm comm,
                  struct envelope envelope, uint64_t bytes, MPI_Request handle)
 {
-    struct context *context = traced_context(call->thread->mpi, comm);
+    struct context *context = traced_context(mpi_of(call->thread), comm);
     FLIGHTS_LOCKED;
     struct flight *flight = envelope.rank == MPI_PROC_NULL ? NULL : plan(kind, context, bytes);
     if (flight) {

@@ -2,16 +2,8 @@
 
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
-#include "agent/core/quiet.h"
-#include "agent/core/tally.h"
-#include "agent/life/process.h"
-#include "agent/mpi/abi/lineage.h"
-#include "agent/mpi/abi/sync.h"
 #include "agent/mpi/library.h"
-#include "agent/mpi/requests.h"
-#include "support/cleanup.h"
 
 /* Older headers have no MPI_Session. In both ABIs it is a handle like any other. */
 typedef MPI_Comm session_handle;
@@ -20,51 +12,9 @@ static bool has_comm_world;
 static session_handle open_session;
 static int own_rank;
 
-int world_count_threads(void)
-{
-    KEEP_ERRNO;
-    OWN_CALLS;
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) == 0 ? (int)tasks.st_nlink - 2 : 0;
-}
-
-/* A rank that waits may then be set free by another of its threads, but not by the library's. */
-static void let_threads_in(int threads_before)
-{
-    requests_share();
-    int started = MAX(world_count_threads() - threads_before, 0);
-    tables_lock();
-    static struct arena_tally *row;
-    if (row || (row = tally_add(TALLY_MPI_THREADS, NULL, NULL)))
-        tally_set(row, 0, row->values[0] + (uint64_t)started);
-    tables_unlock();
-}
-
 int world_own_rank(void)
 {
     return own_rank;
-}
-
-void world_start(int threads_before)
-{
-    KEEP_ERRNO;
-    OWN_CALLS;
-    int started = 0, rank = 0, size = 1, level = MPI_THREAD_MULTIPLE;
-    abi.Initialized(&started);
-    if (!started) {
-        calls_shut();
-        process_complain("no MPI calls are recorded: a stub took MPI_Init in the library's place");
-        return;
-    }
-    has_comm_world = true;
-    sync_start();
-    abi.Query_thread(&level);
-    if (level == MPI_THREAD_MULTIPLE)
-        let_threads_in(threads_before);
-    abi.Comm_rank(abi.comm_world, &rank);
-    abi.Comm_size(abi.comm_world, &size);
-    lineage_start(own_rank = rank, size);
-    process_enter_world(rank, size, abi.title);
 }
 
 /* It is asked for each time, because a group that we kept would hold up the session's end. */
@@ -78,31 +28,33 @@ static bool get_world_group(MPI_Group *group)
     return session && from_set && from_set(session, "mpi://WORLD", group) == MPI_SUCCESS;
 }
 
-void world_start_session(const void *session, int threads_before)
+void world_use_comm(int *rank, int *size)
 {
-    KEEP_ERRNO;
-    OWN_CALLS;
-    let_threads_in(threads_before);
-    sync_start();
-    store_release(&open_session, *(const session_handle *)session);
-    MPI_Group group;
-    int rank = 0, size = 1;
-    if (!get_world_group(&group))
-        return;
-    abi.Group_rank(group, &rank);
-    abi.Group_size(group, &size);
-    abi.Group_free(&group);
-    own_rank = rank;
-    process_enter_world(rank, size, abi.title);
+    has_comm_world = true;
+    abi.Comm_rank(abi.comm_world, rank);
+    abi.Comm_size(abi.comm_world, size);
+    own_rank = *rank;
 }
 
-void world_end_session(const void *session)
+bool world_use_session(const void *session, int *rank, int *size)
+{
+    store_release(&open_session, *(const session_handle *)session);
+    MPI_Group group;
+    if (!get_world_group(&group))
+        return false;
+    abi.Group_rank(group, rank);
+    abi.Group_size(group, size);
+    abi.Group_free(&group);
+    own_rank = *rank;
+    return true;
+}
+
+bool world_drop_session(const void *session)
 {
     if (!session || *(const session_handle *)session != load_acquire(&open_session))
-        return;
+        return false;
     store_release(&open_session, (session_handle)0);
-    if (!has_comm_world)
-        process_leave_world();
+    return !has_comm_world;
 }
 
 void world_ranks_of(MPI_Group group, int count, const int *ranks, int *translated)

@@ -1,19 +1,19 @@
-/* The start of MPI, and the group that gives processes their ranks in reports. */
+/* The group that gives processes their ranks in reports. */
 #pragma once
 
 #include "agent/mpi/abi/abi.h"
 #include "proto/rank_runs.h"
 
-/* Before MPI_Init, and after it with what that returned. */
-int world_count_threads(void) PER_ABI(world_count_threads);
-void world_start(int threads_before) PER_ABI(world_start);
+/* Makes it that of MPI_COMM_WORLD. */
+void world_use_comm(int *rank, int *size) PER_ABI(world_use_comm);
+
+/* Without that, it is a session's process set mpi://WORLD. False if there is no such set. */
+bool world_use_session(const void *session, int *rank, int *size) PER_ABI(world_use_session);
+
+/* Before the session ends. True if the world ends with it. */
+bool world_drop_session(const void *session) PER_ABI(world_drop_session);
 
 int world_own_rank(void) PER_ABI(world_own_rank);
-
-/* After MPI_Session_init, and before MPI_Session_finalize. Without MPI_Init, ranks are those in
- * the process set mpi://WORLD. */
-void world_start_session(const void *session, int threads_before) PER_ABI(world_start_session);
-void world_end_session(const void *session) PER_ABI(world_end_session);
 
 /* The world's rank for a member of `group`, or MPI_UNDEFINED. */
 int world_rank_of(MPI_Group group, int rank) PER_ABI(world_rank_of);

@@ -7,5 +7,5 @@
 #include "agent/mpi/abi/completion.h"
 #include "agent/mpi/abi/endings.h"
 #include "agent/mpi/abi/posting.h"
+#include "agent/mpi/abi/start.h"
 #include "agent/mpi/abi/sync.h"
-#include "agent/mpi/abi/world.h"

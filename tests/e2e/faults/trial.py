@@ -4,7 +4,6 @@ import contextlib
 import os
 import random
 import time
-import zlib
 
 import processes
 from faults import ledger, mounts
@@ -13,7 +12,7 @@ from faults.kinds import AFTER, BEFORE, ENDING, STARTING, STEP_CLOCK
 from harness import Sandbox
 from processes import TIMEOUT, wait_until
 from site_service import Site
-from toolchain import TOP
+from toolchain import arena_flags
 
 DISK_SIZE = "4m"
 _MPI_SETTINGS = {
@@ -27,8 +26,7 @@ _MPI_SETTINGS = {
 
 
 def build_program(mpi):
-    layout = zlib.crc32((TOP / "proto/arena.h").read_bytes())  # so that a change rebuilds it
-    return mpi.build("ledger.c", f"-I{TOP}", f"-DLAYOUT={layout}")
+    return mpi.build("ledger.c", *arena_flags())
 
 
 class Trial(Sandbox):

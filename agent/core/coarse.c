@@ -1,15 +1,21 @@
-#include "agent/groups/frame/beat.h"
+#include "agent/core/coarse.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "agent/core/quiet.h"
+#include "agent/core/self.h"
+#include "agent/core/tables.h"
+#include "agent/trace/trace.h"
 #include "support/cleanup.h"
-#include "support/macros.h"
 
 #define SEARCHED_WORDS 256
 #define TRIES 3
+
+struct coarse coarse;
 
 /* The bounds of the kernel's data for the vDSO. It must not allocate: malloc may be the caller. */
 static bool find_pages(uintptr_t *start, uintptr_t *end)
@@ -58,16 +64,42 @@ static const uint64_t *search(const uint64_t *page)
     return NULL;
 }
 
-bool beat_find(struct beat *beat)
+static uint64_t measure_ticks_per_ms(void)
+{
+    struct stamp from = self.start, to = clock_stamp(tables.use_counter);
+    uint64_t us = (to.monotonic_ns - from.monotonic_ns) / 1000;
+    return (uint64_t)((unsigned __int128)(to.ticks - from.ticks) * 1000 / MAX(us, 1));
+}
+
+static bool find_clock(void)
 {
     struct timespec period;
     uintptr_t page, end;
     if (!find_pages(&page, &end) || clock_getres(CLOCK_REALTIME_COARSE, &period) < 0)
         return false;
-    *beat = (struct beat){.period_ns = (uint64_t)period.tv_nsec};
-    for (; page < end && !beat->words; page += (uintptr_t)getpagesize()) {
+    coarse.period_ns = (uint64_t)period.tv_nsec;
+    coarse.ticks_per_ms = measure_ticks_per_ms();
+    for (; page < end && !coarse.words; page += (uintptr_t)getpagesize()) {
         if (is_readable((const void *)page))
-            beat->words = search((const uint64_t *)page);
+            coarse.words = search((const uint64_t *)page);
     }
-    return beat->words;
+    return coarse.words;
+}
+
+bool coarse_start(void)
+{
+    static enum {
+        UNDECIDED,
+        ALLOWED,
+        REFUSED
+    } permission;
+    if (load_acquire(&permission) == UNDECIDED) {
+        QUIET;
+        bool is_wanted = !trace_is_wanted && self_switch("PERFD_THROTTLE", true);
+        tables_lock();
+        if (permission == UNDECIDED)
+            store_release(&permission, is_wanted && find_clock() ? ALLOWED : REFUSED);
+        tables_unlock();
+    }
+    return permission == ALLOWED;
 }
