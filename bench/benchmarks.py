@@ -3,8 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from itertools import count
-from math import inf
-from statistics import median
 
 from counters import counters
 from engine import engine
@@ -18,6 +16,7 @@ from large_reports import growth, reports
 from large_store import store
 from live import live
 from load_costs import collector, generator, storeload
+from mpi_calls import mix, pingpong, rare
 from node_file import days
 from parsers import parsers
 from probes import functions, gptl, regions, scaling
@@ -27,33 +26,9 @@ from site_service import jobs, service, serving, srun
 from traced import traced
 from traces import disk, reading, tracing
 
-MIX_CALLS = ("MPI_Iprobe", "MPI_Allreduce", "MPI_Irecv", "MPI_Send", "MPI_Wait")
-
 
 def for_perfd(tool: str, bar: float) -> float | None:
     return bar if tool == PERFD else None
-
-
-def mix(lab: Lab) -> Iterator[Figure]:
-    """time added to five MPI calls, against two reads of the cycle counter for each"""
-    rounds, repeats = 200, 1000
-    for tool in TOOLS:
-        floor_ns, tool_ns, ratios = [], [], []
-        # Where a process's memory lands shifts all its rounds, so each process is one sample.
-        for _ in range(lab.rounds(11)):
-            run = lab.mpirun(tool, 1, lab.program("mix"), rounds, repeats)
-            if tool == PERFD:
-                calls = {row["name"]: row["calls"] for row in lab.report("timing")}
-                if any(calls.get(name) != rounds * repeats for name in MIX_CALLS):
-                    raise BenchError(f"perfd did not count each call of the mix once: {calls}")
-            added = [(f - bare, t - bare) for bare, f, t in run.numbers_after("round")]
-            floor_ns.append(median(floor for floor, _ in added))
-            tool_ns.append(median(own for _, own in added))
-            ratios.append(median(own / floor if floor > 0 else inf for floor, own in added))
-        if tool == PERFD:
-            yield Figure("MPI mix, added to five calls", "floor", floor_ns, "ns")
-        yield Figure("MPI mix, added to five calls", tool, tool_ns, "ns")
-        yield Figure("MPI mix, against the floor", tool, ratios, "x", for_perfd(tool, 1.5))
 
 
 def lammps(lab: Lab) -> Iterator[Figure]:
@@ -114,7 +89,8 @@ def query(lab: Lab) -> Iterator[Figure]:
 BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(mix, regions, gptl, functions, scaling),
+        *(mix, rare, pingpong),
+        *(regions, gptl, functions, scaling),
         counters,
         traced,
         heap,

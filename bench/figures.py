@@ -22,25 +22,28 @@ class Figure:
     samples: Sequence[float]
     unit: str
     bar: float | None = None
+    either_way: bool = False  # it must stay above minus the bar too
 
     @property
     def verdict(self) -> str:
         if self.bar is None:
             return ""
         low, high = median_interval(self.samples)
-        if high <= self.bar:
+        least = -self.bar if self.either_way else -math.inf
+        if least <= low and high <= self.bar:
             return "met"
-        return "MISSED" if low > self.bar else "unclear"
+        return "MISSED" if low > self.bar or high < least else "unclear"
 
     def __str__(self) -> str:
         low, high = median_interval(self.samples)
+        relation = "+-" if self.either_way else "<="
         return _line(
             self.what,
             self.tool,
             f"{statistics.median(self.samples):.2f} {self.unit:<3}",
             f"{low:.2f} to {high:.2f}",
             f"{min(self.samples):.2f}",
-            "" if self.bar is None else f"<= {self.bar:g} {self.unit}",
+            "" if self.bar is None else f"{relation} {self.bar:g} {self.unit}",
             self.verdict,
         )
 

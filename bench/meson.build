@@ -48,4 +48,6 @@ endif
 
 bench_floor = shared_library('floor', 'floor.c', dependencies: bench_mpi_dep)
 executable('mix', 'mix.c', dependencies: [bench_mpi_dep, dl_dep], link_with: bench_floor)
+executable('pingpong', 'pingpong.c', dependencies: [bench_mpi_dep, dl_dep])
+executable('rare_waits', 'rare_waits.c', dependencies: bench_mpi_dep)
 executable('brief', 'brief.c', dependencies: bench_mpi_dep)

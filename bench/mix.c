@@ -2,12 +2,10 @@
  *
  * Times five MPI calls on one rank: bare, under the floor, and through whatever tool is preloaded.
  * Prints a line for each round with those three times, in nanoseconds for the five calls. */
-#include <dlfcn.h>
-#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "bare.h"
 #include "calls.h"
 
 enum {
@@ -17,14 +15,6 @@ enum {
     VARIANTS
 };
 
-static void *find(void *library, const char *name)
-{
-    void *address = dlsym(library, name);
-    if (!address)
-        errx(1, "%s", dlerror());
-    return address;
-}
-
 #define CALLS_IN(library, prefix)                                          \
     (struct calls)                                                         \
     {                                                                      \
@@ -32,22 +22,6 @@ static void *find(void *library, const char *name)
             find(library, prefix "Irecv"), find(library, prefix "Send"),   \
             find(library, prefix "Wait"),                                  \
     }
-
-/* A tool may take the PMPI_ names too, so bare calls must come from the library's own handle. */
-static void *mpi_library(void)
-{
-    Dl_info info;
-    if (!dladdr(find(RTLD_DEFAULT, "ompi_mpi_finalize"), &info))
-        errx(1, "cannot find Open MPI's library");
-    return dlopen(info.dli_fname, RTLD_NOW | RTLD_NOLOAD);
-}
-
-static double now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1e9 + now.tv_nsec;
-}
 
 static __attribute__((noinline)) double time_mix(const struct calls *mpi, int repeats)
 {
