@@ -5,7 +5,7 @@ import { bytes, capital, count, counted, percent, seconds } from "./format.js";
 /** @type {Record<string, string | undefined>} */
 const STATE_LOOKS = { exited: "good", ended: "fair", running: "fair" };
 
-/** @type {[key: keyof Split, label: string, colour: string][]} */
+/** @type {[key: SplitPart, label: string, colour: string][]} */
 const PARTS = [
   ["compute_s", "Compute", "compute"],
   ["mpi_s", "MPI", "mpi"],

@@ -26,8 +26,8 @@ const PROCESS_METRICS = {
  * @returns {[title: string, colour: string]}
  */
 function lookOf(plot) {
-  const [title, colour] = plainLookOf(plot);
-  return [plot.estimated ? `${title} (estimated)` : title, colour];
+  const [title, paint] = plainLookOf(plot);
+  return [plot.estimated ? `${title} (estimated)` : title, paint];
 }
 
 /**
