@@ -72,7 +72,7 @@ static int open_bank(struct bank bank, pid_t thread, bool inherits, struct error
 {
     (void)thread, (void)inherits, (void)why;
     for (size_t i = 0; i < bank.size; i++)
-        bank.readings[i].flags |= COUNT_UNDEFINED;
+        reading_set_flags(&bank.readings[i], COUNT_UNDEFINED, true);
     return 0;
 }
 
@@ -88,8 +88,8 @@ static bool read_bank(const struct bank *bank, enum reader reader)
         struct reading *reading = &bank->readings[i];
         if (values[i] == PLACEHOLDER)
             continue;
-        reading->flags &= ~(unsigned)COUNT_UNDEFINED;
-        reading->value = values[i] > 0 ? (uint64_t)values[i] : 0;
+        reading_set_flags(reading, COUNT_UNDEFINED, false);
+        store_relaxed(&reading->value, values[i] > 0 ? (uint64_t)values[i] : 0);
     }
     return true;
 }

@@ -41,15 +41,15 @@ static inline struct reading event_reading(const struct event *event, const stru
     const struct event_term *parts = event->plan.recipe.terms;
     if (unlikely(!event->term_count))
         return (struct reading){.flags = COUNT_MISSING};
-    struct reading reading = terms[event->terms[0]];
+    struct reading reading = reading_load(&terms[event->terms[0]]);
     if (likely(event->term_count == 1 && parts[0].weight == 1))
         return reading;
     double sum = 0;
     for (size_t i = 0; i < event->term_count; i++) {
-        const struct reading *term = &terms[event->terms[i]];
-        sum += parts[i].weight * (double)term->value;
-        reading.running = term->running < reading.running ? term->running : reading.running;
-        reading.flags |= term->flags;
+        struct reading term = reading_load(&terms[event->terms[i]]);
+        sum += parts[i].weight * (double)term.value;
+        reading.running = term.running < reading.running ? term.running : reading.running;
+        reading.flags |= term.flags;
     }
     reading.value = sum > 0 ? (uint64_t)(sum + 0.5) : 0;
     return reading;

@@ -134,7 +134,7 @@ static bool read_by_pages(struct bank bank)
         uint64_t raw;
         if (!dial->page || !user_page_read(dial->page, &raw))
             return false;
-        bank.readings[i].value += raw - dial->raw;
+        reading_add(&bank.readings[i], raw - dial->raw);
         dial->raw = raw;
     }
     return true;

@@ -58,7 +58,7 @@ static struct bank bank_at(struct meter *meter, size_t term)
 static void mark(struct bank bank, unsigned flags)
 {
     for (size_t i = 0; i < bank.size; i++)
-        bank.readings[i].flags |= flags;
+        reading_set_flags(&bank.readings[i], flags, true);
 }
 
 #define FOR_OPEN_BANKS(term, meter)                 \
@@ -109,7 +109,7 @@ COLD static void reopen(struct meter *meter, size_t term)
         return;
     meter->open_banks |= UINT64_C(1) << term;
     for (size_t i = 0; i < bank.size; i++)
-        bank.readings[i].flags &= ~(unsigned)COUNT_MISSING;
+        reading_set_flags(&bank.readings[i], COUNT_MISSING, false);
 }
 
 void meter_read(struct meter *meter, enum reader reader)

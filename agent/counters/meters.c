@@ -94,13 +94,13 @@ static struct meter *add(pid_t thread, bool inherits, size_t first_term)
 static void add_to_totals(const struct meter *meter, struct reading *totals)
 {
     for (size_t term = meter->first_term; term < meter->term_count; term++) {
-        const struct reading *own = &meter->terms[term];
+        struct reading own = reading_load(&meter->terms[term]);
         if (!meter_makes_total(meter, term))
             continue;
-        totals[term].value += load_relaxed(&own->value);
-        totals[term].running += load_relaxed(&own->running);
-        totals[term].flags |= own->flags & ~(unsigned)COUNT_MISSING;
-        all.was_opened[term] |= (own->flags & (COUNT_MISSING | COUNT_PARTIAL)) != COUNT_MISSING;
+        totals[term].value += own.value;
+        totals[term].running += own.running;
+        totals[term].flags |= own.flags & ~(unsigned)COUNT_MISSING;
+        all.was_opened[term] |= (own.flags & (COUNT_MISSING | COUNT_PARTIAL)) != COUNT_MISSING;
     }
 }
 

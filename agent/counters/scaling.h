@@ -28,12 +28,12 @@ static inline void scaling_advance(struct dial *dial, struct reading *reading, u
                                    uint64_t enabled, uint64_t running)
 {
     if (likely(enabled == running)) {
-        reading->value += raw - dial->raw;
+        reading_add(reading, raw - dial->raw);
     } else {
-        reading->value += (uint64_t)(scaling_estimate(dial, raw, enabled, running) + 0.5);
-        reading->flags |= COUNT_MULTIPLEXED;
+        reading_add(reading, (uint64_t)(scaling_estimate(dial, raw, enabled, running) + 0.5));
+        reading_set_flags(reading, COUNT_MULTIPLEXED, true);
     }
-    reading->running += running - dial->running;
+    store_relaxed(&reading->running, reading->running + running - dial->running);
     dial->raw = raw;
     dial->enabled = enabled;
     dial->running = running;

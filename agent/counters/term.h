@@ -4,6 +4,7 @@
 #include "client-lib/counter_plan.h"
 #include "proto/count.h"
 #include "support/counters/catalogue.h"
+#include "support/macros.h"
 
 #define MOST_EVENTS CATALOGUE_MOST_CHOSEN
 #define MOST_TERMS 64
@@ -21,9 +22,26 @@ struct term {
     size_t bank_size; /* in the first term of a bank; the others follow it, and have 0 */
 };
 
-/* A count so far. */
+/* A count so far. Only the holder of its meter's turn changes it, but the totals read it at any
+ * time. */
 struct reading {
     uint64_t value;
     uint64_t running; /* rises while the event has a counter */
     unsigned flags;   /* of proto/count.h */
 };
+
+static inline struct reading reading_load(const struct reading *live)
+{
+    return (struct reading){load_relaxed(&live->value), load_relaxed(&live->running),
+                            load_relaxed(&live->flags)};
+}
+
+static inline void reading_add(struct reading *live, uint64_t count)
+{
+    store_relaxed(&live->value, live->value + count);
+}
+
+static inline void reading_set_flags(struct reading *live, unsigned flags, bool are_set)
+{
+    store_relaxed(&live->flags, are_set ? live->flags | flags : live->flags & ~flags);
+}
