@@ -242,16 +242,30 @@ static void add_names(struct batcher *batcher)
 
 typedef uint64_t __attribute__((may_alias)) word;
 
+/* Only these read a row while its owner may write it. A copy counts if the row's sequence has stood
+ * still. ThreadSanitizer does not follow the fences that make that sound. */
+#define RACES_BY_DESIGN __attribute__((no_sanitize("thread")))
+
+RACES_BY_DESIGN static uint32_t read_sequence(const uint32_t *live)
+{
+    return load_acquire(live);
+}
+
+RACES_BY_DESIGN static uint64_t read_word(const word *live)
+{
+    return load_relaxed(live);
+}
+
 static void copy_words(void *to, const void *from, size_t size)
 {
     for (size_t i = 0; i < size / sizeof(word); i++)
-        ((word *)to)[i] = load_relaxed((const word *)from + i);
+        ((word *)to)[i] = read_word((const word *)from + i);
 }
 
 static bool unchanged_since(const uint32_t *sequence, uint32_t before)
 {
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    return before % 2 == 0 && load_relaxed(sequence) == before;
+    return before % 2 == 0 && read_sequence(sequence) == before;
 }
 
 /* Entering a call does not move the sequence, so the version has that in its spare bit. */
@@ -265,7 +279,7 @@ static bool read_path(const struct batcher *batcher, const struct arena_path *li
                       struct arena_path *path, struct arena_sizes *sizes)
 {
     for (int try = 0; try < READ_TRIES; try++) {
-        uint32_t before = load_acquire(&live->sequence);
+        uint32_t before = read_sequence(&live->sequence);
         copy_words(path, live, sizeof *path);
         if (path->sizes >= batcher->tables[ARENA_SIZES].capacity)
             path->sizes = 0;
@@ -289,10 +303,10 @@ static void add_extras(Wire__Extras *columns, uint32_t id, const struct arena_ex
 static void add_path(struct batcher *batcher, uint32_t id)
 {
     const struct arena_path *live = row(batcher, ARENA_PATHS, id);
-    uint32_t sequence = load_acquire(&live->sequence);
+    uint32_t sequence = read_sequence(&live->sequence);
     if (sequence % 2 == 0 && batcher->sent[ARENA_PATHS][id] != NEVER_SENT &&
-        !load_relaxed(&live->sample_at) &&
-        batcher->sent[ARENA_PATHS][id] == version_of(sequence, load_relaxed(&live->opened)))
+        !read_word(&live->sample_at) &&
+        batcher->sent[ARENA_PATHS][id] == version_of(sequence, read_word(&live->opened)))
         return;
 
     struct arena_path path;
@@ -331,13 +345,13 @@ static bool take_if_changed(struct batcher *batcher, enum arena_table_id table, 
                             void *copy, size_t size)
 {
     const uint32_t *live = row(batcher, table, id);
-    uint32_t *sent = &batcher->sent[table][id], before = load_acquire(live);
+    uint32_t *sent = &batcher->sent[table][id], before = read_sequence(live);
     if (*sent != NEVER_SENT && *sent == version_of(before, false))
         return false;
 
     bool whole = false;
     for (int try = 0; try < READ_TRIES && !whole; try++) {
-        before = load_acquire(live);
+        before = read_sequence(live);
         copy_words(copy, live, size);
         whole = unchanged_since(live, before);
     }

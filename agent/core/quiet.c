@@ -28,6 +28,13 @@ static void set_signals(const void *blocked, uint64_t *before)
 __attribute__((weak)) void AnnotateIgnoreReadsBegin(const char *file, int line);
 __attribute__((weak)) void AnnotateIgnoreReadsEnd(const char *file, int line);
 
+/* Where perfd itself is built for it, it sees the atomics, and is meant to see all else. */
+#ifdef __SANITIZE_THREAD__
+#define IS_CHECKED_FOR_RACES true
+#else
+#define IS_CHECKED_FOR_RACES false
+#endif
+
 bool quiet_is_sanitized(void)
 {
     return AnnotateIgnoreReadsBegin;
@@ -35,7 +42,7 @@ bool quiet_is_sanitized(void)
 
 void quiet_hide_accesses(bool hidden)
 {
-    if (quiet_is_sanitized())
+    if (quiet_is_sanitized() && !IS_CHECKED_FOR_RACES)
         (hidden ? AnnotateIgnoreReadsBegin : AnnotateIgnoreReadsEnd)("perfd", 0);
 }
 

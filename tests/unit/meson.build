@@ -24,6 +24,7 @@ programs += executable(
   'test_heap',
   'test_heap.c',
   files('../../agent/groups/heap/blocks.c', '../../agent/groups/heap/level.c', '../../agent/groups/heap/turn.c'),
+  link_args: '-Wl,--wrap=syscall',
   dependencies: [cmocka_dep, support_dep, dependency('threads')],
 )
 test('heap', programs[-1], protocol: 'tap')

@@ -1,5 +1,7 @@
 /* The table of live blocks, and the high-water mark. */
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "agent/groups/heap/blocks.h"
 #include "agent/groups/heap/level.h"
@@ -7,6 +9,20 @@
 
 #define BASE UINT64_C(0x7f0000000000)
 #define THREADS 4
+
+/* The linker's --wrap sends the tables' system calls here. ThreadSanitizer must see them map
+ * memory, or it takes a page that comes round again for one that two threads share. */
+long __real_syscall(long number, void *first, size_t second, int third, int fourth);
+long __wrap_syscall(long number, void *first, size_t second, int third, int fourth);
+
+long __wrap_syscall(long number, void *first, size_t second, int third, int fourth)
+{
+    if (number == SYS_mmap)
+        return (long)mmap(first, second, third, fourth, -1, 0);
+    if (number == SYS_munmap)
+        return munmap(first, second);
+    return __real_syscall(number, first, second, third, fourth);
+}
 
 TEST(blocks_agree_with_an_array)
 {
