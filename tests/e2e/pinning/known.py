@@ -34,7 +34,7 @@ def _check_groups(rows):
 def _check_whole(rows):
     frequent = [row for row in rows("timing", "--limit", "all") if row["calls"] == 600000]
     assert sorted(row["group"] for row in frequent) == ["function", "mpi"]
-    assert [row["estimated"] for row in frequent if row["group"] == "function"] == [True]
+    assert [row["estimated"] for row in frequent] == [True, True]
 
 
 def _check_brief(rows):
