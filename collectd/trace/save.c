@@ -74,6 +74,13 @@ static char *why_unwritten(const struct node_trace *trace)
                                       : "trace events were lost with a collector that was killed");
 }
 
+void trace_save_unread(struct writer *writer, int64_t process)
+{
+    write_loss(
+        writer, process, "trace_unread", 1,
+        "of the processes lack trace events, as the collector could not get at their buffers");
+}
+
 /* Events that are still on their way are neither stored nor dropped. */
 static void write_threads(const struct node_trace *trace, struct writer *writer,
                           const struct record *record)
@@ -94,6 +101,8 @@ static void write_threads(const struct node_trace *trace, struct writer *writer,
             write_loss(writer, process, "trace_overwritten", 1,
                        "threads' traces end early because the program wrote over their buffers");
     }
+    if (record->trace->is_taken_over && record->state != PROCESS_RUNNING)
+        trace_save_unread(writer, process);
     if (unbuffered)
         write_loss(writer, process, "trace_buffer", unbuffered, why_unbuffered(record->trace));
     AUTO_FREE char *why = why_unwritten(trace);

@@ -6,6 +6,7 @@
 #include "collectd/snapshot.h"
 
 struct node_trace;
+struct writer;
 
 struct trace_save {
     const struct run_facts *facts;
@@ -20,6 +21,9 @@ struct trace_save {
  * counts of events in the database. If it publishes, or a process has ended, all events so far are
  * written. *trace is made when the first such process comes. */
 int trace_save(struct node_trace **trace, const struct trace_save *save, struct error *error);
+
+/* Stores the loss of a process's events whose number is unknown. */
+void trace_save_unread(struct writer *writer, int64_t process);
 
 /* Takes NULL. With `withdraw`, the trace goes from the store. */
 void trace_save_close(struct node_trace *trace, bool withdraw);

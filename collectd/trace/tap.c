@@ -59,7 +59,8 @@ void tap_destroy(struct tap *tap)
 size_t tap_read(struct tap *tap, uint32_t most_blocks, bool keeps)
 {
     const struct pool *pool = &tap->pool;
-    if (!pool->header || load_acquire(&pool->header->reader) != (uint32_t)getpid())
+    if (!pool->header ||
+        (tap->is_taken_over = load_acquire(&pool->header->reader) != (uint32_t)getpid()))
         return 0;
     uint32_t threads = load_acquire(&pool->header->strands);
     for (uint32_t i = (uint32_t)tap->threads.count; i < MIN(threads, pool->strand_count); i++)

@@ -23,7 +23,8 @@ struct tap {
     struct stamp start; /* on the process's own clocks */
     struct stamp met;   /* on ours */
     bool use_counter, is_shrunk;
-    struct pool pool; /* its header is NULL once there is no more to read */
+    bool is_taken_over; /* another collector reads the pool now */
+    struct pool pool;   /* its header is NULL once there is no more to read */
     ARRAY(struct tap_thread) threads;
     trace_records sealed; /* on their way to the file */
     struct bytes notes;

@@ -6,6 +6,7 @@
 #include "collectd/live/write.h"
 #include "collectd/sampling/store.h"
 #include "collectd/series/write.h"
+#include "collectd/trace/save.h"
 #include "collectd/write/counts.h"
 #include "collectd/write/files.h"
 #include "collectd/write/groups.h"
@@ -122,9 +123,7 @@ static void write_losses(struct writer *writer, const struct written *written)
                        written->profile->losses[kind], loss_texts[kind].description);
     }
     if (written->record->lacks_trace)
-        write_loss(writer, written->process, "trace_unread", 1,
-                   "of the processes lack trace events, as the collector could not get at their "
-                   "buffers");
+        trace_save_unread(writer, written->process);
     faults_list(written->record, write_fault, &(struct loser){writer, written->process});
 }
 

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import shutil
+import signal
 import socket
 import sqlite3
 import struct
@@ -96,6 +97,23 @@ def test_trace_that_the_collector_could_not_take_is_marked(box):
     assert box.report.calls("--job", "second")["MPI_Barrier"] == 10
     (warning,) = box.report.warnings("--job", "second")
     assert "lack trace events" in warning
+
+
+def test_trace_that_a_second_collector_took_over_is_marked(box):
+    job = start_steps(box, "barriers", 5, flags=["--trace"], env=OFTEN)
+    box.wait_for_calls("MPI_Barrier", 10)
+    processes.kill(box.collector())
+    wait_until(lambda: any(map(arenas_of, box.collectors())), "the rank at a new collector")
+    box.perfq("ranks")
+    collector = box.collector()
+    os.kill(collector, signal.SIGSTOP)
+    box.runtime.rename(box.directory / "old")
+    box.release("go")
+    job.finish()  # whose main thread knew only the first, and so starts a third
+    os.kill(collector, signal.SIGCONT)
+    wait_until(lambda: not processes.children_named("perfd"), "the collectors to leave")
+    assert box.report.calls()["MPI_Barrier"] == 15
+    assert any("lack trace events" in warning for warning in box.report.warnings())
 
 
 def test_service_without_descriptors_sleeps_and_then_serves_again(site):

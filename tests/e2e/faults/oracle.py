@@ -24,6 +24,7 @@ _TORN = r"off by one call \({ranks}\)"
 _UNTRACED = r"could not get at their buffers \({ranks}\)"
 _KILLED = "{ranks} (?:was|were) killed"
 
+_LAUNCHER_CRASHES = [("PMIx_server_finalize", -signal.SIGSEGV), ("error sending PMI response", 255)]
 _UPSETS_COLLECTOR = "collector (killed|replaced|out of)"
 
 
@@ -45,9 +46,9 @@ def check_program(trial, result, plain, killed=None):
     """`plain` and `killed` are the results without perfd."""
     if killed:
         statuses = [killed.status]
-        if trial.last_moment == ENDING:  # it may come too late, or trip up mpirun itself
-            crashed = "PMIx_server_finalize" in result.stderr
-            statuses += [-signal.SIGSEGV if crashed else plain.status]
+        if trial.last_moment == ENDING:  # it may come too late, or trip up the launcher itself
+            crashes = [status for text, status in _LAUNCHER_CRASHES if text in result.stderr]
+            statuses += crashes or [plain.status]
         require(result.status in statuses, f"exit status {result.status}")
         lines = _own_lines(result)
         wanted = _own_lines(plain)[:max(len(lines), trial.last_moment)]
@@ -139,11 +140,11 @@ def _check_sums(timing, by_rank):
 
 
 def _events_of(done):
-    """Each call has an entry and an exit. Each end of a message is one more event, and so are a
-    request's end and a collective."""
+    """The program and each call have an entry and an exit. Each end of a message is one more event,
+    and so are a request's end and a barrier."""
     calls, sent, received = (sum(n for n, _ in done.figures(kind).values()) for kind in _REPORTS)
-    extra = ("MPI_Wait", "MPI_Init", "MPI_Barrier", "MPI_Finalize")
-    return 2 * calls + sent + received + sum(done.figures("calls")[name][0] for name in extra)
+    others = sum(done.figures("calls")[name][0] for name in ("MPI_Wait", "MPI_Barrier"))
+    return 2 * (1 + calls) + sent + received + others
 
 
 def _check_trace(trial, ask, exact_ranks):
@@ -193,7 +194,7 @@ def _has(trial, pattern, when=lambda fault: True):
 
 def _has_excuse(trial):
     """Whether results may fall short with nobody left to say so."""
-    if _has(trial, "runtime removed", lambda fault: fault.moment == STARTING):
+    if _has(trial, "runtime removed|replaced", lambda fault: fault.moment == STARTING):
         return True  # the ranks may have two collectors
     if trial.site and _has(trial, "store removed") and _has(trial, "runtime"):
         return True  # the store may pass for one that only the job sees, with no working file left
@@ -219,7 +220,9 @@ def check_recovery(trial, result, was_whole, runs):
     if trial.plan.death or trial.plan.status:
         require(states <= {"killed", "exited"}, f"the ranks are {runs}")
         return
-    require(was_whole or result.perfd_lines, "results fell short without a word")
+    # Only a node's first rank speaks of a late collector, and it may have ended in time.
+    is_late = _has(trial, "collector stopped", lambda fault: fault.moment == ENDING)
+    require(was_whole or result.perfd_lines or is_late, "results fell short without a word")
     if states != {"exited"}:
         lasted = _has(trial, "", lambda fault: fault.kind.lasts and fault.healed == AFTER)
         require(_has_cause(trial, at_end=lasted), f"the ranks are {runs}, for no good reason")
