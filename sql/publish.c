@@ -108,6 +108,27 @@ static char *destination_of(sqlite3 *db)
     return must_strdup((const char *)sqlite3_column_text(query, 0));
 }
 
+/* A successor that could not open the file has worked in memory, and may have seen the end. */
+static bool is_outdated(sqlite3 *db, const char *destination)
+{
+    struct error ignored;
+    AUTO_DB sqlite3 *published = publish_open(destination, &ignored);
+    if (!published)
+        return false;
+    AUTO_STATEMENT sqlite3_stmt *own =
+        db_prepare(db, "SELECT token, elapsed_s FROM process", &ignored);
+    AUTO_STATEMENT sqlite3_stmt *ended =
+        db_prepare(published,
+                   "SELECT 1 FROM process WHERE token = ? AND elapsed_s >= ?"
+                   " AND state NOT IN ('running', 'lost')",
+                   &ignored);
+    int64_t found = own && ended;
+    while (found && sqlite3_step(own) == SQLITE_ROW)
+        db_step(ended, &found, &ignored, "id", (int64_t)sqlite3_column_int64(own, 0),
+                sqlite3_column_double(own, 1));
+    return found && sqlite3_reset(own) == SQLITE_OK;
+}
+
 static int publish_leftover(const char *runtime, const char *name, const char *store,
                             struct error *error)
 {
@@ -119,6 +140,10 @@ static int publish_leftover(const char *runtime, const char *name, const char *s
     AUTO_FREE char *destination = destination_of(working_db(working));
     if (!destination || (store && !is_bound_for(destination, store))) {
         working_close(working, !destination);
+        return 0;
+    }
+    if (is_outdated(working_db(working), destination)) {
+        working_close(working, true);
         return 0;
     }
 

@@ -162,6 +162,24 @@ def test_results_with_nowhere_to_go_are_held_until_the_store_is_back(box):
     assert box.from_login_node().calls()["MPI_Barrier"] == 15
 
 
+def test_working_file_of_a_dead_collector_does_not_replace_later_results(box):
+    job = start_steps(box, "barriers", 5)
+    box.wait_for_calls("MPI_Barrier", 10)
+    collector = box.collector()
+    os.kill(collector, signal.SIGSTOP)
+    left = {path: path.read_bytes() for path in box.runtime.glob("*/*.db*")}
+    assert left
+    processes.kill(collector)
+    box.release("go")
+    job.finish()
+    wait_until(lambda: not processes.children_named("perfd"), "the collector to leave")
+    for path, content in left.items():  # as if its successor could not have opened them
+        path.write_bytes(content)
+    assert box.report.states() == ["exited"]
+    assert box.report.calls()["MPI_Barrier"] == 15
+    assert list(box.runtime.glob("*/*.db*")) == []
+
+
 def test_line_about_the_site_does_not_hide_one_about_the_store(box):
     box.env["PERFD_CONFIG"].write_text(box.env["PERFD_CONFIG"].read_text() + "colour = red\n")
     box.store.touch()
