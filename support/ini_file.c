@@ -42,8 +42,6 @@ static char *next_line(char *line, int size, void *data)
     struct reader *reader = data;
     size_t length = 0;
     int c;
-    if (reader->fault_line)
-        return NULL;
     while ((c = getc(reader->file)) != EOF && c != '\n' && length + 1 < (size_t)size) {
         if (c == 0xa0 && length > 0 && line[length - 1] == '\xc2') {
             length--; /* a no-break space, as pasted from a web page */

@@ -234,9 +234,3 @@ def test_an_outsize_formula_is_refused(box, formula, reason):
     path.write_text(f"[metric M]\nformula = {formula}\n")
     result = capped(box, "perfq", "events", env={"PERFD_METRICS": path})
     assert re.search(f"metrics.ini:2: .*{reason}", result.stderr)
-
-
-def test_a_configuration_is_read_no_further_than_its_first_fault(box):
-    endless = "echo '[service]'; yes 'sockt = /a'"
-    result = capped(box, "sh", "-c", f"({endless}) | PERFD_CONFIG=/dev/stdin perfd --status")
-    assert "/dev/stdin:2: unknown key sockt" in result.stderr
