@@ -43,7 +43,8 @@ ALWAYS_INLINE bool pace_spares(const struct pacer *pacer, const struct arena_pat
 ALWAYS_INLINE void pace_close_untimed(struct arena_path *path)
 {
     arena_update_begin(&path->sequence);
-    throttle_finish_untimed(path);
+    path->extras.untimed_calls++;
+    path->opened = 0;
     arena_update_end(&path->sequence);
 }
 
