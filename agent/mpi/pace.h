@@ -43,8 +43,7 @@ ALWAYS_INLINE bool pace_spares(const struct pacer *pacer, const struct arena_pat
 ALWAYS_INLINE void pace_close_untimed(struct arena_path *path)
 {
     arena_update_begin(&path->sequence);
-    path->extras.untimed_calls++;
-    path->opened = 0;
+    throttle_finish_untimed(path);
     arena_update_end(&path->sequence);
 }
 

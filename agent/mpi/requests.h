@@ -55,9 +55,8 @@ ALWAYS_INLINE struct request *requests_place_of(word handle)
 ALWAYS_INLINE void requests_add(const struct request *request)
 {
     struct request *place = requests_place_of(request->handle);
-    if (likely(
-            !place->handle && !request->comm && !load_relaxed(&requests_table.shared) &&
-            (likely(!requests_table.far.count) || !map_get(&requests_table.far, request->handle))))
+    if (likely(!place->handle && !request->comm && !load_relaxed(&requests_table.shared) &&
+               !map_get(&requests_table.far, request->handle)))
         *place = *request;
     else
         requests_add_far(*request);

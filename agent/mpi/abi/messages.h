@@ -66,9 +66,7 @@ ALWAYS_INLINE void count_block(const struct call *call, uint64_t bytes)
 ALWAYS_INLINE void count_sent(const struct call *call, MPI_Comm comm, int dest, int peer,
                               uint64_t bytes)
 {
-    if (likely(peer >= 0) && !call_is_muted(call))
-        count_message(call->thread, call->span.path, peer, PEER_SENT, bytes);
-    else if (dest != MPI_PROC_NULL && !call_is_muted(call))
+    if (likely(dest != MPI_PROC_NULL) && !call_is_muted(call))
         count_message(call->thread, call->span.path, peer_confirmed(comm, dest, peer), PEER_SENT,
                       bytes);
 }
