@@ -17,9 +17,14 @@ COLD static bool grow(struct map *map)
     return true;
 }
 
+bool map_make_room(struct map *map)
+{
+    return likely(map->count < map->size / 2) || grow(map);
+}
+
 bool map_put(struct map *map, uint64_t key, void *value)
 {
-    if (unlikely(map->count >= map->size / 2) && !grow(map))
+    if (!map_make_room(map))
         return false;
     struct map_slot *slot = map_slot(map, key);
     map->count += !slot->value;

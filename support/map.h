@@ -45,6 +45,9 @@ static inline void *map_get(const struct map *map, uint64_t key)
 /* Adds or replaces; `value` must not be NULL. False, with the map unchanged, if memory ran out. */
 bool map_put(struct map *map, uint64_t key, void *value);
 
+/* After a true result, the next map_put neither allocates nor fails. */
+bool map_make_room(struct map *map);
+
 /* Returns the value that the key had, or NULL. */
 void *map_remove(struct map *map, uint64_t key);
 

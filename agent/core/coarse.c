@@ -71,11 +71,19 @@ static uint64_t measure_ticks_per_ms(void)
     return (uint64_t)((unsigned __int128)(to.ticks - from.ticks) * 1000 / MAX(us, 1));
 }
 
+/* It would report the search as the program's error. */
+static bool is_under_valgrind(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    return preloaded && strstr(preloaded, "/vgpreload_");
+}
+
 static bool find_clock(void)
 {
     struct timespec period;
     uintptr_t page, end;
-    if (!find_pages(&page, &end) || clock_getres(CLOCK_REALTIME_COARSE, &period) < 0)
+    if (is_under_valgrind() || !find_pages(&page, &end) ||
+        clock_getres(CLOCK_REALTIME_COARSE, &period) < 0)
         return false;
     coarse.period_ns = (uint64_t)period.tv_nsec;
     coarse.ticks_per_ms = measure_ticks_per_ms();

@@ -1,5 +1,7 @@
 #include "agent/core/peer.h"
 
+#include "agent/core/quiet.h"
+
 static uint64_t peer_key(int rank, enum peer_way way)
 {
     return (uint64_t)rank * PEER_WAYS + way;
@@ -8,9 +10,11 @@ static uint64_t peer_key(int rank, enum peer_way way)
 COLD static struct arena_peer *add(struct thread *thread, int rank, enum peer_way way)
 {
     uint32_t id;
+    QUIET;
+    bool has_room = map_make_room(&thread->peers);
     tables_lock();
     struct arena_peer *peer = tables_next(ARENA_PEERS, 0, &id);
-    if (peer && map_put(&thread->peers, peer_key(rank, way), peer)) {
+    if (peer && has_room && map_put(&thread->peers, peer_key(rank, way), peer)) {
         *peer = (struct arena_peer){
             .peer = (uint32_t)rank,
             .way = way,

@@ -1,5 +1,6 @@
 #include "agent/core/quiet.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -8,6 +9,7 @@
 static __thread struct {
     uint64_t signals;
     struct thread *probed;
+    int cancel_state;
 } own __attribute__((tls_model("initial-exec")));
 
 void (*quiet_listener)(bool begins);
@@ -59,6 +61,7 @@ void quiet_begin(void)
         sigset_t all;
         sigfillset(&all);
         set_signals(&all, &own.signals);
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &own.cancel_state);
         own.probed = TAKE(thread_probed);
         perfd_thread_traced = NULL;
         quiet_hide_accesses(true);
@@ -76,7 +79,9 @@ void quiet_end(void)
     quiet_hide_accesses(false);
     if (!thread_probed)
         thread_probed = own.probed;
+    int cancel_state = own.cancel_state; /* a handler may begin another stretch */
     set_signals(&own.signals, NULL);
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 void quiet_for_good(void)

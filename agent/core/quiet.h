@@ -9,8 +9,8 @@
 #include "support/cleanup.h"
 #include "support/macros.h"
 
-/* Until the matching quiet_end, this thread takes no signal and its probes do nothing. They nest.
- */
+/* Until the matching quiet_end, this thread takes no signal, cannot be cancelled, and its probes do
+ * nothing. They nest. */
 void quiet_begin(void);
 void quiet_end(void);
 

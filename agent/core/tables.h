@@ -25,7 +25,8 @@ int tables_create(struct error *error);
 /* After fork: the child must not write to its parent's arena. */
 void tables_forget(void);
 
-/* The lock serialises appending, and nothing else. Its holder is quiet; see quiet.h. */
+/* The lock serialises appending, and nothing else. Its holder is quiet (see quiet.h), and must not
+ * call malloc: another thread may be inside that, at a probe. */
 void tables_lock(void);
 void tables_unlock(void);
 bool tables_lock_is_own(void);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "agent/core/memory.h"
+#include "agent/core/quiet.h"
 
 #define TRIAL_CALLS (THROTTLE_PERIOD / 2)
 #define MEAN_GAP 128           /* calls from one sample to the next */
@@ -35,13 +36,13 @@ COLD static void begin_first_trial(struct pacer *pacer, struct arena_path *path)
     path->review_at = UINT64_MAX;
     if (!path->caller || !coarse_start())
         return;
-    KEEP_ERRNO;
+    QUIET;
     store_relaxed(&pace_long_ticks, coarse_ticks_of(LONG_CALL_NS));
     tables_lock();
     struct trial *trial = memory_take(sizeof *trial);
+    tables_unlock();
     if (trial && map_put(&pacer->trials, path->id, trial))
         begin_trial(pacer, trial, path);
-    tables_unlock();
 }
 
 static bool has_passed(const struct pacer *pacer, const struct trial *trial,

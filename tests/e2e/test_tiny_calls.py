@@ -3,14 +3,20 @@
 import os
 import signal
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from counting import FAULTS, needs_perf_events
 from harness import wait_for_report
+from probed import package_flags
 from toolchain import MPICH, OPENMPI, arena_flags, line_of
 
 TICK_S = 0.01  # the kernel's, at most
+
+pytestmark = pytest.mark.skipif(
+    " [vvar]" not in Path("/proc/self/maps").read_text(), reason="needs the vDSO's data"
+)
 
 
 def start(box, scenario, mpi=MPICH, ranks=1, **options):
@@ -143,3 +149,16 @@ def test_all_are_timed_when_each_call_matters(box, variable, value):
     row = total(box, "MPI_Wait")
     assert (row["calls"], row["untimed"]) == (200000, 0)
     assert not box.report.rows("ranks")[0]["estimated"]
+
+
+@pytest.mark.parametrize("scenario", ["allocator", "cancelled"])
+def test_no_thread_is_stopped_with_the_agents_lock(box, scenario):
+    box.profile(MPICH, 1, "held_locks.c", scenario, flags=package_flags(box.prefix))
+    assert box.report.calls()["MPI_Comm_rank"] == 100001
+
+
+def test_valgrind_finds_no_fault_in_a_busy_site(box):
+    program = MPICH.build("tiny_calls.c", *arena_flags())
+    result = box.run("perfd-wrap", "valgrind", "-q", program, "fixed")
+    assert "libperfd" not in result.stderr and "coarse" not in result.stderr
+    assert total(box, "MPI_Wait")["calls"] == 200000

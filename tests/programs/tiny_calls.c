@@ -9,6 +9,7 @@
 
 #define WORLD MPI_COMM_WORLD
 #define IGNORE MPI_STATUS_IGNORE
+#define MOST_STEPS 200000000 /* by which a machine that can throttle has done so */
 
 /* How many rows of that call will leave their next few calls untimed. */
 static int spared(const char *name)
@@ -40,6 +41,7 @@ static long until_spared(const char *name, void (*step)(void))
 {
     long steps = 0;
     for (; !spared(name); steps += 100) {
+        CHECK(steps < MOST_STEPS);
         for (int i = 0; i < 100; i++)
             step();
     }
