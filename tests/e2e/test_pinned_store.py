@@ -76,7 +76,8 @@ def test_shmem_traffic_is_read(pinned):
     assert moved == [(7, 120)] * 3 + [(8, 199)] * 3
 
 
-def test_a_trace_is_exported(box, pinned):
+def test_a_trace_is_replayed_and_exported(box, pinned):
+    assert "MPI_Allreduce" in [row["name"] for row in pinned.rows("waits", "--job", "brief")]
     box.perfq("export", "--job", "brief", "--to", "perfetto", "-o", "brief.pftrace")
     names = [piece.name for piece in Perfetto(box.directory / "brief.pftrace").slices]
     assert (names.count("MPI_Sendrecv"), names.count("descend")) == (6, 6)

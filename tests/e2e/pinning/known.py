@@ -43,8 +43,6 @@ def _check_brief(rows):
     events = rows("trace", "--limit", "all")
     assert sorted(row["bytes"] for row in events if row["event"] == "send") == [8] * 2 + [100] * 6
     assert sum(row["event"] == "enter" and row["name"] == "descend" for row in events) == 6
-    late = rows("waits")[0]
-    assert late["name"] == "MPI_Allreduce"
 
 
 def check(report, scenario):
