@@ -68,9 +68,9 @@ def _kill_service(trial, _dice):
     trial.start_service()
 
 
-def _out_of_descriptors(pid, dice):
+def _out_of_descriptors(pid, dice, fewest=-4):
     """Some may be left, so that a task fails half way, or those that it frees may not help."""
-    return processes.out_of_descriptors(pid, but=dice.choice([-4, 0, 0, 1, 2]))
+    return processes.out_of_descriptors(pid, but=dice.choice([fewest, 0, 0, 1, 2]))
 
 
 def _out_of_addresses(pid, dice):
@@ -93,7 +93,9 @@ def _starve_collector(shortage, trial, dice):
 
 
 def _starve_service(trial, dice):
-    yield from _starve([trial.site.service.process.pid], _out_of_descriptors, dice)
+    """Hooks inherit the limit, and a shell needs the numbers 10 and 11."""
+    shortage = partial(_out_of_descriptors, fewest=0)
+    yield from _starve([trial.site.service.process.pid], shortage, dice)
 
 
 def _starve_ranks(order, trial, dice):
