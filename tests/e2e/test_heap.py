@@ -193,3 +193,10 @@ def test_run_without_the_group_says_how_to_record_it(box):
     for report in ("heap", "io"):
         assert f"perfd-wrap -g {report} PROGRAM" in box.perfq(report, status=1).stderr
         assert "--by value" in box.perfq(report, "--by", "site", status=2).stderr
+
+
+def test_the_allocator_is_not_looked_up_from_inside_dlerror(box):
+    valgrind = ["valgrind", "-q", "--soname-synonyms=somalloc=nouserintercepts"]
+    program = build("plain.c", "-Wl,--no-as-needed", build("early_dlerror.c", *SHARED))
+    result = box.run("perfd-wrap", "-q", "-g", "heap", *valgrind, program, status=3)
+    assert "dlerror" not in result.stderr

@@ -27,6 +27,26 @@ ALLOCATOR(memalign);
 ALLOCATOR(valloc);
 ALLOCATOR(pvalloc);
 
+/* All that dlerror calls are found at the first allocation, before there can be an error. A look-up
+ * from inside dlerror would free the record that it is filling in. */
+COLD static void find_allocator(void)
+{
+    struct next *const all[] = {&next_malloc, &next_calloc, &next_realloc, &next_free};
+    for (size_t i = 0; i < LENGTH(all); i++)
+        next_address(all[i]);
+}
+
+ALWAYS_INLINE void *allocator_address(struct next *next)
+{
+    void *address = load_relaxed(&next->address);
+    if (likely(address))
+        return address;
+    find_allocator();
+    return next_address(next);
+}
+
+#define NEXT_ALLOCATOR(name) ((__typeof__(&name))allocator_address(&next_##name))
+
 /* What dlsym gets while it is asked where the allocator is. It is never used again. */
 static max_align_t early[256];
 static size_t early_count;
@@ -84,7 +104,7 @@ ALWAYS_INLINE void *end_allocation(const struct traced *call, void *block, size_
 /* The body of a wrapper. `make` calls `next`, and gives the block. */
 #define ALLOCATE(name, bytes, make)                                         \
     ({                                                                      \
-        __auto_type next = NEXT(name);                                      \
+        __auto_type next = NEXT_ALLOCATOR(name);                            \
         void *block;                                                        \
         if (unlikely(!next)) {                                              \
             block = allocate_early(bytes);                                  \
@@ -147,7 +167,7 @@ EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
 /* A block that changes its size is freed, and is allocated anew by this site. Without a result, it
  * was freed if no bytes were asked for, and is otherwise as it was. */
 #define REALLOCATE(name, old, bytes, ...)                           \
-    __auto_type next = NEXT(name);                                  \
+    __auto_type next = NEXT_ALLOCATOR(name);                        \
     if (unlikely(!next) || is_early(old))                           \
         return move_early(old, bytes);                              \
     if (heap_is_inside(TRACED_ORIGIN))                              \
@@ -175,7 +195,7 @@ EXPORT void *reallocarray(void *ptr, size_t nmemb, size_t size)
 
 EXPORT void free(void *ptr)
 {
-    __auto_type next = NEXT(free);
+    __auto_type next = NEXT_ALLOCATOR(free);
     if (unlikely(!next) || is_early(ptr))
         return;
     if (heap_is_inside(TRACED_ORIGIN)) {
