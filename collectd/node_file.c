@@ -29,6 +29,7 @@ struct node_file {
     struct working *working;
     struct node_trace *trace;
     struct error runtime_problem; /* why the working file is in memory */
+    bool was_taken_over;          /* it had ranks before we opened it */
     bool is_finished, has_refuge;
     bool has_seen_store, is_store_hidden;
 };
@@ -72,37 +73,40 @@ static struct working *open_working(struct node_file *file, struct error *error)
     return working_open_in_memory(path, error);
 }
 
-static bool has_node(sqlite3 *db)
-{
-    struct error ignored;
-    int64_t rows = 0;
-    db_integer(db, "SELECT count(*) FROM node", &rows, &ignored);
-    return rows;
-}
-
 /* Ranks can come after a node's others have gone and their file is published. */
-static void adopt_published(struct node_file *file)
+static int adopt_published(struct node_file *file, struct error *error)
 {
-    struct error ignored;
-    bool is_new = !has_node(working_db(file->working));
-    AUTO_DB sqlite3 *published = is_new ? publish_open(file->destination, &ignored) : NULL;
-    if (published && db_copy(working_db(file->working), published, &file->runtime_problem) < 0 &&
-        working_move_to_memory(file->working, &ignored) == 0)
-        db_copy(working_db(file->working), published, &ignored);
-    file->is_finished = is_new;
+    struct working *working = file->working;
+    AUTO_DB sqlite3 *later = NULL;
+    int64_t nodes;
+    file->is_finished = false;
+    if (db_integer(working_db(working), "SELECT count(*) FROM node", &nodes, error) < 0)
+        return -1;
+    file->is_finished = nodes == 0;
+    if (publish_find_later(working_db(working), file->destination, &later, error) < 0)
+        return -1;
+    file->was_taken_over = nodes > 0 || later;
+    if (!later)
+        return 0;
+    file->is_finished = true;
+    if (db_copy(working_db(working), later, &file->runtime_problem) == 0)
+        return 0;
+    return working_move_to_memory(working, error) < 0 ? -1
+                                                      : db_copy(working_db(working), later, error);
 }
 
-static bool holds_other_process(sqlite3 *db, const struct snapshot *snapshot)
+/* 1 if so. */
+static int holds_other_process(sqlite3 *db, const struct snapshot *snapshot, struct error *error)
 {
-    struct error ignored;
     int64_t found = 0;
     AUTO_STATEMENT sqlite3_stmt *query =
-        db_prepare(db, "SELECT 1 FROM process WHERE rank = ? AND token <> ?", &ignored);
+        db_prepare(db, "SELECT 1 FROM process WHERE rank = ? AND token <> ?", error);
     for (size_t i = 0; query && !found && i < snapshot->records.count; i++) {
         const struct record *record = &snapshot->records.items[i];
-        db_step(query, &found, &ignored, "ii", (int64_t)record->rank, (int64_t)record->token);
+        if (db_step(query, &found, error, "ii", (int64_t)record->rank, (int64_t)record->token) < 0)
+            return -1;
     }
-    return found;
+    return query ? (int)found : -1;
 }
 
 /* A launcher's key can come round again, as when one step runs two programs in turn. A file that
@@ -122,12 +126,16 @@ static int open_own_generation(struct node_file *file, const struct snapshot *sn
                 continue;
             return -1;
         }
-        adopt_published(file);
-        if (!holds_other_process(working_db(file->working), snapshot)) {
+        int is_taken = adopt_published(file, error);
+        if (is_taken == 0 && file->was_taken_over)
+            is_taken = holds_other_process(working_db(file->working), snapshot, error);
+        if (is_taken == 0) {
             map_put(&open_files, file->id, file);
             return 0;
         }
         working_close(TAKE(file->working), file->is_finished);
+        if (is_taken < 0)
+            return -1;
     }
     return error_set(error, "job %s has more than %d runs with one key", file->facts->job,
                      GENERATIONS);
@@ -247,7 +255,7 @@ struct saved node_file_rehearse(struct node_file *file, const struct snapshot *s
     struct error ignored;
     if (open_own_generation(file, snapshot, &ignored) < 0)
         return (struct saved){0};
-    if (!has_node(working_db(file->working)))
+    if (!file->was_taken_over)
         return node_file_save(file, snapshot, SAVE_STORE);
     map_remove(&open_files, file->id);
     working_close(TAKE(file->working), file->is_finished);

@@ -9,7 +9,7 @@
 int db_error(sqlite3 *db, struct error *error)
 {
     int code = sqlite3_errcode(db);
-    errno = sqlite3_system_errno(db);
+    errno = code == SQLITE_NOMEM ? ENOMEM : sqlite3_system_errno(db);
     if (errno && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR))
         return error_errno(error, "%s", sqlite3_errmsg(db));
     return error_set(error, "%s", sqlite3_errmsg(db));

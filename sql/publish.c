@@ -17,13 +17,25 @@
 #define MAKE_TRIES 3
 #define STORE_LEVELS 3 /* job, run, file */
 
+/* A failure that says nothing about the file. */
+static bool may_pass(int number)
+{
+    return number == EMFILE || number == ENFILE || number == ENOMEM || number == EIO ||
+           number == ESTALE;
+}
+
 static int write_copy(sqlite3 *db, const char *name, const char *path, size_t *size,
                       struct error *error)
 {
+    /* SQLite gives zeros for a page that it cannot get, and only errno tells. */
     sqlite3_int64 length = 0;
+    errno = 0;
     unsigned char *bytes = sqlite3_serialize(db, name, &length, 0);
-    if (!bytes)
-        return error_set(error, "cannot copy the working file: out of memory");
+    if (!bytes || may_pass(errno)) {
+        error_set(error, "cannot copy the working file: %s", strerror(errno ? errno : ENOMEM));
+        sqlite3_free(bytes);
+        return -1;
+    }
     db_set_journal(bytes, JOURNAL_ROLLBACK); /* readers must look for no log */
     *size = (size_t)length;
 
@@ -58,14 +70,49 @@ int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *er
     return -1;
 }
 
-sqlite3 *publish_open(const char *path, struct error *error)
+/* Read-only and immutable: no lock, no journal, no WAL. */
+static sqlite3 *open_published(const char *path, struct error *error)
 {
     AUTO_FREE char *escaped = layout_escape(path);
     AUTO_FREE char *uri = must_format("file:%s?immutable=1&mode=ro", escaped);
-    AUTO_DB sqlite3 *db = db_open(uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
-    if (!db || schema_check(db, error) < 0)
-        return NULL;
-    return TAKE(db);
+    return db_open(uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+}
+
+/* How far a file's ranks have got, the weightiest figure first. */
+#define MILESTONES 3
+static int read_milestones(sqlite3 *db, int64_t milestones[MILESTONES], struct error *error)
+{
+    AUTO_STATEMENT sqlite3_stmt *row =
+        db_prepare(db,
+                   "SELECT sum(state NOT IN ('running', 'lost')), count(*),"
+                   " sum(CAST(1000 * (start + coalesce(elapsed_s, 0)) AS INTEGER)) FROM process",
+                   error);
+    if (!row || sqlite3_step(row) != SQLITE_ROW)
+        return db_error(db, error);
+    for (int i = 0; i < MILESTONES; i++)
+        milestones[i] = sqlite3_column_int64(row, i);
+    return 0;
+}
+
+int publish_find_later(sqlite3 *db, const char *path, sqlite3 **later, struct error *error)
+{
+    *later = NULL;
+    if (access(path, F_OK) < 0 && !may_pass(errno))
+        return 0;
+    int64_t own[MILESTONES], theirs[MILESTONES];
+    if (read_milestones(db, own, error) < 0)
+        return -1;
+    errno = 0;
+    AUTO_DB sqlite3 *published = open_published(path, error);
+    if (!published || schema_check(published, error) < 0 ||
+        read_milestones(published, theirs, error) < 0)
+        return may_pass(errno) ? error_set(error, "cannot read %s: %s", path, error->text) : 0;
+    int first = 0;
+    while (first < MILESTONES - 1 && theirs[first] == own[first])
+        first++;
+    if (theirs[first] > own[first])
+        *later = TAKE(published);
+    return 0;
 }
 
 void publish_withdraw(const char *path)
@@ -99,34 +146,41 @@ static bool is_bound_for(const char *destination, const char *store)
 }
 
 /* NULL for a file that never got its first ranks. */
-static char *destination_of(sqlite3 *db)
+static int read_destination(sqlite3 *db, char **destination, struct error *error)
 {
-    struct error ignored;
-    AUTO_STATEMENT sqlite3_stmt *query = db_prepare(db, "SELECT destination FROM node", &ignored);
-    if (!query || sqlite3_step(query) != SQLITE_ROW)
-        return NULL;
-    return must_strdup((const char *)sqlite3_column_text(query, 0));
+    AUTO_STATEMENT sqlite3_stmt *row = db_prepare(db, "SELECT destination FROM node", error);
+    int result = row ? sqlite3_step(row) : SQLITE_ERROR;
+    *destination = result == SQLITE_ROW ? must_strdup(row_text(row, 0)) : NULL;
+    return result == SQLITE_ROW || result == SQLITE_DONE ? 0 : db_error(db, error);
 }
 
-/* A successor that could not open the file has worked in memory, and may have seen the end. */
-static bool is_outdated(sqlite3 *db, const char *destination)
+/* Sets whether the working file is of no more use. */
+static int publish_working(struct working *working, const char *runtime, const char *store,
+                           bool *is_spent, struct error *error)
 {
-    struct error ignored;
-    AUTO_DB sqlite3 *published = publish_open(destination, &ignored);
-    if (!published)
-        return false;
-    AUTO_STATEMENT sqlite3_stmt *own =
-        db_prepare(db, "SELECT token, elapsed_s FROM process", &ignored);
-    AUTO_STATEMENT sqlite3_stmt *ended =
-        db_prepare(published,
-                   "SELECT 1 FROM process WHERE token = ? AND elapsed_s >= ?"
-                   " AND state NOT IN ('running', 'lost')",
-                   &ignored);
-    int64_t found = own && ended;
-    while (found && sqlite3_step(own) == SQLITE_ROW)
-        db_step(ended, &found, &ignored, "id", (int64_t)sqlite3_column_int64(own, 0),
-                sqlite3_column_double(own, 1));
-    return found && sqlite3_reset(own) == SQLITE_OK;
+    sqlite3 *db = working_db(working);
+    AUTO_FREE char *destination = NULL;
+    AUTO_DB sqlite3 *later = NULL;
+    if (read_destination(db, &destination, error) < 0)
+        return -1;
+    if (destination && store && !is_bound_for(destination, store))
+        return 0;
+    /* A successor that could not open the file has worked in memory, and may have got further. */
+    if (destination && publish_find_later(db, destination, &later, error) < 0)
+        return -1;
+    if ((*is_spent = !destination || later))
+        return 0;
+
+    size_t size;
+    int64_t running;
+    if (working_settle(working, &running, error) < 0 || db_run(db, "BEGIN", error) < 0 ||
+        rollup_rebuild(db, error) < 0 || db_run(db, "COMMIT", error) < 0 ||
+        publish_whole(db, destination, &size, error) < 0)
+        return -1;
+    AUTO_FREE char *refuge = publish_refuge_of(runtime, destination);
+    publish_withdraw(refuge);
+    *is_spent = running == 0;
+    return 0;
 }
 
 static int publish_leftover(const char *runtime, const char *name, const char *store,
@@ -137,29 +191,10 @@ static int publish_leftover(const char *runtime, const char *name, const char *s
     struct working *working = working_open(path, &ignored);
     if (!working)
         return 0;
-    AUTO_FREE char *destination = destination_of(working_db(working));
-    if (!destination || (store && !is_bound_for(destination, store))) {
-        working_close(working, !destination);
-        return 0;
-    }
-    if (is_outdated(working_db(working), destination)) {
-        working_close(working, true);
-        return 0;
-    }
-
-    size_t size;
-    int64_t running;
-    sqlite3 *db = working_db(working);
-    if (working_settle(working, &running, error) < 0 || db_run(db, "BEGIN", error) < 0 ||
-        rollup_rebuild(db, error) < 0 || db_run(db, "COMMIT", error) < 0 ||
-        publish_whole(db, destination, &size, error) < 0) {
-        working_close(working, false);
-        return error_set(error, "%s; the results stay in %s", error->text, runtime);
-    }
-    AUTO_FREE char *refuge = publish_refuge_of(runtime, destination);
-    publish_withdraw(refuge);
-    working_close(working, running == 0);
-    return 0;
+    bool is_spent = false;
+    int result = publish_working(working, runtime, store, &is_spent, error);
+    working_close(working, is_spent);
+    return result < 0 ? error_set(error, "%s; the results stay in %s", error->text, runtime) : 0;
 }
 
 int publish_leftovers(const char *runtime, const char *store, struct error *error)

@@ -12,9 +12,10 @@ int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *err
 
 int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *error);
 
-/* Opens a published file read-only and immutable: no lock, no journal, no WAL.
- * Refuses what is not a store file of a format that this release reads. */
-sqlite3 *publish_open(const char *path, struct error *error);
+/* Whoever takes up a node's results asks this first, so that the store never goes back in time.
+ * Sets *later to the published file, open, if its ranks have got further than those of `db`; else
+ * to NULL, as for one that is absent or damaged. Fails if that cannot be told just now. */
+int publish_find_later(sqlite3 *db, const char *path, sqlite3 **later, struct error *error);
 
 /* Removes both files, and their run's and job's directories if nothing else is in them. */
 void publish_withdraw(const char *path);

@@ -9,6 +9,7 @@
 #include "sql/db.h"
 #include "sql/schema.h"
 #include "support/alloc.h"
+#include "support/files.h"
 #include "support/proc.h"
 
 struct working {
@@ -60,12 +61,6 @@ static bool has_header(int fd)
     return pread(fd, &first, 1, 0) < 0 || first;
 }
 
-static bool write_whole(int fd, const void *bytes, size_t size, size_t at)
-{
-    errno = ENOSPC; /* for a write that is short */
-    return pwrite(fd, bytes, size, (off_t)at) == (ssize_t)size;
-}
-
 /* The header comes last, so a file that was left half made passes for a new one. */
 static int make_blank(const char *path, int fd, struct error *error)
 {
@@ -73,8 +68,8 @@ static int make_blank(const char *path, int fd, struct error *error)
     memcpy(header, blank_bytes, sizeof header);
     db_set_journal(header, JOURNAL_WAL);
     remove_log(path);
-    if (write_whole(fd, blank_bytes + sizeof header, blank_size - sizeof header, sizeof header) &&
-        write_whole(fd, header, sizeof header, 0))
+    if (write_at(fd, blank_bytes + sizeof header, blank_size - sizeof header, sizeof header) == 0 &&
+        write_at(fd, header, sizeof header, 0) == 0)
         return 0;
     return error_set(error, "%s", strerror(errno));
 }

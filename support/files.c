@@ -99,26 +99,29 @@ ssize_t read_small_file(const char *path, char *buffer, size_t size)
     return length;
 }
 
-static int write_synced(const char *path, const char *bytes, size_t size)
+int write_at(int fd, const void *bytes, size_t size, size_t offset)
 {
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return -1;
-    while (size > 0) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes, size));
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(
+            pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done)));
         if (written < 0)
             return -1;
-        bytes += written;
-        size -= (size_t)written;
+        done += (size_t)written;
     }
-    return fsync(fd) < 0 ? -1 : close(take_fd(&fd));
+    return 0;
+}
+
+static int write_synced(const char *path, const void *bytes, size_t size)
+{
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    return fd < 0 || write_at(fd, bytes, size, 0) < 0 || fsync(fd) < 0 ? -1 : close(take_fd(&fd));
 }
 
 int replace_file(const char *path, const void *bytes, size_t size, struct error *error)
 {
     const char *name = text_basename(path);
     char copy[PATH_MAX];
-    if (path_format(copy, error, "%.*s.%s.part", (int)(name - path), path, name) < 0)
+    if (path_format(copy, error, "%.*s.%s.%d.part", (int)(name - path), path, name, getpid()) < 0)
         return -1;
     if (write_synced(copy, bytes, size) == 0 && rename(copy, path) == 0)
         return 0;

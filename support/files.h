@@ -33,6 +33,9 @@ ssize_t plain_file_size(const char *path, size_t limit, struct error *error);
 /* Reads up to size - 1 bytes and adds a NUL. Returns the length, or -1 with errno. */
 ssize_t read_small_file(const char *path, char *buffer, size_t size);
 
+/* Writes all of the bytes, or returns -1 with errno. */
+int write_at(int fd, const void *bytes, size_t size, size_t offset);
+
 /* Writes a copy for the owner alone, syncs it and renames it to `path`. Readers see the old file
- * or the new one, never a part. Takes no lock. */
+ * or the new one, never a part, even if two processes write at once. Takes no lock. */
 int replace_file(const char *path, const void *bytes, size_t size, struct error *error);

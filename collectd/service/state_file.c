@@ -15,10 +15,8 @@ static int swap_in(const char *name, const char *text, struct error *error)
 {
     AUTO_FREE char *spare = must_format(".%s.spare", name);
     AUTO_CLOSE int fd = open(spare, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    ssize_t size = (ssize_t)strlen(text);
-    if (fd >= 0)
-        errno = ENOSPC; /* for a write that is short */
-    if (fd < 0 || write(fd, text, (size_t)size) != size || ftruncate(fd, size) < 0 ||
+    size_t size = strlen(text);
+    if (fd < 0 || write_at(fd, text, size, 0) < 0 || ftruncate(fd, (off_t)size) < 0 ||
         (renameat2(AT_FDCWD, spare, AT_FDCWD, name, RENAME_EXCHANGE) < 0 &&
          rename(spare, name) < 0))
         return error_errno(error, "cannot write %s", name);

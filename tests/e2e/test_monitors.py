@@ -228,7 +228,7 @@ def test_next_service_waits_for_a_hook_that_the_last_one_began(site):
 
 def test_nothing_is_paused_if_that_cannot_be_recorded(site):
     site.start()
-    (site.box.runtime / "state/service/.dcdb.state.part").mkdir()
+    (site.box.runtime / "state/service/dcdb.state").mkdir()
     (line,) = site.box.run("perfd-wrap", "true").perfd_lines
     assert "its state cannot be recorded" in line
     assert site.actions() == []

@@ -73,7 +73,7 @@ def test_one_job_alone(box):
 
 def test_files_of_others_stay(box):
     ours = write_serial_run(box.store)
-    ours.with_name(f".{ours.name}.part").touch()
+    ours.with_name(f".{ours.name}.4321.part").touch()
     ours.with_name("notes.txt").touch()
     (box.store / "empty").mkdir()
     (box.store / "thesis/data").mkdir(parents=True)

@@ -123,6 +123,22 @@ def test_a_key_that_comes_round_is_told_by_a_rank_that_is_not_the_first(box, con
     assert tokens == {"0123456789abcdef": [(11,)], "0123456789abcdef-2": [(20,), (21,)]}
 
 
+@pytest.mark.parametrize("early_batches", [[], [{**batch(sends=1), 1: stamp(108)}]])
+def test_a_connection_that_comes_late_does_not_undo_the_end(box, connect, early_batches):
+    client, late = connect(), connect()
+    client.send(HELLO, hello(box))
+    client.send(BATCH, batch())
+    client.send(GOODBYE, {})
+    assert [client.reply(), client.reply()] == [(WORKING, ""), (DONE, "")]
+    late.send(HELLO, hello(box))
+    for early in early_batches:
+        late.send(BATCH, early)
+    late.send(SYNC, {1: str(box.store)})
+    assert [late.reply(), late.reply()] == [(WORKING, ""), (DONE, "")]
+    assert sql(box, "SELECT state, elapsed_s FROM ranks") == [("exited", 10)]
+    assert box.report.calls() == {"MPI_Send": 4, "MPI_Recv": 1}
+
+
 def test_a_dying_process_has_its_run_published(box, connect):
     client, last_word = connect(), connect()
     client.send(HELLO, hello(box))

@@ -1,4 +1,4 @@
-foreach name : ['batcher', 'cadence', 'client', 'counters', 'rank_runs', 'sampling', 'select', 'series', 'service', 'store', 'support', 'symbols', 'times']
+foreach name : ['batcher', 'cadence', 'client', 'counters', 'publish', 'rank_runs', 'sampling', 'select', 'series', 'service', 'store', 'support', 'symbols', 'times']
   programs += executable(
     'test_' + name,
     'test_@0@.c'.format(name),

@@ -34,8 +34,8 @@ static void remove_if_empty(const struct sweep *sweep, int parent, const char *p
 
 static bool is_unfinished_copy(const char *name)
 {
-    return fnmatch(".*" LAYOUT_WHOLE ".part", name, 0) == 0 ||
-           fnmatch(".*" LAYOUT_DIGEST ".part", name, 0) == 0;
+    return fnmatch(".*" LAYOUT_WHOLE ".*.part", name, 0) == 0 ||
+           fnmatch(".*" LAYOUT_DIGEST ".*.part", name, 0) == 0;
 }
 
 /* The bytes that were freed, or -1 if a file stays or the directory is a link. */
