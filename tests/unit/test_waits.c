@@ -144,7 +144,26 @@ TEST(too_many_pairs_of_ranks_lose_no_time_and_no_long_wait)
     assert_int_equal(total_ns, 512 * 512 + MS);
 }
 
-RUN_TESTS(CASE(a_cause_just_after_the_exit_counts_only_on_another_clock),
+/* It would not end if the members were gone through for each collective. */
+TEST(two_traced_ranks_of_a_vast_world_wait_only_for_each_other)
+{
+    const int world = 1 << 22, rounds = 100000;
+    AUTO_FREE int32_t *members = must_calloc(world, sizeof *members);
+    for (int rank = 0; rank < world; rank++)
+        members[rank] = rank;
+    struct trace *trace = memory_trace(2, 2);
+    trace->world = (struct trace_comm){TRACE_WORLD, world, 0, members};
+    for (int64_t round = 0; round < rounds; round++) {
+        struct trace_event call = {TRACE_COLLECTIVE, ALLTOALLV,
+                                   .collective = {TRACE_WORLD, round + 1, .root = TRACE_NO_RANK}};
+        add_call(trace, 0, 5 * round, 5 * round + 4, call);
+        add_call(trace, 1, 5 * round + 3, 5 * round + 4, call);
+    }
+    assert_int_equal(waited_ms(trace, WAIT_COLLECTIVE), 3 * rounds);
+}
+
+RUN_TESTS(CASE(two_traced_ranks_of_a_vast_world_wait_only_for_each_other),
+          CASE(a_cause_just_after_the_exit_counts_only_on_another_clock),
           CASE(a_rank_that_stays_out_of_mpi_holds_up_only_what_needs_it),
           CASE(a_loop_of_polls_is_a_wait_unless_it_works_between_them),
           CASE(too_many_pairs_of_ranks_lose_no_time_and_no_long_wait))

@@ -28,8 +28,9 @@ struct instance {
 struct collectives {
     struct stage *stage;
     struct pending instances;
-    struct pending requests; /* parts in non-blocking ones */
-    struct part *blocking;   /* by strand */
+    struct pending requests;   /* parts in non-blocking ones */
+    struct part *blocking;     /* by strand */
+    struct map traced_members; /* by a list of ranks, which equal communicators share */
     size_t gone_count;
 };
 
@@ -68,20 +69,26 @@ void collectives_destroy(struct collectives *collectives)
 {
     pending_clear(&collectives->instances);
     pending_clear(&collectives->requests);
+    map_clear(&collectives->traced_members);
     free(collectives->blocking);
     free(collectives);
 }
 
 /* A rank without a trace will never be seen to come. */
-static uint32_t traced_members(const struct trace_contents *contents, uint64_t id)
+static uint32_t traced_members(struct collectives *collectives, uint64_t id)
 {
+    const struct trace_contents *contents = collectives->stage->contents;
     const struct trace_comm *comm = lookup_comm(contents, id);
     if (!comm)
         return UINT32_MAX;
-    uint32_t count = 0;
+    const void *known = map_get(&collectives->traced_members, (uintptr_t)comm->ranks);
+    if (known)
+        return (uint32_t)map_int_of(known);
+    int count = 0;
     for (uint32_t i = 0; i < comm->size; i++)
         count += lookup_rank(contents, comm->ranks[i]) != NULL;
-    return count;
+    must_put(&collectives->traced_members, (uintptr_t)comm->ranks, map_value_of(count));
+    return (uint32_t)count;
 }
 
 void collectives_start(struct collectives *collectives, size_t strand, uint32_t routine,
@@ -94,7 +101,7 @@ void collectives_start(struct collectives *collectives, size_t strand, uint32_t 
                         stage->roles[routine] == ROLE_FROM_ROOT && !is_root};
     struct instance *instance = pending_get(&collectives->instances, part.key);
     if (instance->entered++ == 0)
-        instance->members = traced_members(stage->contents, collective->comm);
+        instance->members = traced_members(collectives, collective->comm);
     instance->latest = (struct cause){time_ns, (uint32_t)strand, routine};
     if (is_root)
         instance->root = instance->latest;
