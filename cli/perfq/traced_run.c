@@ -2,16 +2,19 @@
 
 #include <string.h>
 
+#include "sql/layout.h"
 #include "sql/reports/report_sql.h"
 
 #define NOTABLE_NS 1000000
+#define MOST_FILES_NAMED 3
 
 static const char *spell_ns(int64_t ns, struct spelling *room)
 {
     return cell_for_people(cell_real((double)ns / 1e9), COLUMN_DURATION, room);
 }
 
-static void warn_of_missing_ranks(const struct trace_contents *contents, struct request *request)
+/* Returns whether there are any. */
+static bool warn_of_missing_ranks(const struct trace_contents *contents, struct request *request)
 {
     CLEANUP(rank_set_clear) struct rank_set missing = {0};
     int64_t next = 0;
@@ -23,10 +26,25 @@ static void warn_of_missing_ranks(const struct trace_contents *contents, struct 
         next = rank + 1;
     }
     if (missing.ranges.count == 0)
-        return;
+        return false;
     AUTO_FREE char *ranks = rank_set_text(&missing);
     texts_add(&request->warnings, "the trace has nothing of rank%s %s",
               strpbrk(ranks, ",-") ? "s" : "", ranks);
+    return true;
+}
+
+static void name_missing_files(struct request *request)
+{
+    const struct hosts *hosts = &merge_target(request->merge)->hosts;
+    AUTO_TEXTS struct texts missing = {0};
+    for (size_t i = 0; i < hosts->all.count; i++) {
+        AUTO_FREE char *path = must_format("%s" LAYOUT_TRACE, hosts->all.items[i].stem);
+        if (access(path, F_OK) < 0 && errno == ENOENT)
+            texts_add(&missing, "%s", path);
+    }
+    AUTO_FREE char *paths = texts_join(&missing, ", ", MOST_FILES_NAMED);
+    if (missing.count > 0)
+        texts_add(&request->warnings, "%s %s missing", paths, missing.count == 1 ? "is" : "are");
 }
 
 int traced_run_open(struct traced_run *run, struct request *request)
@@ -45,7 +63,8 @@ int traced_run_open(struct traced_run *run, struct request *request)
                      (uint64_t)sqlite3_column_int64(stored, 1));
     run->contents = trace_contents(run->trace);
     run->replay = replay_create(run->trace);
-    warn_of_missing_ranks(run->contents, request);
+    if (warn_of_missing_ranks(run->contents, request))
+        name_missing_files(request);
     int64_t spread = replay_tally(run->replay).clock_spread_ns;
     if (spread >= NOTABLE_NS)
         texts_add(&request->notes, "the nodes' clocks were up to %s apart, and have been aligned",

@@ -302,6 +302,7 @@ static int copy_node(const struct node *node, void *context, struct error *error
     if (pass->reads_bulk && copy_bulk(pass, node, error) < 0)
         return pass->failed ? 0 : -1;
     store_rows(pass, pass->rows[node->reader]);
+    hosts_check_file(&pass->target->hosts, node->stem, node->state->db, pass->target->warnings);
     note_age_of_detail(pass, node);
     return 0;
 }

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "sql/read/node_list.h"
+#include "sql/read/singular.h"
 #include "support/text.h"
 
 #define PURE_FUNCTION (SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
@@ -29,11 +30,20 @@ static void file_name(sqlite3_context *context, int count, sqlite3_value **value
         sqlite3_result_text(context, text_basename(path), -1, SQLITE_TRANSIENT);
 }
 
-int functions_add_file_name(sqlite3 *db, struct error *error)
+static void singular(sqlite3_context *context, int count, sqlite3_value **values)
 {
-    int result =
-        sqlite3_create_function(db, "file_name", 1, PURE_FUNCTION, NULL, file_name, NULL, NULL);
-    return result == SQLITE_OK ? 0 : db_error(db, error);
+    (void)count;
+    const char *description = (const char *)sqlite3_value_text(values[0]);
+    if (description)
+        sqlite3_result_text(context, singular_of(description), -1, free);
+}
+
+int functions_add_texts(sqlite3 *db, struct error *error)
+{
+    bool failed =
+        sqlite3_create_function(db, "file_name", 1, PURE_FUNCTION, NULL, file_name, NULL, NULL) ||
+        sqlite3_create_function(db, "singular", 1, PURE_FUNCTION, NULL, singular, NULL, NULL);
+    return failed ? db_error(db, error) : 0;
 }
 
 /* What the aggregates over ranks have been given. */

@@ -7,8 +7,8 @@
 /* selected(rank): whether the rank is in `ranks`, which must outlive `db`. NULL selects all. */
 int functions_add_selected(sqlite3 *db, const struct rank_set *ranks, struct error *error);
 
-/* file_name(path): the part after its last slash. */
-int functions_add_file_name(sqlite3 *db, struct error *error);
+/* file_name(path): the part after its last slash. singular(description): see singular.h. */
+int functions_add_texts(sqlite3 *db, struct error *error);
 
 /* Aggregates over numbers, or over lists of them such as "0-3,7". Each is NULL for none.
  *   rank_list(x)      the list, cut short for people

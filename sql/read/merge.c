@@ -64,7 +64,7 @@ static int set_up(struct merge *merge, struct error *error)
         db_run(db, sql_views_heap_and_io, error) < 0 || db_run(db, sql_views_series, error) < 0 ||
         db_run(db, sql_views_derived, error) < 0 || db_run(db, sql_views_balance, error) < 0)
         return -1;
-    if (functions_add_file_name(db, error) < 0 || db_run(db, sql_views_samples, error) < 0 ||
+    if (functions_add_texts(db, error) < 0 || db_run(db, sql_views_samples, error) < 0 ||
         usage_attach(&merge->target.usage, db, error) < 0 || db_run(db, sql_views_split, error) < 0)
         return -1;
     return db_run(db, "COMMIT", error);

@@ -51,6 +51,7 @@ store_read_dep = declare_dependency(
       'rank_set.c',
       'sheet.c',
       'sheet_sql.c',
+      'singular.c',
       'unpack.c',
       'usage.c',
       'vtab.c',

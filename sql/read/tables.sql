@@ -8,7 +8,8 @@ CREATE TABLE merged_nodes (
 
 -- These three tell how complete the run is, with lists where a row for each rank would be slow.
 CREATE TABLE merged_hosts (
-    node TEXT, stem TEXT, first INTEGER, command TEXT, ranks TEXT, chosen TEXT
+    node TEXT, stem TEXT, first INTEGER, command TEXT, ranks TEXT, chosen TEXT, updated REAL,
+    ended INTEGER
 );
 
 CREATE TABLE merged_troubles (

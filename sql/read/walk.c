@@ -90,10 +90,12 @@ static void pass_over(struct walk *walk, struct error *error)
     walk->row = NULL;
 }
 
-static int first_step(struct walk *walk, const char *path, struct error *error)
+static int first_step(struct walk *walk, const struct host *host, struct error *error)
 {
+    AUTO_FREE char *path = must_format("%s%s", host->stem, LAYOUT_WHOLE);
     if (drive_load(&walk->drive, path, error) < 0)
         return errno == ENOENT ? SQLITE_DONE : -1; /* a node with only a digest */
+    hosts_check_file(&walk->target->hosts, host->stem, walk->drive.db, walk->target->warnings);
     walk->row = db_prepare_kept(walk->drive.db, walk->sql, error);
     if (!walk->row)
         return -1;
@@ -105,10 +107,9 @@ static int first_step(struct walk *walk, const char *path, struct error *error)
 /* Whether the node has a row. */
 static bool enter_node(struct walk *walk, const struct host *host)
 {
-    AUTO_FREE char *path = must_format("%s%s", host->stem, LAYOUT_WHOLE);
     struct error error;
     int result;
-    for (int attempt = 1; (result = first_step(walk, path, &error)) < 0; attempt++) {
+    for (int attempt = 1; (result = first_step(walk, host, &error)) < 0; attempt++) {
         if (attempt == ATTEMPTS || errno != ESTALE) {
             pass_over(walk, &error);
             break;

@@ -22,8 +22,11 @@ pairs AS (
            max(estimated) AS estimated, max(samples) AS samples
     FROM sides JOIN absent USING ("group") GROUP BY key, "group"
 )
-SELECT name, "group", iif("group" = 'sampled', 'sampled', NULL) AS kind, a_s, b_s,
-       b_s - a_s AS delta_s, 100.0 * (b_s - a_s) / a_s AS delta_percent, a_calls, b_calls, estimated
+SELECT name, "group",
+       iif(max("group" NOT IN ('mpi', 'program', 'thread', 'other')) OVER (),
+           replace("group", 'user', 'region'), NULL) AS kind,
+       a_s, b_s, b_s - a_s AS delta_s, 100.0 * (b_s - a_s) / a_s AS delta_percent,
+       a_calls, b_calls, estimated
 FROM pairs, asked
 WHERE "group" <> 'sampled' OR sampled = 2 OR (sampled AND samples >= 5 AND name NOT IN (
     SELECT name FROM sides WHERE "group" NOT IN ('program', 'user', 'sampled')))

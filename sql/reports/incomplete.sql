@@ -48,10 +48,7 @@ SELECT text || CASE
 FROM grouped
 UNION ALL
 SELECT printf('%d %s (%s %s)', sum(count),
-              iif(sum(count) = 1 AND kind IN ('missing_ends', 'stray_ends'),
-                  substr(description, 1, instr(description, ' ') - 2)
-                      || substr(description, instr(description, ' ')),
-                  description),
+              iif(sum(count) = 1, singular(description), description),
               iif(list_size(ranks) = 1, 'rank', 'ranks'), rank_list(ranks)),
        iif(kind = 'untimed_calls', 8, 6), min(first)
 FROM merged_loss_sums GROUP BY kind, description

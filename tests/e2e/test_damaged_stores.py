@@ -1,5 +1,7 @@
 """A file that cannot be read is named, and the report gives the rest."""
 
+import json
+import os
 import sqlite3
 from contextlib import closing
 
@@ -62,6 +64,34 @@ def test_file_that_fails_late_leaves_one_count_of_the_ranks(box):
     assert missing == "data from 1 of 3 ranks: ranks 1-2 are missing"
 
 
+@pytest.mark.parametrize("states, is_worse", [
+    (["exited"], True), (["exited", "lost"], True), (["exited", "exited"], False),
+])
+def test_file_that_is_replaced_by_a_worse_one_during_a_report_is_marked(box, states, is_worse):
+    def publish_second(states, updated):
+        with Node(box.store, name="n2", world_size=3, updated=updated) as node:
+            for rank, state in enumerate(states, 1):
+                node.rank(rank, state=state)
+
+    with Node(box.store, world_size=3) as node:
+        first = node.rank(0)
+        for routine in range(5000):  # far more than a pipe holds
+            first.call(f"routine{routine}", 0.001)
+    publish_second(["exited", "exited"], updated=1)
+    os.mkfifo(box.directory / "pipe")
+    perfq = box.start("sh", "-c", "exec perfq timing --by rank --format json > pipe")
+    with open(box.directory / "pipe") as pipe:
+        text = pipe.read(1000)
+        publish_second(states, updated=2)
+        report = json.loads(text + pipe.read())
+    perfq.finish()
+    assert {row["rank"] for row in report["rows"]} == set(range(1 + len(states)))
+    assert report["run"]["warnings"] == is_worse * [
+        "the figures from n2 may be incomplete, as its file was replaced while it was read; "
+        "try again"
+    ]
+
+
 TRACE_REPORTS = [
     "trace", "waits", "html -o page.html", "export --to otf2 -o otf2",
     "export --to perfetto -o perfetto",
@@ -94,13 +124,17 @@ def test_every_report_of_a_real_run_gives_the_other_node(box, damage):
 
 
 @pytest.mark.parametrize("damage, reason", [
+    (None, "is missing"),
     (DAMAGE["empty"], "cut short"),
     (DAMAGE["half"], "cut short"),
     (lambda data: data[:8] + b"\x09" + data[9:], "format 9"),
 ])
 def test_every_report_of_a_trace_gives_the_other_node(box, damage, reason):
     path = second_node(box, "trace")
-    path.write_bytes(damage(path.read_bytes()))
+    if damage:
+        path.write_bytes(damage(path.read_bytes()))
+    else:
+        path.unlink()
     for report in TRACE_REPORTS:
         said = box.perfq(*report.split(), "--job", "brief").stderr.splitlines()
         assert [reason in line for line in said if str(path) in line] == [True]

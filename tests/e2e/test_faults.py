@@ -48,7 +48,7 @@ def clean(prefix, tmp_path_factory):
 
 
 STALE = "ranks 0-1 are lost; this is the last published state, from 3 s ago"
-TORN = "1 rows were being updated when the process died, and may be off by one call (rank 1)"
+TORN = "1 row was being updated when the process died, and may be off by one call (rank 1)"
 
 
 @pytest.mark.parametrize(

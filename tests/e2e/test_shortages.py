@@ -96,7 +96,7 @@ def test_trace_that_the_collector_could_not_take_is_marked(box):
         box.run("perfd-wrap", "--trace", "--job", "second", MPICH.build("steps.c"), "barriers", 10)
     assert box.report.calls("--job", "second")["MPI_Barrier"] == 10
     (warning,) = box.report.warnings("--job", "second")
-    assert "lack trace events" in warning
+    assert "lacks trace events" in warning
 
 
 def test_trace_that_a_second_collector_took_over_is_marked(box):
@@ -113,7 +113,7 @@ def test_trace_that_a_second_collector_took_over_is_marked(box):
     os.kill(collector, signal.SIGCONT)
     wait_until(lambda: not processes.children_named("perfd"), "the collectors to leave")
     assert box.report.calls()["MPI_Barrier"] == 15
-    assert any("lack trace events" in warning for warning in box.report.warnings())
+    assert any("lacks trace events" in warning for warning in box.report.warnings())
 
 
 def test_service_without_descriptors_sleeps_and_then_serves_again(site):

@@ -1,9 +1,12 @@
 #include "tests/unit/unit.h"
 
+#include "proto/loss.h"
 #include "sql/db.h"
 #include "sql/layout.h"
 #include "sql/publish.h"
+#include "sql/read/singular.h"
 #include "sql/schema.h"
+#include "support/text.h"
 
 TEST(names_cannot_leave_their_directory)
 {
@@ -82,7 +85,23 @@ TEST(kept_statements_are_compiled_once_and_never_taken_for_longer_ones)
     db_drop_kept(db);
 }
 
-RUN_TESTS(CASE(names_cannot_leave_their_directory), CASE(a_refuge_is_a_store_with_the_same_layout),
+TEST(every_loss_has_a_singular)
+{
+    for (int kind = 0; kind < LOSS_KINDS; kind++) {
+        const char *many = loss_texts[kind].description;
+        AUTO_FREE char *one = singular_of(many);
+        if (text_starts_with(many, "of the processes "))
+            assert_string_equal(one, many);
+        else
+            assert_string_not_equal(one, many);
+        assert_null(strstr(one, "their"));
+    }
+    AUTO_FREE char *named = singular_of("calls of region \"calls were\" had no end");
+    assert_string_equal(named, "call of region \"calls were\" had no end");
+}
+
+RUN_TESTS(CASE(every_loss_has_a_singular), CASE(names_cannot_leave_their_directory),
+          CASE(a_refuge_is_a_store_with_the_same_layout),
           CASE(only_known_formats_are_read_or_migrated),
           CASE(a_migration_that_fails_changes_nothing),
           CASE(tables_without_rowid_start_with_their_key),

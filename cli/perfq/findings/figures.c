@@ -121,7 +121,7 @@ struct visit {
 
 static int ask_file(struct visit *visit, sqlite3 *db)
 {
-    if (functions_add_file_name(db, visit->error) < 0)
+    if (functions_add_texts(db, visit->error) < 0)
         return -1;
     AUTO_STATEMENT sqlite3_stmt *query = merge_prepare_on_file(db, visit->sql, visit->error);
     if (!query || bind_figures(query, visit->figures, visit->error) < 0)

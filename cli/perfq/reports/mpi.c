@@ -34,6 +34,7 @@ static const struct listing sites = {
 static const struct listing sizes = {
     .sql = sql_reports_mpi_sizes,
     .columns = COLUMNS(size_columns),
+    .if_empty = "No MPI call moved any data.",
     .needs_mpi = true,
 };
 

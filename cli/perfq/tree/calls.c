@@ -88,12 +88,6 @@ static struct branch *find_branch(struct reader *reader, struct branch *parent,
     return must_put(&reader->branches, key, branch);
 }
 
-static double seconds_or_nan(sqlite3_stmt *row, int column)
-{
-    bool missing = sqlite3_column_type(row, column) == SQLITE_NULL;
-    return missing ? NAN : sqlite3_column_double(row, column);
-}
-
 static struct figures figures_of(sqlite3_stmt *row)
 {
     return (struct figures){
@@ -102,8 +96,8 @@ static struct figures figures_of(sqlite3_stmt *row)
         .bytes = sqlite3_column_int64(row, BYTES),
         .excl_s = sqlite3_column_double(row, EXCL),
         .incl_s = sqlite3_column_double(row, INCL),
-        .min_s = seconds_or_nan(row, MIN),
-        .max_s = seconds_or_nan(row, MAX),
+        .min_s = row_real(row, MIN),
+        .max_s = row_real(row, MAX),
         .estimated = sqlite3_column_int(row, ESTIMATED),
     };
 }

@@ -21,7 +21,8 @@ _REPORTS = {
 _STALE = "{ranks} (?:is|are) (?:missing|still running|lost)"
 _UNRECORDED = r"not recorded for lack of memory \({ranks}\)"
 _TORN = r"off by one call \({ranks}\)"
-_UNTRACED = r"could not get at their buffers \({ranks}\)"
+_UNTRACED = r"could not get at (?:its|their) buffers \({ranks}\)"
+_REPLACED = "its file was replaced while it was read"
 _KILLED = "{ranks} (?:was|were) killed"
 
 _LAUNCHER_CRASHES = [("PMIx_server_finalize", -signal.SIGSEGV), ("error sending PMI response", 255)]
@@ -102,6 +103,8 @@ def check_report(report, kind, pages):
     unless it died in a call. Only a warning that names the rank excuses less, and none excuses more
     but that of a torn row. Returns the ranks that are so marked."""
     lagging = _marked(report, _STALE) | _marked(report, _UNRECORDED)
+    if any(_REPLACED in warning for warning in report["run"]["warnings"]):
+        lagging = set(range(len(pages)))  # they are all on that node
     for rank, page in enumerate(pages):
         shown = _figures(report, kind, rank)
         done, begun = page.done.figures(kind), page.begun.figures(kind)
