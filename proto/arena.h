@@ -121,6 +121,14 @@ struct arena_peer {
 /* Guarded by the sequence of the path that owns it. */
 struct arena_sizes {
     uint64_t messages[ARENA_BUCKETS];
+
+    /* The agent's own: where it counted the last message that was not received, and that was. */
+    struct arena_last_message {
+        uint64_t bytes;
+        uint32_t traffic; /* its peer and way; 0 if there was none */
+        uint32_t bucket;
+        struct arena_peer *row;
+    } last[2];
 } __attribute__((aligned(64)));
 
 /* An instrumented function has an empty name, and its paths have its first byte, plus 1, as their

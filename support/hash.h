@@ -31,3 +31,9 @@ static inline uint64_t hash_spread(uint64_t key)
 {
     return key * UINT64_C(0x9e3779b97f4a7c15);
 }
+
+/* The same for a key's low half, with a constant that fits into the instruction. */
+static inline uint32_t hash_spread32(uint64_t key)
+{
+    return (uint32_t)key * UINT32_C(0x9e3779b1);
+}

@@ -23,10 +23,11 @@ extern struct coarse coarse __attribute__((visibility("hidden")));
  * this header holds only after that. */
 bool coarse_start(void);
 
-/* Changes once in each period. */
+/* Changes once in each period. Between two readings lies a call into a library, so plain loads do.
+ */
 ALWAYS_INLINE uint64_t coarse_beat(const uint64_t *words)
 {
-    return load_relaxed(&words[0]) + load_relaxed(&words[1]);
+    return words[0] + words[1];
 }
 
 static inline uint64_t coarse_ticks_of(uint64_t ns)

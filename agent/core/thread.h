@@ -67,11 +67,16 @@ extern __thread struct thread *thread_self
 /* A signal handler's own stack may lie anywhere, and says nothing of the frames beneath. */
 bool thread_is_on_signal_stack(void);
 
-/* Changes, in many of its bits, whenever a path that was found for a call site may no longer be the
- * one for it. So it can be added to a key. */
+/* An epoch changes in many of its bits at once, so it can be added to a key. */
+static inline void epoch_advance(uint64_t *epoch)
+{
+    __atomic_add_fetch(epoch, hash_spread(1), __ATOMIC_RELEASE);
+}
+
+/* Changes whenever a path that was found for a call site may no longer be the one for it. */
 extern uint64_t path_epoch __attribute__((visibility("hidden")));
 
 static inline void path_forget_answers(void)
 {
-    __atomic_add_fetch(&path_epoch, hash_spread(1), __ATOMIC_RELEASE);
+    epoch_advance(&path_epoch);
 }

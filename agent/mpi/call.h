@@ -61,31 +61,33 @@ struct site {
     struct arena_path *parent, *path;
 } __attribute__((aligned(32)));
 
-/* What a thread remembers of MPI. An answer holds while its epoch is the current one. */
+#define SITE_PLACES 256
+
+/* What a thread remembers of MPI. An answer holds while its epoch is the current one. A `key` is a
+ * handle plus its epoch. */
 struct mpi_thread {
-    enum call_id innermost; /* valid while the thread is inside a call */
     struct pacer pacer;
+    enum call_id innermost; /* valid while the thread is inside a call */
     uintptr_t judged_caller;
     bool judged_library;
     struct {
-        word type;
-        uint64_t epoch, size;
-    } __attribute__((aligned(32))) types[64];
+        uint64_t key, size;
+    } __attribute__((aligned(16))) types[64];
     struct {
         word comm;
         uint64_t epoch;
         int rank, peer;
     } peers[128];
     struct {
-        word handle;
-        uint64_t epoch;
+        uint64_t key;
         struct context *context;
-    } __attribute__((aligned(32))) contexts[32];
+    } __attribute__((aligned(16))) contexts[32];
     struct arena_tally *awaited[AWAITED_ROWS];
-    struct site sites[256];
+    struct site sites[SITE_PLACES + DIRECT_CALLS];
 };
 
 _Static_assert(sizeof(struct mpi_thread) <= THREAD_ANNEX, "it must fit");
+_Static_assert(offsetof(struct mpi_thread, pacer) == 0, "see pacer_of");
 
 /* At a fixed distance, so that a wrapper reaches both through one register. */
 ALWAYS_INLINE struct mpi_thread *mpi_of(struct thread *thread)
@@ -149,10 +151,10 @@ ALWAYS_INLINE struct site *site_for(struct thread *thread, enum call_id id,
                                     const struct origin *origin)
 {
     struct mpi_thread *own = mpi_of(thread);
-    size_t offset = (origin->caller + id) * sizeof(struct site) + origin->stack * 2 +
-                    (uintptr_t)thread->current;
-    return (struct site *)((char *)own->sites +
-                           (offset & (sizeof own->sites - sizeof(struct site))));
+    size_t offset =
+        origin->caller * sizeof(struct site) + origin->stack * 2 + (uintptr_t)thread->current;
+    return (struct site *)((char *)&own->sites[id] +
+                           (offset & (SITE_PLACES - 1) * sizeof(struct site)));
 }
 
 /* False if the call is to go straight through. */
@@ -241,7 +243,7 @@ ALWAYS_INLINE uint64_t call_leave(const struct call *call)
 /* In place of call_leave, for a call that may be throttled. */
 ALWAYS_INLINE void call_leave_paced(const struct call *call)
 {
-    pace_follow(call->thread, &mpi_of(call->thread)->pacer, call->span.path, call_leave(call));
+    pace_follow(call->thread, call->span.path, call_leave(call));
 }
 
 /* In place of call_enter. False, with nothing done, if the call is to be timed. */
@@ -261,7 +263,7 @@ ALWAYS_INLINE bool call_enter_untimed(struct call *call, enum call_id id,
 
 ALWAYS_INLINE void call_leave_untimed(const struct call *call)
 {
-    pace_count_untimed(&mpi_of(call->thread)->pacer, call->span.path, call->span.start);
+    pace_count_untimed(call->thread, call->span.path, call->span.start);
     call_step_out(call);
 }
 

@@ -62,7 +62,7 @@ struct context *contexts_add(word handle, uint64_t id, int size)
     if (context && map_put(&contexts, handle, context)) {
         *context = (struct context){.holders = 1, .size = size, .id = id};
         start_row(context);
-        store_release(&contexts_epoch, contexts_epoch + 1);
+        epoch_advance(&contexts_epoch);
     } else {
         tables_count_loss(LOSS_NO_MEMORY);
         free(TAKE(context));
@@ -85,7 +85,7 @@ void contexts_forget(word handle)
     pthread_mutex_lock(&lock);
     struct context *context = map_remove(&contexts, handle);
     if (context)
-        store_release(&contexts_epoch, contexts_epoch + 1);
+        epoch_advance(&contexts_epoch);
     if (context && context->row_id)
         freed_rows[(first_freed + freed_count++) % MOST_ROWS] = context->row_id;
     pthread_mutex_unlock(&lock);

@@ -74,10 +74,10 @@ struct context *contexts_look_up(word handle);
 /* Safe before a call, whatever the handle. NULL if it is new to us. */
 ALWAYS_INLINE struct context *context_of(struct mpi_thread *own, word handle)
 {
-    uint64_t epoch = load_acquire(&contexts_epoch);
-    __auto_type known = &own->contexts[(hash_spread(handle) >> 56) % LENGTH(own->contexts)];
-    if (unlikely(known->handle != handle) || unlikely(known->epoch != epoch))
-        *known = (__typeof__(*known)){handle, epoch, contexts_look_up(handle)};
+    uint64_t key = handle + load_acquire(&contexts_epoch);
+    __auto_type known = &own->contexts[hash_spread32(handle) >> 27];
+    if (unlikely(known->key != key))
+        *known = (__typeof__(*known)){key, contexts_look_up(handle)};
     return known->context;
 }
 

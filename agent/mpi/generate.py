@@ -48,7 +48,8 @@ def fortran_names(call: Call) -> list[str]:
 
 def call_ids(calls: list[Call]) -> str:
     names = "".join(f"    CALL_{call.name},\n" for call in calls)
-    return f"#pragma once\nenum call_id {{\n{names}    CALLS\n}};\n"
+    direct = f"#define DIRECT_CALLS {sum('hot' in call.forms for call in calls)}\n"
+    return f"#pragma once\nenum call_id {{\n{names}    CALLS\n}};\n{direct}"
 
 
 def call_facts(call: Call) -> str:

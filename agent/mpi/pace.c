@@ -129,9 +129,9 @@ static void review_throttled(struct thread *thread, struct pacer *pacer, struct 
     }
 }
 
-void pace_review(struct thread *thread, struct pacer *pacer, struct arena_path *path,
-                 uint64_t ticks)
+void pace_review(struct thread *thread, struct arena_path *path, uint64_t ticks)
 {
+    struct pacer *pacer = pacer_of(thread);
     if (path == &thread->stand_in)
         return;
     if (path->sample_at)
@@ -144,8 +144,9 @@ void pace_review(struct thread *thread, struct pacer *pacer, struct arena_path *
 
 /* It began after the reading that it was opened with, and before the coarse clock next moved. Only
  * a call that is sure to have been long is given time, from midway between those. */
-COLD void pace_count_at_beat(struct pacer *pacer, struct arena_path *path, uint64_t beat)
+COLD void pace_count_at_beat(struct thread *thread, struct arena_path *path, uint64_t beat)
 {
+    struct pacer *pacer = pacer_of(thread);
     uint64_t now = pacer->read_at = clock_ticks(), period = coarse_ticks_of(coarse.period_ns);
     uint64_t earliest = MAX(path->opened, tables.paths[path->parent].opened);
     uint64_t latest = MAX(earliest, (beat == pacer->beat ? pacer->beat_at : earliest) + period);

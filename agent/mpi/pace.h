@@ -17,20 +17,24 @@ struct pacer {
     struct map trials;      /* by a row's id */
 };
 
+/* It comes first in the MPI layer's part of a thread. */
+ALWAYS_INLINE struct pacer *pacer_of(struct thread *thread)
+{
+    return (struct pacer *)(thread + 1);
+}
+
 /* Calls above this many ticks are too long to be estimated from a sample. */
 extern uint64_t pace_long_ticks __attribute__((visibility("hidden")));
 
-void pace_review(struct thread *thread, struct pacer *pacer, struct arena_path *path,
-                 uint64_t ticks);
-void pace_count_at_beat(struct pacer *pacer, struct arena_path *path, uint64_t beat);
+void pace_review(struct thread *thread, struct arena_path *path, uint64_t ticks);
+void pace_count_at_beat(struct thread *thread, struct arena_path *path, uint64_t beat);
 
 /* After each timed call. */
-ALWAYS_INLINE void pace_follow(struct thread *thread, struct pacer *pacer, struct arena_path *path,
-                               uint64_t ticks)
+ALWAYS_INLINE void pace_follow(struct thread *thread, struct arena_path *path, uint64_t ticks)
 {
     if (unlikely(path->calls >= path->review_at) ||
         unlikely(ticks > load_relaxed(&pace_long_ticks)))
-        pace_review(thread, pacer, path, ticks);
+        pace_review(thread, path, ticks);
 }
 
 /* True if the next call needs no timing. The first of each beat does, so `read_at` is never older
@@ -43,15 +47,16 @@ ALWAYS_INLINE bool pace_spares(const struct pacer *pacer, const struct arena_pat
 ALWAYS_INLINE void pace_close_untimed(struct arena_path *path)
 {
     arena_update_begin(&path->sequence);
-    throttle_finish_untimed(path);
+    path->extras.untimed_calls++;
+    path->opened = 0;
     arena_update_end(&path->sequence);
 }
 
 /* Counts the row's open call, which began during `beat`. */
-ALWAYS_INLINE void pace_count_untimed(struct pacer *pacer, struct arena_path *path, uint64_t beat)
+ALWAYS_INLINE void pace_count_untimed(struct thread *thread, struct arena_path *path, uint64_t beat)
 {
     if (likely(coarse_beat(coarse.words) == beat))
         pace_close_untimed(path);
     else
-        pace_count_at_beat(pacer, path, beat);
+        pace_count_at_beat(thread, path, beat);
 }

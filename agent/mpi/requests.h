@@ -12,9 +12,9 @@ struct request {
         REQUEST_BLOCK, /* a persistent collective */
     } kind;
     bool claimed;
-    uint16_t file; /* of a read; see agent/groups/io/files.h */
-    int peer, tag;
+    uint16_t file;     /* of a read; see agent/groups/io/files.h */
     uint32_t comm_row; /* for a receive from any source; see proto/awaited.h */
+    int peer, tag;
     uint64_t bytes;    /* what each start sends; for a receive, what to assume if MPI is silent */
     struct comm *comm; /* held, for a receive from any source */
 
@@ -35,9 +35,9 @@ void requests_init(void (*release)(struct comm *comm));
 /* A request whose place in `near` is free goes there, and the rest into a map. A place that is
  * free has the handle 0. `near` is used only while one thread at a time is in MPI. */
 struct requests {
-    bool shared;
+    struct request near[256] __attribute__((aligned(64)));
     struct map far;
-    struct request near[256];
+    bool shared;
 };
 
 extern struct requests requests_table __attribute__((visibility("hidden")));
@@ -48,15 +48,16 @@ void requests_drop_far(struct request *request);
 
 ALWAYS_INLINE struct request *requests_place_of(word handle)
 {
-    return &requests_table.near[(hash_spread(handle) >> 56) % LENGTH(requests_table.near)];
+    return &requests_table.near[hash_spread32(handle) >> 24];
 }
 
 /* Remembers a copy of `request`. */
 ALWAYS_INLINE void requests_add(const struct request *request)
 {
     struct request *place = requests_place_of(request->handle);
-    if (likely(!place->handle && !request->comm && !load_relaxed(&requests_table.shared) &&
-               !map_get(&requests_table.far, request->handle)))
+    if (likely(!place->handle) && likely(!request->comm) &&
+        likely(!load_relaxed(&requests_table.shared)) &&
+        (likely(!requests_table.far.count) || !map_get(&requests_table.far, request->handle)))
         *place = *request;
     else
         requests_add_far(*request);

@@ -79,6 +79,14 @@ def test_sizes_fall_into_powers_of_two(box, mpi):
         assert (pair["min_bytes"], pair["max_bytes"], pair["bytes"]) == (0, 65536, 70664)
 
 
+def test_runs_of_equal_messages_count_for_their_own_peer_and_size(box, mpi):
+    box.profile(mpi, 2, "messages.c", "runs")
+    own, other = (4, 208), (8, 232)
+    assert box.report.matrix() == {(0, 0): own, (0, 1): other, (1, 0): other, (1, 1): own}
+    rows = box.report.rows("mpi", "--sizes")
+    assert {row["min_bytes"]: row["messages"] for row in rows} == {0: 12, 8: 20, 64: 16}
+
+
 def test_reused_datatype_handle_has_its_new_size(box, mpi):
     box.profile(mpi, 2, "messages.c", "reused_datatype")
     assert box.report.matrix() == {(0, 1): (3, 8 + 12 + 16)}

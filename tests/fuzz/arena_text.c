@@ -183,7 +183,7 @@ static uint32_t add_sample(struct bytes *text)
 {
     static const struct arena_peer peers[] = {{0, 1, 3, 24, 8, 8, PEER_SENT},
                                               {0, 1, 2, 16, 8, 8, PEER_RECEIVED}};
-    static const struct arena_sizes sizes = {{[4] = 3}};
+    static const struct arena_sizes sizes = {.messages = {[4] = 3}};
     static const struct arena_header header = {
         .end = {3 * SECOND, 3 * SECOND, 3 * SECOND}, .losses = {1}, .costs = {9000, 3000, 4000}};
     uint32_t place = add_names(text);

@@ -79,6 +79,18 @@ static void many_sizes(void)
         transfer(in, sizes[i], MPI_CHAR);
 }
 
+/* From one site, in runs: of one length to one peer, of another length, and to another peer. */
+static void runs(void)
+{
+    const int sizes[] = {8, 8, 8, 8, 100, 100, 100, 100, 8, 0, 0, 0};
+    const int is_to_self[] = {0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 1};
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        int peer = is_to_self[i] ? rank : 1 - rank;
+        MPI_Sendrecv(out, sizes[i], MPI_CHAR, peer, 0, in, 100, MPI_CHAR, peer, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+    }
+}
+
 /* Types of 2, 3 and 4 ints with gaps between them. Each takes the handle of the one before. */
 static void reused_datatype(void)
 {
@@ -137,5 +149,5 @@ static void late_sender(void)
 }
 
 SCENARIOS(SCENARIO(send_modes), SCENARIO(exchange), SCENARIO(to_self), SCENARIO(to_nobody),
-          SCENARIO(many_sizes), SCENARIO(reused_datatype), SCENARIO(huge_datatype),
+          SCENARIO(many_sizes), SCENARIO(runs), SCENARIO(reused_datatype), SCENARIO(huge_datatype),
           SCENARIO(huge_count), SCENARIO(late_sender))

@@ -9,7 +9,7 @@ extern uint64_t types_epoch PER_ABI(types_epoch);
 /* Before a datatype is freed. */
 static inline void types_forget(void)
 {
-    __atomic_add_fetch(&types_epoch, 1, __ATOMIC_RELEASE);
+    epoch_advance(&types_epoch);
 }
 
 uint64_t types_ask_size(MPI_Datatype type) PER_ABI(types_ask_size);
@@ -18,11 +18,11 @@ ALWAYS_INLINE uint64_t bytes_of(struct mpi_thread *own, MPI_Count count, MPI_Dat
 {
     if (unlikely(count <= 0))
         return 0;
-    uint64_t epoch = load_acquire(&types_epoch);
+    uint64_t key = (word)type + load_acquire(&types_epoch);
     /* MPICH numbers its types, and Open MPI lays its own out 512 bytes apart. */
     __auto_type known = &own->types[((word)type ^ (word)type >> 9) % LENGTH(own->types)];
-    if (unlikely(known->type != (word)type || known->epoch != epoch))
-        *known = (__typeof__(*known)){(word)type, epoch, types_ask_size(type)};
+    if (unlikely(known->key != key))
+        *known = (__typeof__(*known)){key, types_ask_size(type)};
     return (uint64_t)count * known->size;
 }
 

@@ -49,10 +49,12 @@ ALWAYS_INLINE int call_aim_at_both(const struct call *call, MPI_Comm comm, int d
 ALWAYS_INLINE void count_message(struct thread *thread, struct arena_path *path, int peer,
                                  enum peer_way way, uint64_t bytes)
 {
+    if (likely(peer >= 0)) {
+        peer_add_message_of(thread, path, peer, way, bytes);
+        return;
+    }
     path_add_message(path, bytes);
-    if (likely(peer >= 0))
-        peer_add_message(thread, peer, way, bytes);
-    else if (peer == PEER_OUTSIDE)
+    if (peer == PEER_OUTSIDE)
         tables_count_loss(LOSS_OUTSIDE_WORLD);
 }
 
