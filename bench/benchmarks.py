@@ -55,7 +55,7 @@ def startup(lab: Lab) -> Iterator[Figure]:
             env = {**site, "PBS_JOBID": str(next(job_ids))} if site else None
             return lab.mpirun(tool, ranks, lab.program("brief"), env=env).seconds
 
-        for tool, pairs in lab.interleave(41, seconds).items():
+        for tool, pairs in lab.interleave(201 if site else 41, seconds).items():
             ms = [1000 * (wrapped - bare) for bare, wrapped in pairs]
             yield Figure(f"Start and end{what}, added", tool, ms, "ms", for_perfd(tool, bar))
 
