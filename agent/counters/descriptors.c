@@ -10,7 +10,6 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "agent/counters/counted.h"
 #include "support/cleanup.h"
 
 #define NUMBERS 65536
@@ -18,6 +17,7 @@
 
 static uint64_t kept[NUMBERS / 64];
 static unsigned kept_count;
+static pid_t keeper; /* a child of vfork or clone has our memory, but descriptors of its own */
 static pthread_mutex_t lifting = PTHREAD_MUTEX_INITIALIZER;
 
 static int copy_from(int fd, rlim_t first)
@@ -59,6 +59,8 @@ int descriptors_copy(int fd)
                    : -1;
     if (copy < 0 && (copy = copy_past_limit(fd)) < 0)
         return -1;
+    if (!load_relaxed(&keeper))
+        store_relaxed(&keeper, getpid());
     uint64_t bit = UINT64_C(1) << copy % 64;
     if (!(__atomic_fetch_or(&kept[copy / 64], bit, __ATOMIC_SEQ_CST) & bit))
         __atomic_add_fetch(&kept_count, 1, __ATOMIC_SEQ_CST);
@@ -109,11 +111,12 @@ int descriptors_first(unsigned first, unsigned last)
     int fd = first_marked(first, last);
     while (fd >= 0 && !is_counter(fd))
         fd = first_marked((unsigned)fd + 1, last);
-    return fd >= 0 && getpid() == counted.process ? fd : -1;
+    return fd >= 0 && getpid() == load_relaxed(&keeper) ? fd : -1;
 }
 
 void descriptors_forget(void)
 {
+    keeper = 0;
     lifting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     for (int fd = -1; kept_count && (fd = first_marked((unsigned)fd + 1, NUMBERS)) >= 0;) {
         if (is_counter(fd))

@@ -1,10 +1,44 @@
 #include "agent/mpi/entry.h"
 
+#include <dlfcn.h>
+
 #include "agent/core/quiet.h"
 #include "agent/life/process.h"
+#include "agent/mpi/abis.h"
 #include "agent/mpi/library.h"
 #include "agent/trace/trace.h"
 #include "support/cleanup.h"
+
+/* ABIS(X) has X(name) for each ABI that this build has a back end for. */
+#define DECLARE(abi) const struct wrappers *abi##_abi_attach(void);
+#define LIST(abi) abi##_abi_attach,
+ABIS(DECLARE)
+static const struct wrappers *(*const back_ends[])(void) = {ABIS(LIST) NULL};
+
+/* The wrappers for the library's ABI, by call. NULL if we were not built for it. */
+static const struct wrappers *find_wrappers(struct error *error)
+{
+    static const struct wrappers *chosen;
+    if (load_acquire(&chosen))
+        return chosen;
+
+    Dl_info info;
+    void *init = library_next("PMPI_Init");
+    if (!init || !dladdr(init, &info)) {
+        error_set(error, "the program's MPI library has no profiling interface (PMPI_Init)");
+        return NULL;
+    }
+    for (size_t i = 0; back_ends[i]; i++) {
+        const struct wrappers *wrappers = back_ends[i]();
+        if (wrappers) {
+            store_release(&chosen, wrappers);
+            return wrappers;
+        }
+    }
+    error_set(error, "perfd was not built for the ABI of %s, only for: " ABI_TITLES,
+              info.dli_fname);
+    return NULL;
+}
 
 COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
 {
@@ -18,7 +52,7 @@ COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
         return false;
     }
     bool is_fortran = name[0] == 'm';
-    const struct wrappers *wrappers = is_fortran ? NULL : library_wrappers(&why);
+    const struct wrappers *wrappers = is_fortran ? NULL : find_wrappers(&why);
     if (!wrappers && !is_fortran && call_facts[id].starts_mpi) {
         error_set(&why, "no MPI calls are recorded: %s", why.text);
         process_complain(why.text);

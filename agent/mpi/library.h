@@ -4,19 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "support/error.h"
-
-struct wrappers;
-
 /* The definition that the program would have got without us, also if it loaded MPI late and with
  * RTLD_LOCAL. NULL if there is none. */
 void *library_next(const char *name);
 
 /* A variable of the library, where the library itself sees it: the program may hold the copy. */
 void *library_variable(const char *name);
-
-/* The wrappers for the library's ABI, by call. NULL if we were not built for it. */
-const struct wrappers *library_wrappers(struct error *error);
 
 /* True for code of the library or its plug-ins. */
 bool library_holds(uintptr_t address);

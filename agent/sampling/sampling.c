@@ -19,12 +19,6 @@ static pid_t sampled;  /* a child has neither our timers nor a right to PAPI's e
 static pid_t restored; /* the last process that has given the signal back */
 static pthread_key_t ending;
 
-bool source_may_take(int signal)
-{
-    struct sigaction now;
-    return sigaction(signal, NULL, &now) == 0 && now.sa_handler == SIG_DFL;
-}
-
 int perfd_sampling_signal(void)
 {
     int signal = load_acquire(&taken_signal);

@@ -1,6 +1,8 @@
 /* What sends a thread the signal for a sample. */
 #pragma once
 
+#include <signal.h>
+
 #include "support/sampling.h"
 
 struct source {
@@ -17,4 +19,8 @@ const struct source *source_timer(uint64_t period_ns, struct error *why);
 const struct source *source_overflow(const struct sample_event *event, struct error *why);
 
 /* Whether the program has left it to its default. */
-bool source_may_take(int signal);
+static inline bool source_may_take(int signal)
+{
+    struct sigaction now;
+    return sigaction(signal, NULL, &now) == 0 && now.sa_handler == SIG_DFL;
+}

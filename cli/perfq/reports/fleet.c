@@ -66,7 +66,8 @@ static struct listing lay_out(enum fleet_by by, struct column columns[COLUMN_TOT
         .columns = {columns, COMPARED_RUNS},
         .table_rows = fleet_is_period(by) ? INT64_MAX : 30,
         .legend = "MPI and balance are of MPI runs, after their start-up. Imbalance is the wait "
-                  "for the busiest rank, and mostly a part of the time in MPI.",
+                  "for the busiest rank, and mostly a part of the time in MPI. That time "
+                  "includes estimates for tiny calls.",
     };
     if (fleet_is_period(by) || by == FLEET_BY_NODE)
         columns[MPI_HOURS].flags = columns[IMBALANCE_HOURS].flags = IN_DATA;
