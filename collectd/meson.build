@@ -27,6 +27,7 @@ collector_dep = declare_dependency(
       'live/tasks.c',
       'live/write.c',
       'node_file.c',
+      'outdated.c',
       'pause.c',
       'process.c',
       'profile.c',

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "collectd/outdated.h"
 #include "collectd/trace/save.h"
 #include "collectd/write/writer.h"
 #include "sql/db.h"
@@ -30,6 +31,8 @@ struct node_file {
     struct node_trace *trace;
     struct error runtime_problem; /* why the working file is in memory */
     bool was_taken_over;          /* it had ranks before we opened it */
+    struct map admitted;          /* then: see outdated.h */
+    bool may_be_behind;           /* the published file could not be read */
     bool is_finished, has_refuge;
     bool has_seen_store, is_store_hidden;
 };
@@ -83,7 +86,10 @@ static int adopt_published(struct node_file *file, struct error *error)
     if (db_integer(working_db(working), "SELECT count(*) FROM node", &nodes, error) < 0)
         return -1;
     file->is_finished = nodes == 0;
-    if (publish_find_later(working_db(working), file->destination, &later, error) < 0)
+    int result = publish_find_later(working_db(working), file->destination, &later, error);
+    /* A store that fails can do so for long, and the results must be kept meanwhile. */
+    file->may_be_behind = result < 0 && (errno == EIO || errno == ESTALE);
+    if (result < 0 && !file->may_be_behind)
         return -1;
     file->was_taken_over = nodes > 0 || later;
     if (!later)
@@ -109,6 +115,19 @@ static int holds_other_process(sqlite3 *db, const struct snapshot *snapshot, str
     return query ? (int)found : -1;
 }
 
+/* 1 if the name is another run's. */
+static int take_up(struct node_file *file, const struct snapshot *snapshot, struct error *error)
+{
+    int result = adopt_published(file, error);
+    if (result < 0 && errno == DB_DAMAGED) {
+        error_set(&file->runtime_problem, "the working file was damaged");
+        result = working_start_over(file->working, error) < 0 ? -1 : adopt_published(file, error);
+    }
+    return result == 0 && file->was_taken_over
+               ? holds_other_process(working_db(file->working), snapshot, error)
+               : result;
+}
+
 /* A launcher's key can come round again, as when one step runs two programs in turn. A file that
  * has one of our ranks under another process is an earlier run's, so we take the next name. */
 static int open_own_generation(struct node_file *file, const struct snapshot *snapshot,
@@ -126,9 +145,7 @@ static int open_own_generation(struct node_file *file, const struct snapshot *sn
                 continue;
             return -1;
         }
-        int is_taken = adopt_published(file, error);
-        if (is_taken == 0 && file->was_taken_over)
-            is_taken = holds_other_process(working_db(file->working), snapshot, error);
+        int is_taken = take_up(file, snapshot, error);
         if (is_taken == 0) {
             map_put(&open_files, file->id, file);
             return 0;
@@ -151,12 +168,20 @@ static int write_all(struct node_file *file, const struct snapshot *snapshot, en
                      struct error *error)
 {
     sqlite3 *db = working_db(file->working);
+    struct snapshot current = {0};
+    int result = 0;
+    if (file->was_taken_over) {
+        result = outdated_leave_out(db, snapshot, &file->admitted, &current, error);
+        snapshot = &current;
+    }
     struct node_row node = {file->facts, file->run_key, file->user, file->destination};
     const char *problem = file->is_store_hidden ? "the store is not seen outside the job" : NULL;
     struct trace_save save = {file->facts,       snapshot, db,
                               file->destination, problem,  what != SAVE_STORE};
-    return writer_write(db, &node, snapshot, error) < 0 ? -1
-                                                        : trace_save(&file->trace, &save, error);
+    if (result == 0 && (result = writer_write(db, &node, snapshot, error)) == 0)
+        result = trace_save(&file->trace, &save, error);
+    free(current.records.items);
+    return result;
 }
 
 static int store(struct node_file *file, const struct snapshot *snapshot, enum save what,
@@ -203,21 +228,35 @@ static void look_at_store(struct node_file *file, uint64_t inode)
     file->is_store_hidden = stat(file->facts->store, &status) < 0 || status.st_ino != inode;
 }
 
+static int check_store(struct node_file *file, struct error *problem)
+{
+    if (file->is_store_hidden)
+        return error_set(problem, "the store %s cannot be seen from outside the job",
+                         file->facts->store);
+    AUTO_DB sqlite3 *later = NULL;
+    if (file->may_be_behind &&
+        publish_find_later(working_db(file->working), file->destination, &later, problem) < 0)
+        return -1;
+    if (later)
+        return error_set(problem, "%s has other results, which could not be read in time",
+                         file->destination);
+    file->may_be_behind = false;
+    return 0;
+}
+
 static int publish(struct node_file *file, enum save what, struct saved *saved)
 {
     sqlite3 *db = working_db(file->working);
-    if (file->is_store_hidden)
-        error_set(&saved->problem, "the store %s cannot be seen from outside the job",
-                  file->facts->store);
+    bool is_barred = check_store(file, &saved->problem) < 0;
     if (what == SAVE_DIGEST)
-        return file->is_store_hidden
+        return is_barred
                    ? -1
                    : publish_digest(db, file->destination, &saved->digest_size, &saved->problem);
 
     int64_t running = 1;
     if (what == SAVE_FINAL && working_settle(file->working, &running, &saved->problem) < 0)
         running = 1;
-    if (file->is_store_hidden ||
+    if (is_barred ||
         publish_whole(db, file->destination, &saved->whole_size, &saved->problem) < 0) {
         take_refuge(file, &saved->problem);
         return -1;
@@ -274,6 +313,7 @@ void node_file_destroy(struct node_file *file, bool withdraw)
         working_close(file->working, withdraw || file->is_finished);
         map_remove(&open_files, file->id);
     }
+    map_clear(&file->admitted);
     free(file->user);
     free(file->run_key);
     free(file->destination);

@@ -9,7 +9,9 @@
 int db_error(sqlite3 *db, struct error *error)
 {
     int code = sqlite3_errcode(db);
-    errno = code == SQLITE_NOMEM ? ENOMEM : sqlite3_system_errno(db);
+    errno = code == SQLITE_NOMEM                              ? ENOMEM
+            : code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? DB_DAMAGED
+                                                              : sqlite3_system_errno(db);
     if (errno && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR))
         return error_errno(error, "%s", sqlite3_errmsg(db));
     return error_set(error, "%s", sqlite3_errmsg(db));

@@ -35,7 +35,9 @@ static inline double row_real(sqlite3_stmt *row, int column)
                                                            : sqlite3_column_double(row, column);
 }
 
-/* Sets the error from the connection's last failure, and returns -1. */
+#define DB_DAMAGED EBADMSG
+
+/* Sets the error and errno from the connection's last failure, and returns -1. */
 int db_error(sqlite3 *db, struct error *error);
 
 /* The same in a user's words, for a query that may have needed a temporary file. */

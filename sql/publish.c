@@ -17,25 +17,33 @@
 #define MAKE_TRIES 3
 #define STORE_LEVELS 3 /* job, run, file */
 
-/* A failure that says nothing about the file. */
-static bool may_pass(int number)
+/* SQLite gives zeros for a page that it cannot get. Only errno hints at that, though malloc can
+ * leave it so and succeed. A copy in memory then tells, and its pages are all there. */
+static unsigned char *bytes_of(sqlite3 *db, const char *name, sqlite3_int64 *length,
+                               struct error *error)
 {
-    return number == EMFILE || number == ENFILE || number == ENOMEM || number == EIO ||
-           number == ESTALE;
+    errno = 0;
+    unsigned char *bytes = sqlite3_serialize(db, name, length, 0);
+    const char *file = sqlite3_db_filename(db, name);
+    if (bytes && (errno == ENOMEM || errno == EIO) && strcmp(name, "main") == 0 && file && *file) {
+        sqlite3_free(bytes);
+        AUTO_DB sqlite3 *copy = blank_open(error);
+        if (!copy || db_copy(copy, db, error) < 0)
+            return NULL;
+        bytes = sqlite3_serialize(copy, name, length, 0);
+    }
+    if (!bytes)
+        error_set(error, "out of memory");
+    return bytes;
 }
 
 static int write_copy(sqlite3 *db, const char *name, const char *path, size_t *size,
                       struct error *error)
 {
-    /* SQLite gives zeros for a page that it cannot get, and only errno tells. */
     sqlite3_int64 length = 0;
-    errno = 0;
-    unsigned char *bytes = sqlite3_serialize(db, name, &length, 0);
-    if (!bytes || may_pass(errno)) {
-        error_set(error, "cannot copy the working file: %s", strerror(errno ? errno : ENOMEM));
-        sqlite3_free(bytes);
-        return -1;
-    }
+    unsigned char *bytes = bytes_of(db, name, &length, error);
+    if (!bytes)
+        return error_set(error, "cannot copy the working file: %s", error->text);
     db_set_journal(bytes, JOURNAL_ROLLBACK); /* readers must look for no log */
     *size = (size_t)length;
 
@@ -78,13 +86,15 @@ static sqlite3 *open_published(const char *path, struct error *error)
     return db_open(uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
 }
 
+#define HAS_ENDED "state NOT IN ('running', 'lost')"
+
 /* How far a file's ranks have got, the weightiest figure first. */
 #define MILESTONES 3
 static int read_milestones(sqlite3 *db, int64_t milestones[MILESTONES], struct error *error)
 {
     AUTO_STATEMENT sqlite3_stmt *row =
         db_prepare(db,
-                   "SELECT sum(state NOT IN ('running', 'lost')), count(*),"
+                   "SELECT sum(" HAS_ENDED "), count(*),"
                    " sum(CAST(1000 * (start + coalesce(elapsed_s, 0)) AS INTEGER)) FROM process",
                    error);
     if (!row || sqlite3_step(row) != SQLITE_ROW)
@@ -94,23 +104,58 @@ static int read_milestones(sqlite3 *db, int64_t milestones[MILESTONES], struct e
     return 0;
 }
 
+/* 1 if `published` has the end of a process, and `db` has not. */
+static int has_other_end(sqlite3 *published, sqlite3 *db, struct error *error)
+{
+    AUTO_STATEMENT sqlite3_stmt *ended =
+        db_prepare(published, "SELECT token FROM process WHERE " HAS_ENDED, error);
+    AUTO_STATEMENT sqlite3_stmt *own =
+        ended ? db_prepare(db, "SELECT 1 FROM process WHERE token = ? AND " HAS_ENDED, error)
+              : NULL;
+    int result = SQLITE_DONE;
+    int64_t is_known = true;
+    while (own && is_known && (result = sqlite3_step(ended)) == SQLITE_ROW) {
+        if (db_step(own, &is_known, error, "i", (int64_t)sqlite3_column_int64(ended, 0)) < 0)
+            return -1;
+    }
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        return db_error(published, error);
+    return own ? !is_known : -1;
+}
+
+/* 1 if so. */
+static int is_later(sqlite3 *published, sqlite3 *db, const int64_t own[MILESTONES],
+                    struct error *error)
+{
+    int64_t theirs[MILESTONES];
+    if (schema_check(published, error) < 0 || read_milestones(published, theirs, error) < 0)
+        return -1;
+    int first = 0;
+    while (first < MILESTONES - 1 && theirs[first] == own[first])
+        first++;
+    return theirs[first] > own[first] ? 1 : has_other_end(published, db, error);
+}
+
+/* For a failure that says nothing about the file. */
+static bool may_pass(int number)
+{
+    return number == EMFILE || number == ENFILE || number == ENOMEM || number == EIO ||
+           number == ESTALE;
+}
+
 int publish_find_later(sqlite3 *db, const char *path, sqlite3 **later, struct error *error)
 {
     *later = NULL;
     if (access(path, F_OK) < 0 && !may_pass(errno))
         return 0;
-    int64_t own[MILESTONES], theirs[MILESTONES];
+    int64_t own[MILESTONES];
     if (read_milestones(db, own, error) < 0)
         return -1;
-    errno = 0;
     AUTO_DB sqlite3 *published = open_published(path, error);
-    if (!published || schema_check(published, error) < 0 ||
-        read_milestones(published, theirs, error) < 0)
-        return may_pass(errno) ? error_set(error, "cannot read %s: %s", path, error->text) : 0;
-    int first = 0;
-    while (first < MILESTONES - 1 && theirs[first] == own[first])
-        first++;
-    if (theirs[first] > own[first])
+    int result = published ? is_later(published, db, own, error) : -1;
+    if (result < 0 && may_pass(errno))
+        return error_set(error, "cannot read %s: %s", path, error->text);
+    if (result > 0)
         *later = TAKE(published);
     return 0;
 }
@@ -193,6 +238,10 @@ static int publish_leftover(const char *runtime, const char *name, const char *s
         return 0;
     bool is_spent = false;
     int result = publish_working(working, runtime, store, &is_spent, error);
+    if (result < 0 && errno == DB_DAMAGED) {
+        working_close(working, true);
+        return error_set(error, "%s was damaged, and is removed", path);
+    }
     working_close(working, is_spent);
     return result < 0 ? error_set(error, "%s; the results stay in %s", error->text, runtime) : 0;
 }

@@ -13,8 +13,8 @@ int publish_whole(sqlite3 *db, const char *path, size_t *size, struct error *err
 int publish_digest(sqlite3 *db, const char *path, size_t *size, struct error *error);
 
 /* Whoever takes up a node's results asks this first, so that the store never goes back in time.
- * Sets *later to the published file, open, if its ranks have got further than those of `db`; else
- * to NULL, as for one that is absent or damaged. Fails if that cannot be told just now. */
+ * Sets *later to the published file, open, if it has an end that `db` lacks or has got further;
+ * else to NULL, as for one that is absent or damaged. Fails if that cannot be told just now. */
 int publish_find_later(sqlite3 *db, const char *path, sqlite3 **later, struct error *error);
 
 /* Removes both files, and their run's and job's directories if nothing else is in them. */

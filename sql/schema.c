@@ -20,6 +20,7 @@ static int read_format(sqlite3 *db, int64_t *format, struct error *error)
     if (db_integer(db, "PRAGMA user_version", format, error) < 0 ||
         db_integer(db, "PRAGMA application_id", &application, error) < 0)
         return -1;
+    errno = 0; /* what follows is the file's own fault */
     if (*format < 0 || (*format > 0 && application != APPLICATION_ID))
         return error_set(error, "it is not a perfd file");
     if (*format > current_format)

@@ -136,6 +136,16 @@ int working_move_to_memory(struct working *working, struct error *error)
     return 0;
 }
 
+int working_start_over(struct working *working, struct error *error)
+{
+    sqlite3 *db = open_memory(error);
+    if (!db)
+        return -1;
+    close_file(working, true);
+    working->db = db;
+    return 0;
+}
+
 void working_close(struct working *working, bool remove)
 {
     if (!working)

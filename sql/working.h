@@ -23,6 +23,9 @@ struct working *working_open_in_memory(const char *path, struct error *error);
 /* Moves the data to memory and removes the file. */
 int working_move_to_memory(struct working *working, struct error *error);
 
+/* The same without the data. */
+int working_start_over(struct working *working, struct error *error);
+
 /* With `remove`, the file goes too: do that only once it is published. */
 void working_close(struct working *working, bool remove);
 

@@ -87,12 +87,7 @@ static void write_threads(const struct node_trace *trace, struct writer *writer,
 {
     int64_t process = 0;
     uint64_t unbuffered = 0, unwritten = 0;
-    bool has_ended = record->state != PROCESS_RUNNING && record->state != PROCESS_LOST;
-    WRITE(writer, &process,
-          "SELECT id FROM process WHERE token = ? AND (? OR state IN ('running', 'lost'))", "ii",
-          I(record->token), I(has_ended));
-    if (!process) /* the file has its end, and this is an earlier state */
-        return;
+    WRITE(writer, &process, "SELECT id FROM process WHERE token = ?", "i", I(record->token));
     WRITE(writer, NULL, "DELETE FROM traced_thread WHERE process = ?", "i", process);
     for (size_t i = 0; i < record->trace->threads.count; i++) {
         const struct tap_thread *thread = &record->trace->threads.items[i];

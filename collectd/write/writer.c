@@ -133,24 +133,6 @@ static void (*const parts[])(struct writer *writer, const struct written *writte
     write_counts, write_summary, write_series, write_samples,    write_activity, write_usage,
 };
 
-/* A connection that waited to be accepted can bring an early state of a process whose later one the
- * file already has. Then only an unknown fate is brought up to date. */
-static bool is_outdated(struct writer *writer, const struct record *record, double start,
-                        double elapsed_s)
-{
-    int64_t process = 0;
-    if (record->state == PROCESS_RUNNING || record->state == PROCESS_LOST)
-        WRITE(writer, &process,
-              "SELECT id FROM process WHERE token = ?1 AND start = ?2 AND (elapsed_s >"
-              " coalesce(?3, -1) OR elapsed_s = ?3 AND state NOT IN ('running', 'lost'))",
-              "idD", I(record->token), start, elapsed_s);
-    if (process)
-        WRITE(writer, NULL,
-              "UPDATE process SET state = ? WHERE id = ? AND state IN ('running', 'lost')", "ti",
-              state_names[record->state], process);
-    return process;
-}
-
 static void write_record(struct writer *writer, const struct record *record)
 {
     const struct profile *profile = &record->profile;
@@ -158,10 +140,6 @@ static void write_record(struct writer *writer, const struct record *record)
     AUTO_FREE uint32_t *same = must_calloc(profile->regions.count + 1, sizeof *same);
     write_regions(writer, profile, regions, same);
     struct times times = times_of(profile, same);
-    AUTO_FREE struct path_times *paths = times.paths;
-    double start = (double)profile->start.wall_ns / 1e9;
-    if (is_outdated(writer, record, start, times.elapsed_s))
-        return;
     WRITE(
         writer, NULL,
         "REPLACE INTO process (id, token, rank, pid, program, command, state, start,"
@@ -169,9 +147,9 @@ static void write_record(struct writer *writer, const struct record *record)
         " VALUES ((SELECT id FROM process"
         " WHERE token = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         "iiitttdDDIDDDi", I(record->token), I(record->rank), I(record->pid), record->program,
-        record->command, state_names[record->state], start, times.elapsed_s, times.mpi_s,
-        or_null(record->max_rss_bytes), times.probe_s, times.timed_probe_s, times.untimed_probe_s,
-        I(times.is_mpi_estimate));
+        record->command, state_names[record->state], (double)profile->start.wall_ns / 1e9,
+        times.elapsed_s, times.mpi_s, or_null(record->max_rss_bytes), times.probe_s,
+        times.timed_probe_s, times.untimed_probe_s, I(times.is_mpi_estimate));
     int64_t process = sqlite3_last_insert_rowid(writer->db);
 
     WRITE(writer, NULL, "DELETE FROM size WHERE process = ?", "i", process);
@@ -181,6 +159,7 @@ static void write_record(struct writer *writer, const struct record *record)
                               &times,  regions, clock_tick_s(&profile->start, &profile->now)};
     for (size_t i = 0; i < LENGTH(parts) && !writer->failed; i++)
         parts[i](writer, &written);
+    free(times.paths);
 }
 
 static void write_snapshot(struct writer *writer, const struct node_row *node,

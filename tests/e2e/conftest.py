@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import wire
+
 pytest.register_assert_rewrite("cluster", "harness", "reports", "sampled", "site_service")
 pytest.register_assert_rewrite("clickhouse", "exported", "pinning.known")
 
@@ -78,3 +80,11 @@ def mpi(request):
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.get_closest_marker("slow"))
+
+
+@pytest.fixture
+def connect(box):
+    """Opens connections to a collector, which a program of another store keeps there."""
+    box.start("perfd-wrap", "--store", box.directory / "other", "sleep", 600)
+    box.collector()
+    return lambda: wire.Client(box.sockets()[0])

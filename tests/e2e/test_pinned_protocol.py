@@ -12,42 +12,7 @@ from pinning import known, samples
 from site_service import KIM
 from toolchain import TOP
 from wire import BATCH, DONE, DYING, GOODBYE, HELLO, JOB_EVENT, JOIN, LEAVE, REFUSED, STATUS, SYNC
-from wire import WORKING, Client, Fixed, Signed, decode, stamp
-
-
-@pytest.fixture
-def connect(box):
-    """Opens connections to a collector, which a program of another store keeps there."""
-    box.start("perfd-wrap", "--store", box.directory / "other", "sleep", 600)
-    box.collector()
-    return lambda: Client(box.sockets()[0])
-
-
-def hello(box, changes={}):
-    return {
-        1: Fixed(11), 2: Fixed(12), 3: str(box.store), 4: "wired", 5: "0123456789abcdef",
-        6: ["fedcba9876543210"], 7: "n7", 8: "app", 9: "app -x", 10: 1, 11: 2, 12: "Some MPI 1.0",
-        13: stamp(100), **changes,
-    }
-
-
-def batch(sends=4, changes={}):
-    """Ten seconds: 2 s in sends to rank 0, and the last 3 s in a receive that is still open."""
-    return {
-        1: stamp(110),
-        2: {1: 1, 2: ["app", "MPI_Send", "MPI_Recv"], 3: ["program", "mpi", "mpi"]},
-        3: {1: 1, 2: ["/gone/libapp.so"], 3: ["abcd"], 4: [0]},
-        4: {
-            1: [1, 2, 3], 2: [0, 1, 1], 3: [0, 0, 0], 4: [1, 2, 3], 5: [0, 1, 1],
-            6: [0, 0x1234, 0x2000], 7: [0, sends, 0], 8: [0, 2000, 0], 9: [0, 250, 0],
-            10: [0, 750, 0], 11: [0, 4000, 0], 12: [100000, 0, 107000],
-            13: [Signed(-1), Signed(-1), Signed(0)], 14: [Signed(-1), Signed(-1), Signed(42)],
-            **changes,
-        },
-        5: {1: [2], 2: [10], 3: [4]},
-        6: {1: [1, 2], 2: [0, 0], 3: [0, 1], 4: [4, 1], 5: [4000, 8], 6: [900, 8], 7: [1020, 8]},
-        7: [0, 0, 0, 6],
-    }
+from wire import WORKING, Client, Fixed, batch, decode, hello
 
 
 def sql(box, query):
@@ -121,22 +86,6 @@ def test_a_key_that_comes_round_is_told_by_a_rank_that_is_not_the_first(box, con
         for path in box.store.glob("wired/*/*.db")
     }
     assert tokens == {"0123456789abcdef": [(11,)], "0123456789abcdef-2": [(20,), (21,)]}
-
-
-@pytest.mark.parametrize("early_batches", [[], [{**batch(sends=1), 1: stamp(108)}]])
-def test_a_connection_that_comes_late_does_not_undo_the_end(box, connect, early_batches):
-    client, late = connect(), connect()
-    client.send(HELLO, hello(box))
-    client.send(BATCH, batch())
-    client.send(GOODBYE, {})
-    assert [client.reply(), client.reply()] == [(WORKING, ""), (DONE, "")]
-    late.send(HELLO, hello(box))
-    for early in early_batches:
-        late.send(BATCH, early)
-    late.send(SYNC, {1: str(box.store)})
-    assert [late.reply(), late.reply()] == [(WORKING, ""), (DONE, "")]
-    assert sql(box, "SELECT state, elapsed_s FROM ranks") == [("exited", 10)]
-    assert box.report.calls() == {"MPI_Send": 4, "MPI_Recv": 1}
 
 
 def test_a_dying_process_has_its_run_published(box, connect):

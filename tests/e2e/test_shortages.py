@@ -264,3 +264,10 @@ def test_reader_that_stays_keeps_its_data_and_the_log_stays_bounded(box):
         assert reader.execute(barriers).fetchall() == [(10,)]
         assert reader.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert [path.name for path in published.parent.glob("*.db?*")] == []
+
+
+@pytest.mark.parametrize("mib", [64, 80, 120])
+def test_results_are_published_where_a_thread_gets_no_heap_of_its_own(box, mib):
+    result = box.run("sh", "-c", f"ulimit -v {mib * 1024}; exec perfd-wrap -q true")
+    assert result.perfd_lines == []
+    assert box.from_login_node().states() == ["exited"]

@@ -81,6 +81,33 @@ def stamp(seconds):
     return {1: Fixed(seconds * 1000), 2: Fixed(nanoseconds), 3: Fixed(10**18 + nanoseconds)}
 
 
+def hello(box, changes={}):
+    return {
+        1: Fixed(11), 2: Fixed(12), 3: str(box.store), 4: "wired", 5: "0123456789abcdef",
+        6: ["fedcba9876543210"], 7: "n7", 8: "app", 9: "app -x", 10: 1, 11: 2, 12: "Some MPI 1.0",
+        13: stamp(100), **changes,
+    }
+
+
+def batch(sends=4, changes={}):
+    """Ten seconds: 2 s in sends to rank 0, and the last 3 s in a receive that is still open."""
+    return {
+        1: stamp(110),
+        2: {1: 1, 2: ["app", "MPI_Send", "MPI_Recv"], 3: ["program", "mpi", "mpi"]},
+        3: {1: 1, 2: ["/gone/libapp.so"], 3: ["abcd"], 4: [0]},
+        4: {
+            1: [1, 2, 3], 2: [0, 1, 1], 3: [0, 0, 0], 4: [1, 2, 3], 5: [0, 1, 1],
+            6: [0, 0x1234, 0x2000], 7: [0, sends, 0], 8: [0, 2000, 0], 9: [0, 250, 0],
+            10: [0, 750, 0], 11: [0, 4000, 0], 12: [100000, 0, 107000],
+            13: [Signed(-1), Signed(-1), Signed(0)], 14: [Signed(-1), Signed(-1), Signed(42)],
+            **changes,
+        },
+        5: {1: [2], 2: [10], 3: [4]},
+        6: {1: [1, 2], 2: [0, 0], 3: [0, 1], 4: [4, 1], 5: [4000, 8], 6: [900, 8], 7: [1020, 8]},
+        7: [0, 0, 0, 6],
+    }
+
+
 class Client:
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)

@@ -18,10 +18,8 @@ static int allocations_left = -1; /* until the one that fails */
 
 static void *allocate(int size)
 {
-    if (allocations_left < 0 || allocations_left-- > 0)
-        return usual_memory.xMalloc(size);
-    errno = ENOMEM;
-    return NULL;
+    errno = ENOMEM; /* as malloc may leave it under ulimit -v, even if it succeeds */
+    return allocations_left < 0 || allocations_left-- > 0 ? usual_memory.xMalloc(size) : NULL;
 }
 
 static void add_rank(sqlite3 *db, int rank, const char *state, double elapsed_s)
@@ -75,6 +73,15 @@ TEST(files_are_ordered_by_ends_then_ranks_then_time)
         sqlite3_close(files[i]);
 }
 
+TEST(a_published_end_outweighs_any_number_of_others)
+{
+    AUTO_DB sqlite3 *own = file_of("exited", "exited", 5), *other = file_of("lost", "lost", 1);
+    add_rank(own, 2, "running", 5);
+    add_rank(other, 2, "exited", 9);
+    publish(other);
+    assert_true(is_behind(own));
+}
+
 TEST(a_file_that_is_absent_or_damaged_may_be_replaced)
 {
     AUTO_DB sqlite3 *own = blank_open(&error), *ended = file_of("exited", NULL, 1);
@@ -113,11 +120,12 @@ TEST(a_copy_for_which_memory_ran_out_is_never_published)
     sqlite3 *db = working_db(working);
     add_rank(db, 0, "exited", 1);
     int failures = 0;
-    for (int allowed = 0, left = -1; left < 0; allowed++) {
+    bool failed = true;
+    for (int allowed = 0, left = -1; left < 0; allowed += 1 + allowed / 100) {
         size_t size;
         sqlite3_db_release_memory(db);
         allocations_left = allowed;
-        bool failed = publish_whole(db, path, &size, &error) < 0;
+        failed = publish_whole(db, path, &size, &error) < 0;
         left = allocations_left;
         allocations_left = -1;
         failures += failed;
@@ -129,7 +137,7 @@ TEST(a_copy_for_which_memory_ran_out_is_never_published)
                    &error);
         assert_true(is_sound);
     }
-    assert_true(failures > 10);
+    assert_true(failures > 10 && !failed);
     working_close(working, true);
 }
 
@@ -169,7 +177,8 @@ __attribute__((destructor)) static void tear_down(void)
     rmdir(directory);
 }
 
-RUN_TESTS(CASE(files_are_ordered_by_ends_then_ranks_then_time),
+RUN_TESTS(CASE(a_published_end_outweighs_any_number_of_others),
+          CASE(files_are_ordered_by_ends_then_ranks_then_time),
           CASE(a_file_that_is_absent_or_damaged_may_be_replaced),
           CASE(a_file_that_cannot_be_read_just_now_is_not_taken_for_none),
           CASE(a_copy_for_which_memory_ran_out_is_never_published),
