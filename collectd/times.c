@@ -209,7 +209,8 @@ struct times times_of(const struct profile *profile, const uint32_t *same)
         add_up_probes(profile, &times, tick_s);
 
     times.elapsed_s = times.paths[0].incl_s; /* the program's own row comes first */
-    times.mpi_s = fmin(mpi_time(profile, times.paths), times.elapsed_s);
+    if (!profile->losses[LOSS_UNSEEN_MPI])
+        times.mpi_s = fmin(mpi_time(profile, times.paths), times.elapsed_s);
     times.is_mpi_estimate = has_mpi_estimate(profile, times.paths);
     if ((times.open_call = open_call(profile)))
         times.waiting_s = open_ticks(profile, &profile->paths.items[times.open_call - 1]) * tick_s;

@@ -48,6 +48,15 @@ void process_complain(const char *text)
     complained = true;
 }
 
+void process_miss_mpi(const char *why)
+{
+    struct error complaint;
+    error_set(&complaint, "no MPI calls are recorded: %s", why);
+    process_complain(complaint.text);
+    if (state == RECORDING)
+        store_relaxed(&tables.header->losses[LOSS_UNSEEN_MPI], 1);
+}
+
 static void complain_unrecorded(struct error *error)
 {
     error_set(error, "%s; running without a profile", error->text);
@@ -171,10 +180,10 @@ bool process_wants_probes(bool may_join, bool may_join_forked)
 static void check_link_order(void)
 {
     struct object first, own;
-    if (object_find((uintptr_t)dlsym(RTLD_DEFAULT, "MPI_Init"), &first) &&
+    if (object_find((uintptr_t)dlsym(RTLD_DEFAULT, "PMPI_Init"), &first) &&
         object_find((uintptr_t)&identity, &own) && first.base != own.base)
-        process_complain("no MPI calls are recorded, as MPI comes ahead of libperfd in this "
-                         "program; link -lperfd first, or run it under perfd-wrap");
+        process_miss_mpi("MPI comes ahead of libperfd in this program; link -lperfd first, or run "
+                         "it under perfd-wrap");
 }
 
 bool process_serve_probes(void)

@@ -29,3 +29,6 @@ void process_checkpoint(void);
 
 /* The one line about a fault that all of a node's ranks share: only the first of them says it. */
 void process_complain(const char *text);
+
+/* The same for MPI calls that pass us by. Reports will say so too. */
+void process_miss_mpi(const char *why);

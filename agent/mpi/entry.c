@@ -53,10 +53,8 @@ COLD bool entry_bind(struct entry *entry, const char *name, enum call_id id)
     }
     bool is_fortran = name[0] == 'm';
     const struct wrappers *wrappers = is_fortran ? NULL : find_wrappers(&why);
-    if (!wrappers && !is_fortran && call_facts[id].starts_mpi) {
-        error_set(&why, "no MPI calls are recorded: %s", why.text);
-        process_complain(why.text);
-    }
+    if (!wrappers && !is_fortran && call_facts[id].starts_mpi)
+        process_miss_mpi(why.text);
     store_relaxed(&entry->wrappers.general, wrappers ? wrappers[id].general : NULL);
     store_relaxed(&entry->profiling_name, name[0] == 'P');
     store_release(&entry->next, next);

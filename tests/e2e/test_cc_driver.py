@@ -80,6 +80,17 @@ def test_cmake_launchers(box, launchers):
     assert without(tree(box), MAIN_LOOP) == OPTIMISED
 
 
+def test_cmake_takes_it_as_the_fortran_compiler(box):
+    (box.directory / "app.f90").write_text("subroutine work\nend\ncall work\ncall work\nend\n")
+    (box.directory / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.21)\nproject(app Fortran)\nadd_executable(app app.f90)\n"
+    )
+    box.run("cmake", "-B", "out", env={"FC": "perfd-cc -u gfortran"})
+    box.run("cmake", "--build", "out")
+    box.run("out/app")
+    assert box.report.timing()["work"]["calls"] == 2
+
+
 def test_ccache_sees_that_the_selection_has_changed(box):
     for name in ("jumps", "cloned", "cloned"):
         options = select(box, include_list=[name])

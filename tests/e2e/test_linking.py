@@ -26,6 +26,10 @@ def test_mpi_linked_ahead_of_perfd_is_pointed_out(box):
     (line,) = box.run(*OPENMPI.launch(2, program), env={"PERFD_QUIET": 1}).perfd_lines
     assert "link -lperfd first, or run it under perfd-wrap" in line
     assert tree(box) == {"lap": 100, "lap;compute": 200, "lap;pass": 200}
+    (warning,) = box.report.warnings()
+    assert "2 of the processes had MPI calls that perfd could not see" in warning
+    assert [row["mpi_s"] for row in box.report.rows("ranks")] == [None, None]
+    assert "no MPI calls were seen" in box.perfq("series", "--metric", "mpi", status=1).stderr
 
 
 def test_pkg_config_works_from_a_moved_installation(box):

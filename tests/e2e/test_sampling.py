@@ -197,6 +197,7 @@ def test_ranks_and_the_inside_of_mpi_are_told_apart(box, mpi):
     assert not any("libperfd" in (row["object"] or "") for row in rows.values())
     second = hotspots(box.report, "--rank", 1, "--outside-mpi")
     assert next(iter(second)) == "on_second" and not {"on_first", "slow_sum"} & set(second)
+    assert "threads of the chosen ranks" in box.perfq("hotspots", "--rank", 1).stdout
     assert all(row["in_mpi"] for row in box.report.rows("hotspots", "--inside-mpi"))
     assert "slow_sum" not in box.report.timing("--sampled")
     assert below(folded(box, "--sampled"), ";slow_sum").endswith(";work;MPI_Reduce_local;slow_sum")

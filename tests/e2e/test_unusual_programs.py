@@ -68,6 +68,9 @@ def test_foreign_mpi_runs_unharmed_and_one_line_says_why(box, flags):
     assert result.stdout == "size 1, value 42, tag 9\n"
     (line,) = complaints(result)
     assert "MPI" in line
+    (warning,) = box.report.warnings()
+    assert "1 of the processes had MPI calls that perfd could not see" in warning
+    assert [row["mpi_s"] for row in box.report.rows("ranks")] == [None]
 
 
 def test_static_program_runs_unharmed_and_one_line_says_why(box):

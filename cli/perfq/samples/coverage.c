@@ -57,8 +57,9 @@ int samples_print_coverage(struct request *request)
     AUTO_FREE char *in_mpi =
         must_format(", %.0f%% of it inside MPI", sqlite3_column_double(row, MPI_PERCENT));
     putchar('\n');
-    output_line(STYLE_DIM, "Estimated from %s sample%s of %s over all ranks and threads%s.",
+    output_line(STYLE_DIM, "Estimated from %s sample%s of %s over all threads of %s%s.",
                 SPELL(cell_integer(samples), COLUMN_COUNT), plural(samples), what,
+                request->options.given & OPTION_RANK ? "the chosen ranks" : "all ranks",
                 request->status.has_mpi ? in_mpi : "");
     if (is_time && sqlite3_column_type(row, USER_S) != SQLITE_NULL)
         output_line(STYLE_DIM,

@@ -57,6 +57,9 @@ static int refuse(struct request *request, const struct texts *known, const char
         return -1;
     if (reasons.count == 0 && is_like(word, "heap_bytes"))
         texts_add(&reasons, "record it with: perfd-wrap -g heap");
+    if (reasons.count == 0 && !request->status.has_mpi &&
+        (is_like(word, "mpi_s") || is_like(word, "messages") || is_like(word, "bytes")))
+        texts_add(&reasons, "no MPI calls were seen in this run");
     if (reasons.count > 0)
         return error_set(&request->error, "%s has no series; %s", word, reasons.items[0]);
     suggest(&request->error, "metric", word, known);
