@@ -28,6 +28,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+# Valgrind 3.19 cannot read clang's DWARF 5, and gives up on a program that has loaded it.
+if cc.get_id() == 'clang'
+  add_project_arguments(cc.get_supported_arguments('-fdebug-default-version=4'), language: 'c')
+endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'c')
 
 sqlite_dep = dependency('sqlite3', version: '>= 3.36')

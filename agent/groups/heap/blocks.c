@@ -61,7 +61,7 @@ COLD static bool grow(struct shard *shard)
     struct shard old = {.size = shard->size, .slots = shard->slots};
     size_t bytes = roundup((old.size + old.size / 3 + 1) * sizeof(struct slot), PAGE);
     long memory = syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0L);
     if (memory == -1)
         return false;
     shard->slots = (struct slot *)memory;
