@@ -50,17 +50,17 @@ static void on_bus_error(int number, siginfo_t *fault, void *context)
         signal(number, SIG_DFL);
 }
 
-static void start_guard(void)
+static void note_own_segments(void)
 {
     dl_iterate_phdr(note_segments, NULL);
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-              NULL);
 }
 
 void elf_file_guard(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_guard);
+    pthread_once(&once, note_own_segments);
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+              NULL);
 }
 
 uint64_t elf_file_key(const struct stat *status)

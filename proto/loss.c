@@ -44,7 +44,6 @@ const struct loss_text loss_texts[LOSS_KINDS] = {
                                                    "(see: perfd-wrap --trace-buffer)"},
     [LOSS_UNTRACED_COMMS] = {"untraced_comms", "communicators are not described in the trace for "
                                                "lack of room (see: perfd-wrap --trace-buffer)"},
-    [LOSS_UNSEEN_MPI] = {"unseen_mpi",
-                         "of the processes had MPI calls that perfd could not see, so "
-                         "their time counts as the program's own"},
+    [LOSS_UNSEEN_MPI] = {"unseen_mpi", "of the processes had MPI calls that perfd could not see; "
+                                       "that time counts as the program's own"},
 };

@@ -84,7 +84,7 @@ def test_message_wait(box):
 
 
 def test_small_messages_and_the_overhead_of_timing_them(box):
-    found = profile(box, 1, "chatter")
+    found = profile(box, 1, "chatter", "--throttle", "off")
     assert found["small_messages"]["evidence"]["small_messages"] == 1_000_000
     assert found["small_messages"]["site"] == place("exchange", "the message")
     assert found["overhead"]["evidence"]["call_count"] == 500_000

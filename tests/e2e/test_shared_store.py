@@ -20,7 +20,7 @@ def test_the_last_publish_of_a_vast_job_is_not_held_back(box):
     calls = watch(box, "vast", perfd_load(box), "--job", "load", *job.arguments(), "--only", 1)
     assert Counter(call.kind for call in calls if call.result >= 0) == {
         "mkdirs": 1, "creates": 1, "writes": 1, "syncs": 1, "renames": 1,
-        "stats": 3,  # the store, twice, and the job
+        "stats": 1,  # whether the store can be written
     }
     assert len(calls) <= 16
 

@@ -14,7 +14,7 @@ from counting import FAULTS, needs_perf_events
 from harness import needs_user_namespaces
 from probed import HOOKS, linked, losses
 from processes import wait_until
-from toolchain import MPICH, OPENMPI, build
+from toolchain import MPICH, OPENMPI, build, faketime_library
 
 TRACE = {"PERFD_TRACE": "on"}
 FLOOD_EVENTS = 2 * (100000 + 10 + 2)
@@ -339,11 +339,10 @@ def test_a_damaged_file_is_read_as_far_as_it_goes(box):
 
 
 def test_a_step_of_the_wall_clock_leaves_no_mark(box, program):
-    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
     offset = box.directory / "offset"
     offset.write_text("+0\n")
     faked = {
-        "LD_PRELOAD": library,
+        "LD_PRELOAD": faketime_library(),
         "FAKETIME_TIMESTAMP_FILE": offset,
         "FAKETIME_NO_CACHE": 1,
         "FAKETIME_DONT_FAKE_MONOTONIC": 1,

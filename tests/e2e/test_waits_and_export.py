@@ -1,6 +1,5 @@
 """What perfq makes of a trace: aligned clocks, waits, and the exports."""
 
-import glob
 import json
 import re
 import resource
@@ -11,7 +10,7 @@ import pytest
 from exported import Otf2, Perfetto
 from probed import linked
 from processes import wait_until
-from toolchain import OPENMPI, line_of
+from toolchain import OPENMPI, line_of, faketime_library
 
 # In each phase of waiting.c: the kind, who waits where, and the calls that it may wait for.
 WAITS = {
@@ -209,7 +208,7 @@ def test_a_late_sender_is_measured_though_clocks_differ_and_step(box, hours):
     (box.directory / "clock").write_text(f"{hours:+}h\n")
     (box.directory / "step").write_text(f"{-2 * hours:+}h\n")
     faked = (
-        f"LD_PRELOAD={glob.glob('/usr/lib/*/faketime/libfaketimeMT.so.1')[0]}",
+        f"LD_PRELOAD={faketime_library()}",
         f"FAKETIME_TIMESTAMP_FILE={box.directory}/clock",
         "FAKETIME_NO_CACHE=1",
         "FAKETIME_DONT_FAKE_MONOTONIC=1",

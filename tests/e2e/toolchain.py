@@ -78,3 +78,9 @@ def line_of(source, text):
     lines = (PROGRAMS / source).read_text().splitlines()
     (number,) = [number for number, line in enumerate(lines, 1) if text in line]
     return number
+
+
+def faketime_library():
+    """To preload. Its command fails if a killed process with the same id has left a semaphore."""
+    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    return library

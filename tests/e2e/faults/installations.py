@@ -5,14 +5,14 @@ import re
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
+
+from toolchain import faketime_library
 
 
 def fake_clock(offset_file):
     """The variables with which a process has the wall clock that the file says."""
-    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
     return {
-        "LD_PRELOAD": library,
+        "LD_PRELOAD": faketime_library(),
         "FAKETIME_TIMESTAMP_FILE": offset_file,
         "FAKETIME_NO_CACHE": 1,
         "FAKETIME_DONT_FAKE_MONOTONIC": 1,

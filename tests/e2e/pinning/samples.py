@@ -3,8 +3,7 @@
 import re
 import subprocess
 
-from reports import Reports
-from toolchain import TOP
+from toolchain import TOP, faketime_library
 
 PINNED = TOP / "tests/pinned"
 STORE_FORMAT = PROTOCOL = 1
@@ -28,7 +27,7 @@ def unpack(name, directory):
 
 def later(box):
     """Reports at a date when a run that was left running is lost, whatever today's."""
-    return Reports(lambda *arguments: box.run("faketime", "2037-01-01", "perfq", *arguments))
+    return box.report_with(env={"LD_PRELOAD": faketime_library(), "FAKETIME": "@2037-01-01 0:0:0"})
 
 
 def pinned_reports(job):
