@@ -55,7 +55,7 @@ def _purpose(call: Call) -> str:
 
 def _watch_nodes(lab: Lab, nodes: int, played: int) -> dict[str, dict[str, float]]:
     """The calls and bytes of a digest, of a whole file, and those that a node needs once."""
-    job = LoadJob(nodes, ranks_per_node=128, paths=100, peers=26, seconds=45)  # a whole cycle
+    job = LoadJob(nodes, ranks_per_node=128, paths=100, peers=26, seconds=55)  # over a cycle
     logs = lab.new_directory()
     store = play(lab, job, "--real-time", "--only", str(played), under=watching(logs))
     counts: dict[str, Counter[str]] = defaultdict(Counter)

@@ -137,9 +137,12 @@ def _check_times(trial, rows):
 
 
 def _check_sums(timing, by_rank):
+    """The totals may come from a digest, and the detail from an earlier file."""
+    lags = any("older than the totals" in warning for warning in by_rank["run"]["warnings"])
     for row in timing["rows"]:
         calls = [each["calls"] for each in by_rank["rows"] if each["name"] == row["name"]]
-        require(row["calls"] == sum(calls), f"{row['name']}: {row['calls']} is not {calls}")
+        agrees = row["calls"] >= sum(calls) if lags else row["calls"] == sum(calls)
+        require(agrees, f"{row['name']}: {row['calls']} is not {calls}")
 
 
 def _events_of(done):
