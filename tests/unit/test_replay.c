@@ -341,6 +341,38 @@ TEST(receives_that_wait_for_each_other_do_not_hang)
     end_world(world);
 }
 
+/* As in a damaged trace. The sanitized build also sees any overflow. */
+TEST(times_that_are_decades_apart_still_play_in_order)
+{
+    for (uint64_t seed = 1; seed <= 300; seed++) {
+        uint64_t dice = hash_spread(seed), count = 0;
+        int ranks = 2 + (int)(seed % 4);
+        struct trace *trace = memory_trace(ranks, 1);
+        int64_t now[MOST_RANKS] = {0};
+        for (uint64_t ordinal = 1; ordinal <= 12; ordinal++) {
+            int ends[] = {(int)(next_random(&dice) % ranks), (int)(next_random(&dice) % ranks)};
+            for (int side = 0; side < 2; side++, count++) {
+                int rank = ends[side];
+                uint64_t room = (uint64_t)((INT64_MAX >> 1) - now[rank]) + 1;
+                now[rank] += (int64_t)(next_random(&dice) % room >> next_random(&dice) % 4 * 8);
+                struct trace_message message = {TRACE_WORLD, ordinal, .peer = ends[!side]};
+                memory_trace_add(trace, rank,
+                                 (struct trace_event){side ? TRACE_RECEIVE : TRACE_SEND, WORK,
+                                                      now[rank], .message = message});
+            }
+        }
+        struct replay *replay = replay_create(trace);
+        int64_t latest = 0;
+        for (struct replay_event played; replay_next(replay, &played); count--) {
+            assert_true(played.event.time_ns >= latest);
+            latest = played.event.time_ns;
+        }
+        assert_int_equal(count, 0);
+        replay_destroy(replay);
+        trace_close(trace);
+    }
+}
+
 static void add_up(void *entry, void *sum)
 {
     *(int *)sum += *(int *)entry;
@@ -360,7 +392,8 @@ TEST(a_full_table_forgets_its_oldest_entry)
     assert_int_equal(forgotten, 1 + 4 + 8 + 16);
 }
 
-RUN_TESTS(CASE(clocks_that_agree_are_left_alone),
+RUN_TESTS(CASE(times_that_are_decades_apart_still_play_in_order),
+          CASE(clocks_that_agree_are_left_alone),
           CASE(any_offsets_are_taken_out_and_durations_stay_exact),
           CASE(drift_over_a_long_run_is_taken_out),
           CASE(gaps_and_wandering_clocks_lose_no_message_that_has_both_ends),

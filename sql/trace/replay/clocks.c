@@ -98,7 +98,7 @@ static void start_from_init(struct fit *fit)
     }
     int64_t usual = offsets_median(exits, count);
     for (size_t i = 0; i < fit->whole.node_count; i++) {
-        int64_t offset = usual - inits[i].first_exit_ns;
+        int64_t offset = bounded_offset(usual - inits[i].first_exit_ns);
         if (!inits[i].first_exit_ns || llabs(offset) <= INIT_SPREAD_NS)
             continue;
         for (size_t knot = 0; knot <= CLOCK_PIECES; knot++)
@@ -151,7 +151,7 @@ static void solve_window(const struct offsets_problem *window, struct correction
     }
 }
 
-static int64_t correction_at(const struct correction *correction, int64_t time_ns)
+static __int128 correction_at(const struct correction *correction, int64_t time_ns)
 {
     const struct anchor *from = correction->anchors.items;
     if (correction->anchors.count < 2)
@@ -161,7 +161,7 @@ static int64_t correction_at(const struct correction *correction, int64_t time_n
         from++;
     double slope =
         (double)(from[1].offset_ns - from->offset_ns) / (double)(from[1].time_ns - from->time_ns);
-    return from->offset_ns + llround(slope * (double)(time_ns - from->time_ns));
+    return from->offset_ns + (__int128)round(slope * (double)(time_ns - from->time_ns));
 }
 
 /* False if the clock would then drift too much. */
@@ -174,7 +174,8 @@ static bool apply(struct aligned_clock *clock, const struct correction *correcti
     int64_t *offsets = clock->offsets_ns;
     for (int64_t knot = 0; knot <= CLOCK_PIECES; knot++) {
         int64_t time = clock->first_ns + knot * piece_ns;
-        offsets[knot] += correction_at(correction, MIN(MAX(time, first), last));
+        offsets[knot] =
+            bounded_offset(offsets[knot] + correction_at(correction, MIN(MAX(time, first), last)));
         if (knot > 0)
             steepest = MAX(steepest, llabs(offsets[knot] - offsets[knot - 1]));
     }

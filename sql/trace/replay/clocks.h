@@ -2,6 +2,7 @@
  * contradict none of those are left exactly as they are. */
 #pragma once
 
+#include "sql/trace/replay/bounds.h"
 #include "sql/trace/trace.h"
 
 #define CLOCK_PIECES 256
@@ -20,8 +21,9 @@ static inline int64_t aligned_clock_read(const struct aligned_clock *clock, int6
 {
     double place = (double)(time_ns - clock->first_ns) * clock->pieces_per_ns;
     if (place <= 0 || place >= CLOCK_PIECES)
-        return time_ns + clock->offsets_ns[place <= 0 ? 0 : CLOCK_PIECES];
+        return bounded_time((__int128)time_ns + clock->offsets_ns[place <= 0 ? 0 : CLOCK_PIECES]);
     int piece = (int)place;
     const int64_t *offsets = &clock->offsets_ns[piece];
-    return time_ns + offsets[0] + (int64_t)((double)(offsets[1] - offsets[0]) * (place - piece));
+    return bounded_time((__int128)time_ns + offsets[0] +
+                        (int64_t)((double)(offsets[1] - offsets[0]) * (place - piece)));
 }

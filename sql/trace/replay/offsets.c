@@ -5,6 +5,8 @@
 
 #include <sys/param.h>
 
+#include "sql/trace/replay/bounds.h"
+
 #define WANTED_MARGIN_NS 1000 /* about what the fastest network takes */
 #define MOST_SWEEPS 200
 #define NOBODY UINT32_MAX
@@ -39,7 +41,7 @@ static bool relax(struct solver *solver, const struct meeting *meeting)
     bool moved = false;
     for (const struct mark *mark = meeting->ends; mark < meeting->after; mark++) {
         int64_t slack = time_of(problem, mark) - time_of(problem, last);
-        int64_t least = offsets[last->node] + solver->margin_ns - slack;
+        int64_t least = bounded_offset((__int128)offsets[last->node] + solver->margin_ns - slack);
         if (mark->node == last->node || offsets[mark->node] >= least)
             continue;
         offsets[mark->node] = least;
@@ -51,10 +53,11 @@ static bool relax(struct solver *solver, const struct meeting *meeting)
 
 static int64_t mean_slack(const struct push *pushes, uint32_t first)
 {
-    int64_t sum = 0, length = 0;
+    __int128 sum = 0;
+    int64_t length = 0;
     for (uint32_t node = first; length == 0 || node != first; node = pushes[node].by, length++)
         sum += pushes[node].slack_ns;
-    return sum / length - (sum % length < 0);
+    return (int64_t)(sum / length - (sum % length < 0));
 }
 
 /* The largest margin that the cycles so far allow. */

@@ -49,7 +49,8 @@ struct replay {
 
 static int64_t time_of(const struct replay *replay, const struct player *player, int64_t time_ns)
 {
-    return aligned_clock_read(player->clock, time_ns) - replay->origin_ns + player->delay_ns;
+    return bounded_time((__int128)aligned_clock_read(player->clock, time_ns) - replay->origin_ns +
+                        player->delay_ns);
 }
 
 static int64_t start_of(const struct replay *replay, size_t strand)
