@@ -15,6 +15,7 @@
 #include "collectd/service/state_file.h"
 #include "support/cleanup.h"
 #include "support/files.h"
+#include "support/proc.h"
 #include "support/text.h"
 
 struct site {
@@ -56,6 +57,14 @@ static int enter_state_directory(const char *state_dir, struct error *error)
     return standby_relieve(error);
 }
 
+/* A child that a killed service has just forked holds the socket for a moment longer. */
+static bool is_served(const char *path)
+{
+    struct ucred owner;
+    AUTO_CLOSE int other = socket_connect(path);
+    return other >= 0 && (socket_peer(other, &owner) < 0 || !owner.pid || proc_alive(owner.pid));
+}
+
 /* The new socket replaces the old by a rename, so that clients never find none. */
 static int make_socket(const char *path, struct error *error)
 {
@@ -63,8 +72,7 @@ static int make_socket(const char *path, struct error *error)
     const char *name = text_basename(path);
     AUTO_FREE char *parent = must_format("%.*s", (int)(name - path), path);
     AUTO_FREE char *fresh = must_format(".perfd-%d", getpid());
-    AUTO_CLOSE int other = socket_connect(path);
-    if (other >= 0)
+    if (is_served(path))
         return error_set(error, "another service listens on %s", path);
     if (lstat(path, &status) == 0 && !S_ISSOCK(status.st_mode))
         return error_set(error, "%s is there, and is not a socket", path);

@@ -4,6 +4,8 @@ import contextlib
 import os
 import random
 import signal
+import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import processes
@@ -41,7 +43,9 @@ class Node:
     def start_service(self):
         if not self.service:
             self.service = self.box.start("perfd", "--service", env=self.env)
-            wait_until(lambda: "serving" in self.service.stderr(), "the service")
+            process, said = self.service.process, self.service.stderr
+            wait_until(lambda: "serving" in said() or process.poll() is not None, "the service")
+            assert "serving" in said(), f"it ended with {process.returncode}"
 
     def end_service(self):
         if self.service:
@@ -102,3 +106,13 @@ def test_monitors_always_come_back_and_hooks_keep_their_order(site):
     with ThreadPoolExecutor(AT_ONCE) as pool:
         outcomes = pool.map(lambda seed: Node(site, seed).play(), range(SCHEDULES))
         assert dict(enumerate(outcomes)) == dict.fromkeys(range(SCHEDULES), ("", [False, False]))
+
+
+def test_a_service_starts_while_a_child_of_the_last_still_holds_the_socket(site):
+    site.socket.parent.mkdir(exist_ok=True)
+    with socket.socket(socket.AF_UNIX) as held, contextlib.chdir(site.socket.parent):
+        held.bind(site.socket.name)
+        listen = f"import socket; socket.socket(fileno={held.fileno()}).listen()"
+        site.box.run(sys.executable, "-c", listen, pass_fds=[held.fileno()])
+        site.start()
+        assert site.box.run("perfd-wrap", "-q", "true").perfd_lines == []

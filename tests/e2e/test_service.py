@@ -287,6 +287,7 @@ def test_store_that_only_the_job_can_see_is_not_made_outside_it(site):
 
 def test_short_jobs_leave_nothing_behind_in_the_service(site, prefix):
     pid = site.start().process.pid
+    site.status()  # it says "serving" before it has settled
     descriptors = len(processes.descriptors(pid))
     children = Path(f"/proc/{pid}/task/{pid}/children")
     state = site.box.runtime / "state"
@@ -294,7 +295,7 @@ def test_short_jobs_leave_nothing_behind_in_the_service(site, prefix):
     def files_after_jobs(first):
         site.box.run(bench_program(prefix, "short-jobs"), site.socket, first, 60, 30)
         wait_until(lambda: not children.read_text(), "the end of the service's children")
-        wait_until(lambda: len(processes.descriptors(pid)) == descriptors, "as many descriptors")
+        wait_until(lambda: len(processes.descriptors(pid)) <= descriptors, "no more descriptors")
         assert [line for line in site.status() if line.startswith(("job", "collector"))] == []
         return set(state.rglob("[!.]*"))
 
